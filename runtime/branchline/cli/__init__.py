@@ -1,0 +1,54 @@
+"""The `branchline` command. Each module in `commands` adds its `COMMANDS`, and imports heavy things lazily."""
+
+import json
+import pkgutil
+import sys
+from importlib import import_module
+
+import click
+
+from branchline.cli import commands
+from branchline.errors import BranchlineError, Refused, suggestion
+
+
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands:
+            raise Refused(f"unknown command {args[0]!r}{suggestion(args[0], self.commands)}")
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="branchline")
+def cli() -> None:
+    """Run, approve and fork LangGraph flows written in YAML. With no command, starts the app."""
+
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    for _command in import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
+        cli.add_command(_command)
+
+
+def main(args: list[str] | None = None) -> int:
+    """Exit status: 0 for done or paused, 1 for a failed run or check, 2 for a refused request."""
+    args = sys.argv[1:] if args is None else args
+    if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+        args = ["app", *args]
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return int(cli.main(args, prog_name="branchline", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        message, status = error.format_message(), 2
+    except BranchlineError as error:
+        message, status = str(error), 2 if isinstance(error, Refused) else 1
+    except click.Abort:
+        return 130
+    if "--json" in args:
+        click.echo(json.dumps({"error": message}, ensure_ascii=False))
+    else:
+        click.echo(f"error: {message}", err=True)
+    return status

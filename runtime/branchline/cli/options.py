@@ -1,0 +1,85 @@
+"""The options and the output that commands share."""
+
+import functools
+import json
+import re
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+import click
+
+from branchline.errors import Refused
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Output:
+    """Standard output: one JSON document with --json, else text for a person."""
+
+    as_json: bool
+    stream: TextIO
+
+    def show(self, document: object, text: Callable[[], str]) -> None:
+        from branchline.records import to_json
+
+        if self.as_json:
+            click.echo(json.dumps(to_json(document), ensure_ascii=False), self.stream)
+        else:
+            # Text from users and models must not steer the terminal.
+            click.echo(_CONTROL_CHARACTERS.sub("\ufffd", text().replace("\r\n", "\n")), self.stream)
+
+
+def with_output(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """Add --json and pass `output`. What a flow's own code prints goes to standard error."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+    @functools.wraps(command)
+    def wrapper(as_json: bool, **arguments: Any) -> int | None:
+        output = Output(as_json, sys.stdout)
+        with redirect_stdout(sys.stderr):
+            return command(output=output, **arguments)
+
+    return wrapper
+
+
+db_option = click.option("--db", envvar="BRANCHLINE_DB", help="A SQLite path, 'memory', or a postgresql:// URL.")
+flows_option = click.option("--flows", metavar="DIR", help="The flows folder. Default: ./flows, else your own.")
+demo_option = click.option("--demo", is_flag=True, help="Answer from the flow's demo rules, even with a model set.")
+
+
+def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    """Add --db, --user, --flows, --demo and --json, and pass `workspace` and `output`."""
+
+    @db_option
+    @click.option("--user", default="local", show_default=True, help="Act as this user.")
+    @flows_option
+    @demo_option
+    @with_output
+    @functools.wraps(command)
+    def wrapper(db: str | None, user: str, flows: str | None, demo: bool, **arguments: Any) -> int | None:
+        from branchline.service.workspace import Workspace
+
+        with Workspace(db, flows=flows, user=user, demo=demo) as workspace:
+            return command(workspace=workspace, **arguments)
+
+    return wrapper
+
+
+def parse_json(text: str, name: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"{name} is not valid JSON ({error}). Quote it for the shell: '{{\"key\": 1}}'") from None
+
+
+def parse_object(text: str | None, name: str) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    value = parse_json(text, name)
+    if not isinstance(value, dict):
+        raise Refused(f"{name} must be a JSON object, such as '{{\"key\": 1}}'")
+    return value

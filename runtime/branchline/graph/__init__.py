@@ -1,0 +1,1 @@
+"""Compiles a flow into a LangGraph StateGraph."""

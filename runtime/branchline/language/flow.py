@@ -1,0 +1,79 @@
+"""A whole flow, and the text that it was read from."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from branchline.language.base import NodeName, Spec
+from branchline.language.demo import DemoRule
+from branchline.language.fields import StateEntry
+from branchline.language.nodes import Next, Node
+from branchline.language.tools import Tool
+
+
+class Flow(Spec):
+    """A Branchline flow."""
+
+    version: Literal[1] = 1
+    """The version of the flow format."""
+    name: str = ""
+    """The title shown in the app. Default: the file's name."""
+    description: str = ""
+    """What the flow does."""
+    examples: list[str] = Field(default_factory=list)
+    """First messages that the app offers."""
+    model: str | None = None
+    """The model for every model node."""
+    max_steps: int = Field(default=100, ge=1)
+    """The most nodes or agent model calls between two pauses."""
+    state: dict[str, StateEntry] = Field(default_factory=dict)
+    """The fields that nodes read and write. `messages` is always there."""
+    tools: dict[str, Tool] = Field(default_factory=dict)
+    """The tools that nodes can call."""
+    start: Next = None
+    """Where to begin, written like `next`. Default: the first node."""
+    interrupt_before: list[NodeName] = Field(default_factory=list)
+    """Pause before these nodes."""
+    interrupt_after: list[NodeName] = Field(default_factory=list)
+    """Pause after these nodes."""
+    nodes: dict[str, Node] = Field(min_length=1)
+    """The steps of the flow."""
+    demo: list[DemoRule] = Field(default_factory=list)
+    """Scripted replies, used when no model is connected."""
+
+    @property
+    def entry(self) -> Next:
+        return self.start or next(iter(self.nodes))
+
+
+@dataclass(frozen=True)
+class FlowSource:
+    """The text of a flow and of its subflows: all that is needed to build it again after the files change."""
+
+    path: Path
+    # By POSIX path from the flow's folder. The flow's own text is under its file name.
+    texts: dict[str, str]
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def version(self) -> str:
+        # The path counts, because it decides which Python files the flow calls.
+        return hashlib.sha256(json.dumps([str(self.path), self.texts], sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class LoadedFlow:
+    """A flow without errors, with its subflows by the name of the node that runs them."""
+
+    source: FlowSource
+    flow: Flow
+    folder: Path
+    subflows: dict[str, "LoadedFlow"] = field(default_factory=dict)

@@ -1,0 +1,77 @@
+"""Tools: what an agent or a `tool` node can call, and what must be approved first."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from branchline.language.base import CodeRef, Condition, Duration, NodeName, Spec, Template, TemplateValue, ToolName
+from branchline.language.fields import ArgField
+
+
+class ToolCall(Spec):
+    """A call of another tool."""
+
+    tool: ToolName
+    """The tool to call."""
+    args: dict[str, TemplateValue] = Field(default_factory=dict)
+    """Its arguments."""
+
+
+class Expiring(Spec):
+    """A pause that can run out of time."""
+
+    expires: Duration | None = None
+    """How long the pause stays open, such as 30m, 12h or 2d. It then counts as rejected."""
+    on_expire: NodeName | None = None
+    """The node to go to when the pause expires."""
+
+
+class ToolApproval(Expiring):
+    """Pause before the call, and let a person decide."""
+
+    message: Template | None = None
+    """The question on the card."""
+    impact: Template | None = None
+    """What approving will cost or change."""
+    when: Condition | None = Field(default=None, alias="if")
+    """Ask only when this holds."""
+    allow: list[Literal["approve", "edit", "reject", "respond"]] | None = Field(default=None, min_length=1)
+    """The decisions on offer. Default: all four."""
+    quote: ToolCall | None = None
+    """Fetches a price or a stock level, when pausing and again on approval. If it changed, the pause returns."""
+
+
+class Tool(Spec):
+    """An action with typed arguments and one body."""
+
+    description: str = ""
+    """Tells the model when to use the tool."""
+    args: dict[str, ArgField] = Field(default_factory=dict)
+    """The arguments that a model or a reviewer may set."""
+    inject: dict[str, TemplateValue] = Field(default_factory=dict)
+    """Arguments that the model never sees and that nobody can edit."""
+    python: CodeRef | None = None
+    """Body: file.py:function, called with keyword arguments."""
+    result: TemplateValue = None
+    """Body: a template. `args` holds the arguments."""
+    return_direct: bool = False
+    """The result ends the agent's loop with no further model call."""
+    approval: bool | ToolApproval = False
+    """Pause before each call."""
+    effect: bool = False
+    """The call changes the world, so the ledger makes it run once. Implied by `approval` and `undo`."""
+    idempotent: bool = False
+    """Safe to repeat with the same `idempotency_key`, so an unknown outcome is retried without asking."""
+    undo: ToolCall | None = None
+    """The call that takes this one back. `args` and `result` are those of the original."""
+
+    @property
+    def gate(self) -> ToolApproval | None:
+        """The approval, however it was written."""
+        if isinstance(self.approval, ToolApproval):
+            return self.approval
+        return ToolApproval() if self.approval else None
+
+    @property
+    def is_effect(self) -> bool:
+        return self.effect or self.approval is not False or self.undo is not None

@@ -1,0 +1,250 @@
+"""What the service hands to front ends and programs: plain typed records, never LangGraph's objects.
+
+Times are seconds since the epoch. `to_json` gives the shapes that the command line prints.
+"""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal, TypeAlias
+
+Json: TypeAlias = Any
+Status: TypeAlias = Literal["done", "paused", "failed", "running"]
+PauseKind: TypeAlias = Literal["tool", "approval", "ask", "breakpoint", "unknown_outcome"]
+DecisionType: TypeAlias = Literal["approve", "edit", "reject", "respond", "answer"]
+EffectStatus: TypeAlias = Literal["started", "unknown", "done", "failed", "undone"]
+StepKind: TypeAlias = Literal[
+    "message",  # the user wrote `text`
+    "fork",  # a branch began; `args` holds the values that were set
+    "set",
+    "reply",  # `text` was added to the conversation
+    "model",  # a model wrote `text`, or the fields in `changed`
+    "request",  # a model asked for `calls`
+    "route",  # a router or a handoff chose the node in `text`
+    "tool",  # `tool` was called with `args`, or refused (see `decision`); `text` is its result
+    "approval",
+    "ask",
+    "remember",  # `text` is the key, or empty when there was nothing to remember
+    "recall",
+    "python",
+    "subflow",
+    "map",
+    "breakpoint",
+    "routine",  # bookkeeping with nothing to tell
+]
+
+ADMINISTRATOR = "local"
+
+
+def optional() -> Any:
+    """A field that is left out of JSON while it is None."""
+    return field(default=None, metadata={"optional": True})
+
+
+def to_json(value: object) -> Json:
+    """Turn records, at any depth, into lists and dicts."""
+    if is_dataclass(value):
+        return {
+            spec.name: to_json(item)
+            for spec in fields(value)
+            if (item := getattr(value, spec.name)) is not None or not spec.metadata.get("optional")
+        }
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    return value
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A reviewer's answer to a pause."""
+
+    type: DecisionType
+    args: dict[str, Json] = field(default_factory=dict)
+    message: str = ""
+    again: bool = False
+    expired: bool = False
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A question that a thread waits on."""
+
+    kind: PauseKind
+    node: str
+    message: str
+    allow: list[DecisionType]
+    id: str = ""
+    thread: str = ""
+    flow: str = ""
+    owner: str = ""
+    checkpoint: str = ""
+    instruction: str = ""
+    created_at: float = 0.0
+    expires_at: float | None = optional()
+    tool_name: str | None = optional()
+    # What an edit or an answer starts from, and the rules (dumped `FieldSpec`s) of the values that it may hold.
+    current_args: dict[str, Json] | None = optional()
+    fields: dict[str, dict[str, Json]] | None = optional()
+    show: dict[str, Json] | None = optional()
+    impact: str | None = optional()
+    quote: Json = optional()
+    # Why it is asked again: the {quote, impact, args} that the reviewer saw before.
+    previous: dict[str, Json] | None = optional()
+    # {effect, result}: this very call ran on another branch, so approving reuses its result.
+    recorded: dict[str, Json] | None = optional()
+    # [{effect, args, result, can_undo}]: other calls of this tool that ran on other branches and still stand.
+    standing: list[dict[str, Json]] | None = optional()
+    # Who may decide (`approval.by`), and who may not.
+    approvers: list[str] | None = optional()
+    excluded: str | None = optional()
+
+
+@dataclass(frozen=True)
+class View:
+    """A thread at one checkpoint.
+
+    `state["messages"]` holds {id, role, content} and, where they apply, tool_calls ([{id, name, args}]),
+    tool_call_id, name, scripted, direct (a tool result that is the answer) and error.
+    """
+
+    thread: str
+    status: Status
+    checkpoint: str
+    state: dict[str, Json]
+    pending: list[Pause]
+    error: str | None
+    flow: str
+    flow_version: str
+    branch: str
+    next: list[str]
+    # False when looking at a past point or another branch; `pending` then shows what was asked there.
+    current: bool
+    # The run ended because its process died or someone stopped it; `resume` continues it.
+    interrupted: bool
+    scripted: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one node did."""
+
+    node: str
+    kind: StepKind
+    changed: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+    text: str | None = optional()
+    tool: str | None = optional()
+    args: dict[str, Json] | None = optional()
+    calls: list[dict[str, Json]] | None = optional()
+    decision: Literal["approve", "edit", "reject", "respond", "answer", "expire"] | None = optional()
+    reason: str | None = optional()
+    effect: int | None = optional()
+    reused: bool | None = optional()
+    error: str | None = optional()
+    tokens: int | None = optional()
+    # Set when a model was called: its name, or "demo" for a scripted reply.
+    model: str | None = optional()
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A point on the timeline: the steps that led to it, and what was to run next."""
+
+    id: str
+    parent: str | None
+    branch: str
+    next: list[str]
+    changed: list[str]
+    created_at: float
+    flow_version: str
+    steps: list[Step]
+    # [{kind, node, message, tool_name, current_args, open}] for each question asked here.
+    pauses: list[dict[str, Json]]
+    error: str | None = optional()
+    name: str | None = optional()
+    pinned: bool = False
+
+
+@dataclass(frozen=True)
+class Branch:
+    id: str
+    name: str
+    head: str
+    forked_from: str | None
+    current: bool
+    pinned: bool
+    created_at: float
+
+
+@dataclass(frozen=True)
+class Thread:
+    id: str
+    flow: str
+    owner: str
+    title: str
+    status: Status
+    head: str
+    created_at: float
+    updated_at: float
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One row of the ledger: a call that changes the world."""
+
+    id: int
+    tool: str
+    args: dict[str, Json]
+    result: Json
+    status: EffectStatus
+    branch: str
+    checkpoint: str
+    key: str
+    attempts: int
+    can_undo: bool
+    created_at: float
+    error: str | None = optional()
+    undo_of: int | None = optional()
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    id: int
+    at: float
+    thread: str
+    user: str
+    action: str
+    branch: str
+    subject: str
+    args: Json
+    result: Json
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    """One request to a model and its reply. Messages have the shape that they have in a view."""
+
+    node: str
+    model: str
+    messages: list[dict[str, Json]]
+    tools: list[dict[str, Json]]
+    schema: dict[str, Json] | None
+    reply: dict[str, Json]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run in flight: the nodes at work, and the text that each model has written so far."""
+
+    nodes: list[str]
+    text: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """What `prune` removed, or would remove: the number of checkpoints for each thread."""
+
+    dry_run: bool
+    removed: int
+    threads: dict[str, int]
+    skipped: list[str]

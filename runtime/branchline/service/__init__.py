@@ -1,0 +1,1 @@
+"""The one service layer, which the command line, the app and programs all call."""

@@ -1,0 +1,1 @@
+"""Where threads, checkpoints, the ledger and memories are kept."""

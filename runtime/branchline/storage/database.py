@@ -1,0 +1,86 @@
+"""One small interface over the databases, so that each query is written once.
+
+Queries use `?` for values, and only SQL that SQLite and PostgreSQL share.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.store.base import BaseStore
+
+Row: TypeAlias = dict[str, Any]
+
+
+class Lease(Protocol):
+    """The right to run one thread. It ends with its process, and may be released from another Python thread."""
+
+    def release(self) -> None: ...
+
+
+class Database(ABC):
+    dialect: ClassVar[str]
+    # How migrations spell {serial}, {blob} and {real} here.
+    column_types: ClassVar[dict[str, str]]
+
+    @abstractmethod
+    def rows(self, sql: str, *values: Any) -> list[Row]: ...
+
+    @abstractmethod
+    def execute(self, sql: str, *values: Any) -> int:
+        """Run a statement and return how many rows it changed."""
+
+    @abstractmethod
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    @abstractmethod
+    def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
+        """All or nothing; an inner one joins the outer. A durable one survives a power cut once it has ended.
+
+        The saver and the store are not part of it, and must not be called inside it.
+        """
+
+    @abstractmethod
+    def try_lease(self, name: str) -> Lease | None:
+        """Take the named lease, or return None at once if anyone holds it, in any process."""
+
+    @property
+    @abstractmethod
+    def saver(self) -> "BaseCheckpointSaver[str]":
+        """LangGraph's own saver on this database."""
+
+    @property
+    @abstractmethod
+    def store(self) -> "BaseStore":
+        """LangGraph's own store on this database."""
+
+    @abstractmethod
+    def delete_checkpoints(self, thread: str, ids: Sequence[str]) -> None:
+        """Remove single checkpoints, which LangGraph's savers cannot do."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def row(self, sql: str, *values: Any) -> Row | None:
+        found = self.rows(sql, *values)
+        return found[0] if found else None
+
+    def insert(self, table: str, **columns: Any) -> None:
+        self.execute(_insert_sql(table, columns), *columns.values())
+
+    def insert_numbered(self, table: str, **columns: Any) -> int:
+        """Insert a row and return the `id` that the database gave it."""
+        return int(self.rows(_insert_sql(table, columns) + " RETURNING id", *columns.values())[0]["id"])
+
+
+def _insert_sql(table: str, columns: dict[str, Any]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def dump(value: Any) -> str:
+    """JSON for a text column."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

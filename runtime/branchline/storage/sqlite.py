@@ -1,0 +1,149 @@
+"""SQLite: a file that several processes can share, or a database that lives in memory."""
+
+import hashlib
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from filelock import FileLock, Timeout
+
+from branchline.errors import Refused
+from branchline.storage.database import Database, Lease, Row
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.sqlite import SqliteSaver
+    from langgraph.store.sqlite import SqliteStore
+
+_BUSY_SECONDS = 60
+
+
+class SqliteDatabase(Database):
+    dialect = "sqlite"
+    column_types: ClassVar[dict[str, str]] = {
+        "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+        "blob": "BLOB",
+        "real": "REAL",
+    }
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._memory_leases: dict[str, threading.Lock] = {}
+        try:
+            if path:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = self._connect()
+        except (OSError, sqlite3.Error) as error:
+            raise Refused(f"cannot open the database {path}: {error}. Name another file with --db") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode=WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # Changing the journal mode ignores the busy timeout when two processes create the file together.
+                if "locked" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+        # The log is written in order, so a durable transaction also makes every earlier checkpoint durable.
+        connection.execute("PRAGMA synchronous=NORMAL")
+        return connection
+
+    def rows(self, sql: str, *values: Any) -> list[Row]:
+        with self._lock:
+            cursor = self._connection.execute(sql, values)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def execute(self, sql: str, *values: Any) -> int:
+        with self._lock:
+            return self._connection.execute(sql, values).rowcount
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.transaction():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            if durable:
+                self._connection.execute("PRAGMA synchronous=FULL")
+            try:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
+                self._connection.commit()
+            finally:
+                self._connection.rollback()
+                if durable:
+                    self._connection.execute("PRAGMA synchronous=NORMAL")
+
+    def try_lease(self, name: str) -> Lease | None:
+        if self.path is None:
+            held = self._memory_leases.setdefault(name, threading.Lock())
+            return held if held.acquire(blocking=False) else None
+        folder = self.path.with_name(self.path.name + "-locks")
+        folder.mkdir(exist_ok=True)
+        lock = FileLock(folder / hashlib.sha256(name.encode()).hexdigest()[:32], thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return None
+        return lock
+
+    @cached_property
+    def saver(self) -> "SqliteSaver":
+        from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+        from langgraph.checkpoint.sqlite import SqliteSaver
+
+        saver = SqliteSaver(self._connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        # One connection needs one lock; an in-memory database cannot have a second connection.
+        saver.lock = self._lock  # type: ignore[assignment]
+        with self._setting_up():
+            saver.setup()
+        return saver
+
+    @cached_property
+    def store(self) -> "SqliteStore":
+        from langgraph.store.sqlite import SqliteStore
+
+        store = SqliteStore(self._connection)
+        store.lock = self._lock  # type: ignore[assignment]
+        with self._setting_up():
+            store.setup()
+        return store
+
+    @contextmanager
+    def _setting_up(self) -> Iterator[None]:
+        """LangGraph's own migrations are not safe when two processes start on a new file together."""
+        while (lease := self.try_lease("setup")) is None:
+            time.sleep(0.01)
+        try:
+            with self._lock:
+                yield
+        finally:
+            lease.release()
+
+    def delete_checkpoints(self, thread: str, ids: Sequence[str]) -> None:
+        with self.transaction():
+            for table in ("checkpoints", "writes"):
+                self.execute_many(
+                    f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_ns = '' AND checkpoint_id = ?",
+                    [(thread, checkpoint) for checkpoint in ids],
+                )
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()

@@ -1,0 +1,217 @@
+"""Checkpoints in plain words, for people who do not read JSON.
+
+A phrase keeps its English template apart from its parameters, so that a front end can translate the one and show
+the other as text.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+from branchline.records import Checkpoint, Json, Step
+
+Mark: TypeAlias = Literal["pause", "decision", "effect", "reused", "memory", "error"]
+
+_LONGEST_PARAMETER = 120
+_ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
+
+
+class Wording(StrEnum):
+    """Every template that a label can use."""
+
+    START = "Started"
+    MESSAGE = "You: {text}"
+    FORK = "Forked"
+    FORK_CHANGED = "Forked with different {fields}"
+    REPLY = "Replied: {text}"
+    WROTE = "Wrote {fields}"
+    SET = "Set {fields}"
+    RAN = "Ran {node}"
+    REQUEST = "Chose to use {action}"
+    ROUTE = "Went on to {node}"
+    USED = "Used {action}"
+    DID = "Done: {action}"
+    REUSED = "Reused the earlier result: {action}"
+    ASKED = "Asked: {question}"
+    ASKED_TO = "Asked to {action}"
+    PAUSED = "Paused at {node}"
+    UNSURE = "Not sure that this happened: {action}"
+    APPROVED = "Approved"
+    APPROVED_ACTION = "Approved: {action}"
+    APPROVED_REUSED = "Approved, reusing the earlier result: {action}"
+    EDITED = "Approved with changes"
+    EDITED_FIELDS = "Approved with a different {fields}: {values}"
+    REJECTED = "Rejected"
+    REJECTED_BECAUSE = "Rejected: {reason}"
+    RESPONDED = "Answered instead: {text}"
+    ANSWERED = "Answered: {values}"
+    EXPIRED = "Expired with no answer"
+    CONTINUED = "Continued"
+    REMEMBERED = "Remembered {key}"
+    NOTHING_TO_REMEMBER = "Found nothing to remember"
+    RECALLED = "Looked in memory"
+    FAILED = "Failed: {error}"
+    MOVED_ON = "Moved on"
+
+
+@dataclass(frozen=True)
+class Phrase:
+    template: Wording
+    params: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.template.format_map(self.params)
+
+
+def phrases(checkpoint: Checkpoint) -> list[Phrase]:
+    """All that there is to tell about a point, the most telling first: a person's act, a question, then the rest."""
+    gated = {pause.get("tool_name") for pause in checkpoint.pauses}
+    by_people = [step for step in checkpoint.steps if step.decision or step.kind in ("message", "fork")]
+    by_flow = [step for step in checkpoint.steps if not step.decision and step.kind not in ("message", "fork")]
+    told = [
+        *(phrase for step in by_people for phrase in _step_phrases(step, gated)),
+        *([_say(Wording.FAILED, error=checkpoint.error)] if checkpoint.error else []),
+        *map(_pause_phrase, checkpoint.pauses),
+        *(phrase for step in by_flow for phrase in _step_phrases(step, gated)),
+    ]
+    return told or [Phrase(Wording.MOVED_ON if checkpoint.parent else Wording.START)]
+
+
+def label(checkpoint: Checkpoint) -> Phrase:
+    """The one thing to say about a point."""
+    return phrases(checkpoint)[0]
+
+
+def describe(checkpoint: Checkpoint) -> str:
+    """A point as one line of English."""
+    return " · ".join(map(str, phrases(checkpoint)))
+
+
+def marks(checkpoint: Checkpoint) -> list[Mark]:
+    steps = checkpoint.steps
+    holds: dict[Mark, bool] = {
+        "error": bool(checkpoint.error) or any(step.error for step in steps),
+        "decision": any(step.decision for step in steps),
+        "pause": bool(checkpoint.pauses),
+        "effect": any(step.effect is not None and not step.reused for step in steps),
+        "reused": any(step.reused for step in steps),
+        "memory": any(step.kind == "remember" and step.text for step in steps),
+    }
+    return [mark for mark, held in holds.items() if held]
+
+
+def is_routine(steps: Iterable[Step]) -> bool:
+    """Whether the story reads the same without these steps, so that the timeline may fold them."""
+    return all(
+        not (step.error or step.decision or step.effect is not None)
+        and (step.kind in _ROUTINE_KINDS or (step.kind == "remember" and not step.text))
+        for step in steps
+    )
+
+
+def action(tool: str | None, args: dict[str, Json] | None) -> str:
+    """A call in words, such as "book hotel (Hilton, 2)"."""
+    values = _values(args)
+    return f"{words(tool or '')} ({values})" if values else words(tool or "")
+
+
+def words(name: str) -> str:
+    """A node, field or tool name as it would be said."""
+    return name.rpartition("/")[2].replace("_", " ").strip()
+
+
+def _say(template: Wording, **params: str) -> Phrase:
+    return Phrase(template, {name: _one_line(text) for name, text in params.items()})
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text[: _LONGEST_PARAMETER * 4].split())
+    return line if len(line) <= _LONGEST_PARAMETER else line[: _LONGEST_PARAMETER - 1] + "…"
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(map(words, names))
+
+
+def _values(args: dict[str, Json] | None) -> str:
+    """The values that read well in a sentence. Lists and objects are left to the state panel."""
+    return ", ".join(
+        f"{words(name)} {'✓' if value else '✗'}" if isinstance(value, bool) else str(value)
+        for name, value in (args or {}).items()
+        if isinstance(value, str | int | float) and value != ""
+    )
+
+
+def _pause_phrase(pause: dict[str, Json]) -> Phrase:
+    call = action(pause.get("tool_name"), pause.get("current_args"))
+    if pause["kind"] == "unknown_outcome":
+        return _say(Wording.UNSURE, action=call)
+    if pause["kind"] == "tool" and not pause.get("message"):
+        return _say(Wording.ASKED_TO, action=call)
+    if pause["kind"] == "breakpoint" or not pause.get("message"):
+        return _say(Wording.PAUSED, node=words(pause["node"]))
+    return _say(Wording.ASKED, question=pause["message"])
+
+
+def _step_phrases(step: Step, gated: set[Json]) -> Iterator[Phrase]:
+    if step.decision:
+        yield _decision_phrase(step)
+    if step.error:
+        yield _say(Wording.FAILED, error=step.error)
+    elif step.kind == "request":
+        # A call that waits for approval is told by its question.
+        for call in step.calls or []:
+            if call["name"] not in gated:
+                yield _say(Wording.REQUEST, action=action(call["name"], call.get("args")))
+    elif not step.decision and step.kind != "routine":
+        yield _work_phrase(step)
+
+
+def _decision_phrase(step: Step) -> Phrase:
+    match step.decision:
+        case "approve" if step.kind == "breakpoint":
+            return Phrase(Wording.CONTINUED)
+        case "approve" if step.tool:
+            wording = Wording.APPROVED_REUSED if step.reused else Wording.APPROVED_ACTION
+            return _say(wording, action=action(step.tool, step.args))
+        case "edit" if step.edited and _values(step.edited):
+            return _say(Wording.EDITED_FIELDS, fields=_names(step.edited), values=_values(step.edited))
+        case "edit":
+            return Phrase(Wording.EDITED)
+        case "reject":
+            return _say(Wording.REJECTED_BECAUSE, reason=step.reason) if step.reason else Phrase(Wording.REJECTED)
+        case "respond":
+            return _say(Wording.RESPONDED, text=step.reason or step.text or "")
+        case "answer":
+            return _say(Wording.ANSWERED, values=_values(step.args) or _names(step.changed))
+        case "expire":
+            return Phrase(Wording.EXPIRED)
+    return Phrase(Wording.APPROVED)
+
+
+def _work_phrase(step: Step) -> Phrase:
+    fields = _names(name for name in step.changed if name != "messages")
+    match step.kind:
+        case "message":
+            return _say(Wording.MESSAGE, text=step.text) if step.text else Phrase(Wording.START)
+        case "fork":
+            return _say(Wording.FORK_CHANGED, fields=_names(step.args)) if step.args else Phrase(Wording.FORK)
+        case "model" if fields:
+            return _say(Wording.WROTE, fields=fields)
+        case "reply" | "model" if step.text:
+            return _say(Wording.REPLY, text=step.text)
+        case "route" if step.text:
+            return _say(Wording.ROUTE, node=words(step.text))
+        case "tool":
+            wording = Wording.REUSED if step.reused else Wording.USED if step.effect is None else Wording.DID
+            return _say(wording, action=action(step.tool, step.args))
+        case "remember":
+            return _say(Wording.REMEMBERED, key=words(step.text)) if step.text else Phrase(Wording.NOTHING_TO_REMEMBER)
+        case "recall":
+            return Phrase(Wording.RECALLED)
+        case "breakpoint":
+            return Phrase(Wording.CONTINUED)
+        case "set" if fields:
+            return _say(Wording.SET, fields=fields)
+    return _say(Wording.RAN, node=words(step.node))

@@ -1,0 +1,222 @@
+"""Values at run time: plain JSON data, and whether it fits a field."""
+
+import dataclasses
+import datetime
+import enum
+import json
+import math
+import numbers
+import re
+from collections.abc import Mapping, Set
+from decimal import Decimal
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from branchline.errors import InvalidValue, suggestion
+from branchline.language import patterns
+from branchline.language.fields import FieldSpec, FieldType
+
+MAX_DEPTH = 64
+MAX_ITEMS = 1_000_000
+MAX_INTEGER = 2**63 - 1
+MAX_DURATION_SECONDS = 100 * 365 * 86400
+
+TYPE_WORDS: dict[FieldType, str] = {
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "list": "a list",
+    "object": "a mapping",
+    "any": "any value",
+}
+_TYPES: dict[type, FieldType] = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    list: "list",
+    dict: "object",
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DURATION_PART = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?) ?([smhdw]) ?")
+
+
+def type_of(value: Any) -> FieldType:
+    return _TYPES.get(type(value), "any")
+
+
+def brief(value: Any, width: int = 60) -> str:
+    """A value as JSON, short enough for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def plain(value: Any) -> Any:
+    """A fresh copy of any Python result as JSON data that can be stored. Raises InvalidValue."""
+    items_left = MAX_ITEMS
+
+    def copy(item: Any, depth: int) -> Any:
+        nonlocal items_left
+        items_left -= 1
+        if items_left < 0:
+            raise InvalidValue(f"the value has over {MAX_ITEMS:,} items")
+        if depth > MAX_DEPTH:
+            raise InvalidValue(f"the value is nested over {MAX_DEPTH} levels deep")
+        if item is not None and type(item) not in _TYPES:
+            return copy(_simplified(item), depth + 1)
+        if isinstance(item, list):
+            return [copy(entry, depth + 1) for entry in item]
+        if isinstance(item, dict):
+            return {_key(copy(key, depth)): copy(entry, depth + 1) for key, entry in item.items()}
+        return storable(item)
+
+    return copy(value, 0)
+
+
+def storable(scalar: Any) -> Any:
+    """The scalar itself, if JSON and the databases can hold it."""
+    if isinstance(scalar, str):
+        if not scalar.isascii() and _SURROGATE.search(scalar):
+            raise InvalidValue("the text is not valid Unicode: it holds half of a surrogate pair")
+    elif isinstance(scalar, float):
+        if not math.isfinite(scalar):
+            raise InvalidValue(f"{scalar} is not a finite number")
+    elif isinstance(scalar, int) and not -MAX_INTEGER - 1 <= scalar <= MAX_INTEGER:
+        raise InvalidValue("the number does not fit in 64 bits; write it as text")
+    return scalar
+
+
+def _key(key: Any) -> str:
+    if isinstance(key, list | dict):
+        raise InvalidValue(f"{brief(key)} cannot be the key of a mapping")
+    return key if isinstance(key, str) else json.dumps(key)
+
+
+def _simplified(item: Any) -> Any:
+    match item:
+        case enum.Enum():
+            return item.value
+        case str() | UUID() | PurePath():
+            return "".join(str(item))
+        case numbers.Integral():
+            return int(item)
+        case numbers.Real() | Decimal():
+            return float(item)
+        case datetime.date() | datetime.time():
+            return item.isoformat()
+        case BaseModel() | Mapping():
+            return dict(item)
+        case Set():
+            return sorted(item, key=str)
+        case list() | tuple():
+            return list(item)
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+    if callable(getattr(item, "tolist", None)):
+        return item.tolist()
+    raise InvalidValue(f"a {type(item).__name__} is not JSON data; use text, numbers, lists and mappings")
+
+
+def validate(name: str, spec: FieldSpec, value: Any) -> Any:
+    """The value as plain data, if it fits the field. 3.0 counts as a whole number; "3" does not."""
+    try:
+        value = plain(value)
+        if spec.type == "integer" and isinstance(value, float) and value.is_integer():
+            value = storable(int(value))
+        broken = _broken_rule(spec, value)
+    except InvalidValue as error:
+        raise InvalidValue(f"{name!r}: {error}") from None
+    if broken:
+        raise InvalidValue(f"{name!r} must {broken}, not {brief(value)}")
+    return value
+
+
+def fits(wanted: FieldType, given: FieldType) -> bool:
+    return wanted in ("any", given) or (wanted, given) == ("number", "integer")
+
+
+def _broken_rule(spec: FieldSpec, value: Any) -> str | None:
+    kind = type_of(value)
+    if not fits(spec.type, kind):
+        return f"be {TYPE_WORDS[spec.type]}"
+    # In Python, true equals 1.
+    if spec.enum is not None and not any(
+        value == choice and isinstance(choice, bool) == (kind == "boolean") for choice in spec.enum
+    ):
+        return f"be one of {brief(spec.enum, 200)}"
+    if fits("number", kind):
+        if spec.minimum is not None and value < spec.minimum:
+            return f"be at least {_tidy(spec.minimum)}"
+        if spec.maximum is not None and value > spec.maximum:
+            return f"be at most {_tidy(spec.maximum)}"
+    if kind == "string" and spec.pattern is not None and not patterns.search(spec.pattern, value):
+        return f"match the pattern {spec.pattern}"
+    return None
+
+
+def _tidy(number: float) -> float:
+    return int(number) if number == int(number) else number
+
+
+def validate_all(specs: Mapping[str, FieldSpec], values: Any, *, what: str = "argument") -> dict[str, Any]:
+    """A value for every field, defaults filled in. One InvalidValue names everything that is wrong."""
+    if not isinstance(values, Mapping):
+        raise InvalidValue(f"the {what}s must be a mapping of names to values, not {brief(values)}")
+    faults = [f"unknown {what} {name!r}{suggestion(str(name), specs)}" for name in values if name not in specs]
+    result = {}
+    for name, spec in specs.items():
+        # With `default: null`, null is how one leaves the value out.
+        if name in values and not (values[name] is None and not spec.required and spec.default is None):
+            try:
+                result[name] = validate(name, spec, values[name])
+            except InvalidValue as error:
+                faults.append(str(error))
+        elif spec.required:
+            faults.append(f"missing {what} {name!r}")
+        else:
+            result[name] = spec.initial()
+    if faults:
+        raise InvalidValue("; ".join(faults))
+    return result
+
+
+def json_schema(specs: Mapping[str, FieldSpec]) -> dict[str, Any]:
+    """The fields as the JSON Schema of one object, for models and forms."""
+    return {
+        "type": "object",
+        "properties": {name: _field_schema(spec) for name, spec in specs.items()},
+        "required": [name for name, spec in specs.items() if spec.required],
+        "additionalProperties": False,
+    }
+
+
+def _field_schema(spec: FieldSpec) -> dict[str, Any]:
+    schema: dict[str, Any] = {} if spec.type == "any" else {"type": spec.type}
+    if spec.type == "list":
+        # OpenAI refuses an array without `items`.
+        schema = {"type": "array", "items": {}}
+    rules = {
+        "description": spec.description or None,
+        "default": spec.default,
+        "enum": spec.enum,
+        "minimum": None if spec.minimum is None else _tidy(spec.minimum),
+        "maximum": None if spec.maximum is None else _tidy(spec.maximum),
+        "pattern": spec.pattern,
+    }
+    return schema | {key: rule for key, rule in rules.items() if rule is not None}
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in a duration such as 45s, 30m, 12h, 2d, 1w or 1h30m."""
+    words = text.strip()
+    if not words or _DURATION_PART.sub("", words):
+        raise InvalidValue(f"{text!r} is not a duration; write a number and a unit, such as 45s, 30m, 12h, 2d or 1w")
+    seconds = sum(float(count) * _UNIT_SECONDS[unit] for count, unit in _DURATION_PART.findall(words))
+    if seconds > MAX_DURATION_SECONDS:
+        raise InvalidValue(f"the duration {text!r} is over 100 years")
+    return seconds

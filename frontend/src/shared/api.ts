@@ -1,0 +1,35 @@
+/** Calls to the app's own routes under /api, as this tab's user. */
+import { t } from "./words";
+
+export type Query = Record<string, string | number | boolean | null | undefined>;
+
+let user = "";
+
+export function actAs(name: string): void {
+  user = name;
+}
+
+/** The address of a route, also for an EventSource or a download. */
+export function apiUrl(path: string, query: Query = {}): string {
+  const given = Object.entries({ ...query, as: user }).filter(([, value]) => value != null);
+  return `/api${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}
+
+/** Rejects with an Error whose message can be shown to the user. */
+export function getJson<Result>(path: string, query?: Query, signal?: AbortSignal): Promise<Result> {
+  return request(apiUrl(path, query), { signal });
+}
+
+export function postJson<Result>(path: string, body: object, signal?: AbortSignal): Promise<Result> {
+  const headers = { "Content-Type": "application/json" };
+  return request(apiUrl(path), { method: "POST", headers, body: JSON.stringify(body), signal });
+}
+
+async function request<Result>(url: string, options: RequestInit): Promise<Result> {
+  const response = await fetch(url, options).catch((error: unknown) => {
+    throw options.signal?.aborted ? error : new Error(t("The app does not answer. Is it still running?"));
+  });
+  if (response.ok) return (await response.json()) as Result;
+  const refusal = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new Error(refusal.error ?? `${response.status} ${response.statusText}`);
+}

@@ -1,0 +1,5 @@
+export { apiUrl, getJson, postJson } from "./api";
+export { component, type Props } from "./component";
+export { Mark, type MarkKind } from "./marks";
+export { Themed, useColorMode, type ColorMode } from "./Themed";
+export { language, phrase, setWords, t } from "./words";

@@ -1,0 +1,1 @@
+"""The app: what its pages share, and one package for each feature."""

@@ -1,0 +1,49 @@
+"""Mounting our own front-end components, which frontend/ builds into static/<bundle>/."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import streamlit as st
+
+from branchline.records import to_json
+from branchline.ui import session
+from branchline.ui.words import language
+
+if TYPE_CHECKING:
+    from streamlit.components.v2.bidi_component import ComponentResult
+    from streamlit.components.v2.types import ComponentRenderer
+
+STATIC = Path(__file__).resolve().parents[1] / "static"
+
+
+def mount(
+    bundle: str,
+    export: str,
+    *,
+    key: str,
+    data: object = None,
+    default: dict[str, Any] | None = None,
+    height: int | Literal["content", "stretch"] = "content",
+    **callbacks: Callable[[], None],
+) -> "ComponentResult":
+    """Show `export` of frontend/src/<bundle>/index.tsx. Each state or trigger needs an `on_<name>_change`.
+
+    `data` is sent on every rerun, so keep it small and fetch the bulk from a route.
+    """
+    envelope = {"props": to_json(data), "language": language(), "user": session.user()}
+    return _renderer(bundle, export)(
+        key=key, data=envelope, default=default, width="stretch", height=height, **callbacks
+    )
+
+
+@cache
+def _renderer(bundle: str, export: str) -> "ComponentRenderer":
+    # Streamlit takes JavaScript without a line break for a path.
+    loader = f"""export default async (host) => {{
+        const url = new URL({json.dumps(f"/ui/{bundle}/index.js")}, location.href).href;
+        return (await import(url))[{json.dumps(export)}](host, url);
+    }}"""
+    return st.components.v2.component(f"branchline_{bundle}_{export}", js=loader)

@@ -1,0 +1,101 @@
+"""What surrounds every page: the navigation, the look, and the language and user menu."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from branchline.records import ADMINISTRATOR
+from branchline.service.folders import app_folder
+from branchline.ui import components, links, preferences, refusals, session
+from branchline.ui.text import escape, shorten
+from branchline.ui.words import LANGUAGES, language, phrase, t
+
+ASSETS = Path(__file__).parent / "assets"
+_PAGES: dict[links.PageName, tuple[str, str]] = {
+    "run": (phrase("Run"), ":material/play_circle:"),
+    "inbox": (phrase("Inbox"), ":material/inbox:"),
+    "design": (phrase("Design"), ":material/account_tree:"),
+    "memory": (phrase("Memory"), ":material/bookmark:"),
+    "settings": (phrase("Settings"), ":material/settings:"),
+}
+_LANGUAGE_KEY = f"{preferences.KEY_PREFIX}language"
+_USER_KEY = f"{preferences.KEY_PREFIX}user"
+_RECENT_THREADS = 200
+
+
+def show_page() -> None:
+    page = st.navigation(_pages(), position="top")
+    st.set_page_config(f"{page.title} · Branchline", str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "icon.svg"), size="large")
+    st.html(ASSETS / "frame.css")
+    with refusals.shown():
+        with st.container(key="frame-menu", horizontal=True, width="content", gap=None):
+            _user_menu()
+            _language_menu()
+            components.mount(
+                "shell",
+                "frame",
+                key=f"{preferences.KEY_PREFIX}component",
+                data={"cookies": preferences.cookies(), "waiting": session.workspace().inbox_count()},
+            )
+        page.run()
+
+
+def _pages() -> list[st.Page]:
+    # Streamlit serves its default page at / alone, so Run, which needs /run, cannot be it.
+    home = st.Page(_open_run, title=t("Run"), default=True, visibility="hidden")
+    return [
+        home,
+        *(
+            st.Page(links.script_of(name), title=t(title), icon=icon, url_path=name)
+            for name, (title, icon) in _PAGES.items()
+            if (app_folder() / links.script_of(name)).exists()
+        ),
+    ]
+
+
+def _open_run() -> None:
+    if (app_folder() / links.script_of("run")).exists():
+        st.switch_page(links.script_of("run"), query_params=st.query_params.to_dict())
+
+
+def _language_menu() -> None:
+    other = next(code for code in LANGUAGES if code != language())
+    st.button(
+        LANGUAGES[other],
+        icon=":material/translate:",
+        type="tertiary",
+        key=_LANGUAGE_KEY,
+        on_click=preferences.put,
+        args=("language", other),
+    )
+
+
+def _user_menu() -> None:
+    user = session.user()
+    label = escape(shorten(user, 20))
+    with st.popover(
+        label, icon=":material/person:", type="tertiary", key=f"{_USER_KEY}-menu", on_change="rerun"
+    ) as menu:
+        if not menu.open:
+            return
+        if not session.may_act_as_others():
+            st.caption(t("You see your own threads and memories."))
+            return
+        administrator = session.workspace().as_user(ADMINISTRATOR)
+        owners = {thread.owner for thread in administrator.threads(limit=_RECENT_THREADS)}
+        st.session_state[_USER_KEY] = user
+        st.selectbox(
+            t("Act as"),
+            [ADMINISTRATOR, *sorted({user, *owners} - {ADMINISTRATOR})],
+            key=_USER_KEY,
+            accept_new_options=True,
+            on_change=_change_user,
+        )
+        st.caption(t("Pick a user or type a new name. Each has their own threads and memories; local sees them all."))
+
+
+def _change_user() -> None:
+    with refusals.shown(toast=True):
+        session.act_as((st.session_state[_USER_KEY] or "").strip() or ADMINISTRATOR)
+    st.session_state[f"{_USER_KEY}-menu"] = False

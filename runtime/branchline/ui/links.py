@@ -1,0 +1,35 @@
+"""The addresses of things in the app."""
+
+from typing import Literal, TypeAlias
+from urllib.parse import quote, urlencode
+
+import streamlit as st
+
+PageName: TypeAlias = Literal["run", "inbox", "design", "memory", "settings"]
+
+
+def page_url(page: PageName, **query: str | None) -> str:
+    given = urlencode(_given(query), quote_via=quote)
+    return f"/{page}?{given}" if given else f"/{page}"
+
+
+def thread_url(thread: str, at: str | None = None) -> str:
+    """The Run page on a thread, now or at one checkpoint."""
+    return page_url("run", thread=thread, at=at)
+
+
+def page_link(page: PageName, label: str, *, icon: str | None = None, **query: str | None) -> None:
+    """A link that stays in this tab and session. The label is Markdown."""
+    st.page_link(script_of(page), label=label, icon=icon, query_params=_given(query))
+
+
+def go_to(page: PageName, **query: str | None) -> None:
+    st.switch_page(script_of(page), query_params=_given(query))
+
+
+def script_of(page: PageName) -> str:
+    return f"pages/{page}.py"
+
+
+def _given(query: dict[str, str | None]) -> dict[str, str]:
+    return {name: value for name, value in query.items() if value is not None}

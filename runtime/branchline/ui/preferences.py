@@ -1,0 +1,36 @@
+"""Choices that outlive a reload: held in the session, and mirrored to cookies by the frame's component."""
+
+from typing import Literal, TypeAlias
+from urllib.parse import unquote, urlsplit
+
+import streamlit as st
+
+Preference: TypeAlias = Literal["language", "user"]
+
+# Session keys that belong to the browser, not to the acting user.
+KEY_PREFIX = "frame-"
+_CHOSEN = f"{KEY_PREFIX}preferences"
+
+
+def get(name: Preference) -> str | None:
+    chosen: str | None = st.session_state.get(_CHOSEN, {}).get(name)
+    stored = st.context.cookies.get(_cookie(name))
+    return chosen or (unquote(stored) if isinstance(stored, str) else None)
+
+
+def put(name: Preference, value: str) -> None:
+    st.session_state.setdefault(_CHOSEN, {})[name] = value
+
+
+def cookies() -> list[dict[str, object]]:
+    """What the browser should store. The acting user lasts only until the browser closes."""
+    return [
+        {"name": _cookie(name), "value": value, "lasting": name == "language"}
+        for name, value in st.session_state.get(_CHOSEN, {}).items()
+    ]
+
+
+def _cookie(name: Preference) -> str:
+    # Cookies ignore ports, and a user of one app means nothing in another on the same machine.
+    port = urlsplit(st.context.url or "").port
+    return f"branchline_user_{port}" if name == "user" else f"branchline_{name}"

@@ -1,0 +1,39 @@
+"""The interface's words. English is written in the code; locales/<language>/*.json translate it."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from branchline.ui import preferences
+
+LANGUAGES = {"en": "English", "zh": "中文"}
+_LOCALES = Path(__file__).parent / "locales"
+
+
+def language() -> str:
+    """The language chosen in this browser, else the browser's own. English outside a page."""
+    if get_script_run_ctx(suppress_warning=True) is None:
+        return "en"
+    wanted = preferences.get("language") or (st.context.locale or "").partition("-")[0].lower()
+    return wanted if wanted in LANGUAGES else "en"
+
+
+@cache
+def catalog(code: str) -> dict[str, str]:
+    """Every translation into one language, by its English text."""
+    files = sorted((_LOCALES / code).glob("*.json"))
+    return {english: text for file in files for english, text in json.loads(file.read_text("utf-8")).items()}
+
+
+def t(english: str, /, **values: object) -> str:
+    """Translate, then fill the {placeholders}. Values are not escaped: see `ui.text`."""
+    text = catalog(language()).get(english, english)
+    return text.format(**values) if values else text
+
+
+def phrase(english: str) -> str:
+    """Mark text in a table as needing a translation. Pass it to `t` when it is shown."""
+    return english

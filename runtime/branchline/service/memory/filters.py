@@ -1,0 +1,53 @@
+"""Filters on the fields of a memory's value, in LangGraph's notation, judged here because its stores disagree."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from branchline.errors import InvalidValue, suggestion
+
+_MISSING = object()
+
+
+def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def test(found: Any, wanted: Any) -> bool:
+        types = {type(found), type(wanted)}
+        return (types <= {int, float} or types == {str}) and compare(found, wanted)
+
+    return test
+
+
+def _same(found: Any, wanted: Any) -> bool:
+    return bool(found == wanted) and isinstance(found, bool) == isinstance(wanted, bool)
+
+
+_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "$eq": _same,
+    "$ne": lambda found, wanted: not _same(found, wanted),
+    "$gt": _ordered(operator.gt),
+    "$gte": _ordered(operator.ge),
+    "$lt": _ordered(operator.lt),
+    "$lte": _ordered(operator.le),
+}
+
+
+def matcher(where: dict[str, Any]) -> Callable[[dict[str, Any]], bool]:
+    """`{"city": "Paris", "trip.nights": {"$gt": 2}}` as a test of a value."""
+    tests = []
+    for field, wanted in where.items():
+        is_operators = isinstance(wanted, dict) and any(name.startswith("$") for name in wanted)
+        for name, operand in (wanted if is_operators else {"$eq": wanted}).items():
+            if name not in _OPERATORS:
+                raise InvalidValue(
+                    f"unknown operator {name!r} in the filter on {field!r}{suggestion(name, _OPERATORS)}"
+                )
+            tests.append((field, _OPERATORS[name], operand))
+    return lambda value: all(test(_field(value, field), operand) for field, test, operand in tests)
+
+
+def _field(value: Any, name: str) -> Any:
+    if name in value:
+        return value[name]
+    for part in name.split("."):
+        value = value.get(part, _MISSING) if isinstance(value, dict) else _MISSING
+    return value

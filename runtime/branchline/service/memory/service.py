@@ -1,0 +1,101 @@
+"""The memories that one user may use: for the nodes of their flows, and in bulk."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from branchline.errors import Forbidden, InvalidValue
+from branchline.service.memory.editing import MemoryEditor
+from branchline.service.memory.embeddings import current_embedder
+from branchline.service.memory.files import Format, read_entries, write_entries
+from branchline.service.memory.names import checked_key, checked_value
+from branchline.service.memory.ranking import OnProgress, embed_all
+from branchline.service.memory.reading import Labels
+from branchline.service.memory.records import Imported, Reindexed
+from branchline.storage.database import dump
+from branchline.storage.memory.journal import BATCH, Change, value_of
+from branchline.storage.memory.paths import USERS
+
+if TYPE_CHECKING:
+    from branchline.graph.memories import Origin
+
+
+class MemoryService(MemoryEditor):
+    """`workspace.memory`. Every method refuses another user's namespace, unless this user is the administrator."""
+
+    def read(self, namespace: Sequence[str], key: str, origin: "Origin") -> dict[str, Any] | None:
+        path = self._access.path(namespace)
+        row = self._current(path, checked_key(key)) if key.strip() else None
+        if row:
+            self._history.record_reads([row["id"]], self.user, asdict(origin))
+        return value_of(row)
+
+    def find(
+        self, namespace: Sequence[str], query: str | None, limit: int, origin: "Origin"
+    ) -> list[tuple[str, dict[str, Any]]]:
+        found = self.search(namespace, query, limit=limit).items if query and query.strip() else []
+        if len(found) < limit:
+            # A memory that shares no word with the query may still matter, so it ranks last instead of vanishing.
+            matched = {memory.version for memory in found}
+            rest = [memory for memory in self.page(namespace, limit=limit).items if memory.version not in matched]
+            found = (found + rest)[:limit]
+        if found:
+            self._history.record_reads([memory.version for memory in found], self.user, asdict(origin))
+        return [(memory.key, memory.value) for memory in found]
+
+    def write(self, namespace: Sequence[str], key: str, value: dict[str, Any], origin: "Origin") -> None:
+        path, step = self._access.path(namespace), asdict(origin)
+        change = Change(path, checked_key(key), checked_value(value), "write", self.user, origin=step)
+        with self._journal.writing():
+            # A step that runs again after a crash must not undo what was written since its first attempt.
+            if value_of(self._history.written_by(path, key, step)) != change.value:
+                self._held(path, key)
+                self._commit(change)
+
+    def export(self, namespace: Labels = (), format: Format = "json") -> str:
+        """The memories in or under a namespace, oldest first, as the text of a file that `import_file` reads."""
+        return write_entries(list(self.all(namespace))[::-1], format)
+
+    def import_file(self, data: bytes, *, name: str = "the file", into: Labels | None = None) -> Imported:
+        """Store every entry of a JSON or JSONL file, or none. Entries without a namespace go `into` this one."""
+        changes: dict[tuple[str, str], Change] = {}
+        expired = 0
+        for entry in read_entries(data, name, into):
+            try:
+                path = self._access.path(entry.namespace)
+            except (Forbidden, InvalidValue) as error:
+                raise type(error)(f"{entry.place}: {error}") from None
+            if entry.expires_at is not None and entry.expires_at <= time.time():
+                expired += 1
+            else:
+                changes[path, entry.key] = Change(path, entry.key, entry.value, "import", self.user, entry.expires_at)
+        names = list(changes)
+        with self._journal.writing():
+            for start in range(0, len(names), BATCH):
+                self._journal.adopt(names[start : start + BATCH])
+            old = {name: (row["value"], row["expires_at"]) for name in names if (row := self._index.current(*name))}
+            fresh = [
+                change for name, change in changes.items() if old.get(name) != (dump(change.value), change.expires_at)
+            ]
+            self._journal.commit(fresh)
+        added = len(changes) - len(old)
+        return Imported(added, len(fresh) - added, len(changes) - len(fresh), expired)
+
+    def forget(self, user: str) -> int:
+        """Erase a user's memories for good, with their history, readers and vectors. Returns how many there were."""
+        path = self._access.path([USERS, user])
+        with self._journal.writing():
+            return self._journal.erase(path, user)
+
+    def reindex(self, *, afresh: bool = False, progress: OnProgress | None = None) -> Reindexed:
+        """Take in what other programs changed in the store, and embed what the current model has not.
+
+        `afresh` embeds everything again, for a server whose model changed under the same name.
+        """
+        if afresh and not self._access.everything:
+            raise Forbidden("only the administrator may embed everyone's memories afresh")
+        adopted = self._adopt(self._access.scope(()))
+        if embedder := current_embedder():
+            return Reindexed(adopted, embed_all(self._db, embedder, self._scope(()), afresh, progress), embedder.name)
+        return Reindexed(adopted, 0)

@@ -1,0 +1,54 @@
+"""The words by which a memory is found.
+
+Chinese, Japanese and Thai put no spaces between words, so each character and each pair of neighbours counts as one.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import snowballstemmer
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
+# Indic vowel signs belong to their word, though `\w` does not match them.
+_RUNS = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0980-\u0dff])+)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LONGEST_WORD = 64
+
+
+def words_in(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    words: list[str] = []
+    for unspaced, spaced in _RUNS.findall(folded):
+        if spaced:
+            words.append(_stem(spaced[:_LONGEST_WORD]))
+        else:
+            words += [*unspaced, *map("".join, pairwise(unspaced))]
+    return words
+
+
+def memory_text(key: str, value: dict[str, Any]) -> str:
+    """A memory as prose, without the JSON punctuation that would blur its meaning."""
+    return f"{key.replace('_', ' ')}: {' '.join(_pieces(value))}"
+
+
+def _pieces(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            if name != "value":
+                yield f"{name.replace('_', ' ')}:"
+            yield from _pieces(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _pieces(item)
+    elif value is not None:
+        yield str(value)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word

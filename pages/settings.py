@@ -1,0 +1,3 @@
+from branchline.ui.settings import show_settings
+
+show_settings()

@@ -1,0 +1,100 @@
+"""Connections to OpenAI-compatible servers, and which one a model's name refers to."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from branchline.errors import InvalidValue, ModelError, suggestion
+
+OPENAI_URL = "https://api.openai.com/v1"
+DEFAULT_PROFILE = "default"
+PROFILE_PREFIX = "profile:"
+
+
+class Connection(BaseModel):
+    """A server and its key. They travel together, so that a key never reaches another server."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, hide_input_in_errors=True)
+
+    base_url: str = OPENAI_URL
+    api_key: SecretStr = SecretStr("")
+    model: str = ""
+    # The longest silence, before the reply or within it.
+    timeout: float = Field(default=120, gt=0, le=3600)
+    retries: int = Field(default=2, ge=0, le=10)
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    max_tokens: int | None = Field(default=None, ge=1)
+
+    @field_validator("base_url")
+    @classmethod
+    def _tidy_url(cls, url: str) -> str:
+        url = url.strip().rstrip("/").removesuffix("/chat/completions")
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or " " in url or not url.isprintable():
+            raise ValueError("must start with http:// or https://, such as http://localhost:11434/v1")
+        if "@" in parts.netloc or parts.query or parts.fragment:
+            raise ValueError("is shown in messages, so it cannot hold a password or a query; set the key instead")
+        if parts.port == 0:
+            raise ValueError("has no usable port")
+        return url
+
+    @field_validator("api_key")
+    @classmethod
+    def _tidy_key(cls, key: SecretStr) -> SecretStr:
+        text = key.get_secret_value().strip()
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("holds a character that no key has; paste it again")
+        return SecretStr(text)
+
+    @field_validator("model")
+    @classmethod
+    def _tidy_model(cls, model: str) -> str:
+        return model.strip()
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> "Connection":
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = [
+                f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
+                for fault in error.errors()
+            ]
+            raise InvalidValue("; ".join(faults)) from None
+
+    @property
+    def key(self) -> str:
+        return self.api_key.get_secret_value()
+
+    def client_options(self) -> dict[str, Any]:
+        """Everything is explicit: langchain-openai would otherwise send OPENAI_API_KEY to any server."""
+        if not self.key and self.base_url == OPENAI_URL:
+            raise ModelError(f"no API key for {OPENAI_URL}: set OPENAI_API_KEY, or save a key in Settings")
+        return {
+            "base_url": self.base_url,
+            # The client insists on a key, even for a local server that wants none.
+            "api_key": SecretStr(self.key or "none"),
+            "timeout": self.timeout,
+            "max_retries": self.retries,
+        }
+
+
+def choose(profiles: Mapping[str, Connection], name: str | None) -> Connection:
+    """The connection for `MODEL`, `profile:NAME` or `profile:NAME/MODEL`, with its model filled in."""
+    profile, model = DEFAULT_PROFILE, name or ""
+    if model.startswith(PROFILE_PREFIX):
+        profile, _, model = model.removeprefix(PROFILE_PREFIX).partition("/")
+    if profile not in profiles:
+        raise ModelError(
+            f"no model profile {profile!r}{suggestion(profile, profiles)} "
+            f"Add it in Settings, or with `branchline model set --profile {profile}`"
+        )
+    connection = profiles[profile]
+    if not (model or connection.model):
+        raise ModelError(
+            f"no model is named for {connection.base_url}: set BRANCHLINE_MODEL, "
+            "save one in Settings, or give the flow a `model`"
+        )
+    return connection.model_copy(update={"model": model or connection.model})

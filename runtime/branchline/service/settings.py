@@ -1,0 +1,183 @@
+"""Model settings: saved in the user's own configuration folder, never beside the flows, under the environment.
+
+A key belongs to the base URL that it was set for. Whatever changes the URL leaves the key behind.
+"""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+from platformdirs import user_config_path
+
+from branchline.errors import Forbidden, InvalidValue, ModelError, NotFound, Refused, suggestion
+from branchline.graph.models.connection import DEFAULT_PROFILE, PROFILE_PREFIX, Connection, choose
+from branchline.graph.models.embeddings import ServerEmbeddings
+from branchline.records import ADMINISTRATOR
+
+if TYPE_CHECKING:
+    from branchline.graph.models.base import Model
+
+_PROFILE_NAME = re.compile(r"[\w-]{1,40}")
+_VARIABLES = {
+    "base_url": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "api_key": ("OPENAI_API_KEY",),
+    "model": ("BRANCHLINE_MODEL",),
+    "embeddings": ("BRANCHLINE_EMBEDDING_MODEL",),
+}
+
+
+@dataclass
+class Settings:
+    profiles: dict[str, Connection] = field(default_factory=dict)
+    embeddings: str = ""
+
+
+def settings_path() -> Path:
+    return Path(os.environ.get("BRANCHLINE_SETTINGS") or user_config_path("branchline", False) / "settings.json")
+
+
+def saved_settings() -> Settings:
+    path = settings_path()
+    try:
+        document = json.loads(path.read_bytes())
+        profiles = {name: Connection.checked(values) for name, values in document.get("profiles", {}).items()}
+        return Settings(profiles, str(document.get("embeddings", "")))
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings()
+    except (OSError, ValueError, AttributeError, InvalidValue) as error:
+        raise Refused(f"cannot read the model settings in {path}: {error}. Repair or delete that file") from None
+
+
+def overriding_variables() -> dict[str, str]:
+    """For each setting that the environment gives, the name of its variable."""
+    return {
+        setting: name
+        for setting, names in _VARIABLES.items()
+        for name in reversed(names)
+        if os.environ.get(name, "").strip()
+    }
+
+
+def current_settings() -> Settings:
+    """The saved settings with the environment laid over them."""
+    settings, variables = saved_settings(), overriding_variables()
+    given = {setting: os.environ[name].strip() for setting, name in variables.items()}
+    settings.embeddings = given.pop("embeddings", settings.embeddings)
+    saved = settings.profiles.get(DEFAULT_PROFILE)
+    if "base_url" in given or "api_key" in given:
+        try:
+            # A key with no URL beside it was issued by OpenAI, whatever server is saved.
+            url = Connection.checked(given).base_url
+        except InvalidValue as error:
+            message = re.sub("base_url|api_key", lambda word: variables[word[0]], str(error))
+            raise InvalidValue(message) from None
+        saved = saved if saved and saved.base_url == url else Connection()
+    if saved:
+        settings.profiles[DEFAULT_PROFILE] = Connection.checked(dict(saved) | given)
+    return settings
+
+
+def current_model(demo: bool = False) -> "Model":
+    """The model for the next run: the connected servers, or the flow's demo rules when there are none."""
+    from branchline.graph.models.demo import DemoModel
+    from branchline.graph.models.server import ServerModel
+
+    profiles = {} if demo else current_settings().profiles
+    return ServerModel(profiles) if profiles else DemoModel()
+
+
+def embedding_setting() -> str:
+    """A model's name, `profile:NAME/MODEL`, `local[:MODEL]`, `keywords`, or empty for the best that is installed."""
+    return current_settings().embeddings
+
+
+def server_embeddings(setting: str) -> ServerEmbeddings:
+    return ServerEmbeddings(choose(current_settings().profiles, setting))
+
+
+class ModelSettings:
+    """Changing and testing the settings. They decide where everyone's messages go, so only the administrator may."""
+
+    def __init__(self, user: str) -> None:
+        if user != ADMINISTRATOR:
+            raise Forbidden("only the administrator may see or change the model settings")
+
+    def draft(self, profile: str, **changes: Any) -> Connection:
+        """The connection in use with these changes, to test before saving."""
+        drafts = [
+            _changed(settings.profiles.get(profile), changes) for settings in (saved_settings(), current_settings())
+        ]
+        return next((draft for draft in drafts if draft.key), drafts[0])
+
+    def save(self, profile: str, **changes: Any) -> Connection:
+        if not _PROFILE_NAME.fullmatch(profile):
+            raise InvalidValue("a profile's name has 1 to 40 letters, digits, - or _")
+        with _editing() as settings:
+            settings.profiles[profile] = _changed(settings.profiles.get(profile), changes)
+        return settings.profiles[profile]
+
+    def remove(self, profile: str) -> None:
+        with _editing() as settings:
+            if settings.profiles.pop(profile, None) is None:
+                raise NotFound(f"no saved profile {profile!r}{suggestion(profile, settings.profiles)}")
+
+    def save_embeddings(self, setting: str) -> None:
+        """A server's model is tried first, since a wrong name would break every search."""
+        setting = setting.strip()
+        if setting.startswith(PROFILE_PREFIX) and not setting.partition("/")[2]:
+            raise InvalidValue(f"name the embedding model too: {setting.rstrip('/')}/MODEL")
+        if setting.partition(":")[0] not in ("", "keywords", "local"):
+            try:
+                server_embeddings(setting).embed(["test"])
+            except ModelError as error:
+                raise InvalidValue(str(error)) from None
+        with _editing() as settings:
+            settings.embeddings = setting
+
+    def test(self, connection: Connection) -> None:
+        """Ask the model for one word. Raises ModelError with the cause."""
+        from branchline.graph.models.server import greet
+
+        greet(choose({DEFAULT_PROFILE: connection}, None))
+
+
+def _changed(saved: Connection | None, changes: dict[str, Any]) -> Connection:
+    values = dict(saved or Connection())
+    if Connection.checked({"base_url": changes.get("base_url", values["base_url"])}).base_url != values["base_url"]:
+        values["api_key"] = ""
+    return Connection.checked(values | changes)
+
+
+@contextmanager
+def _editing() -> Iterator[Settings]:
+    path = settings_path()
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            settings = saved_settings()
+            yield settings
+            _write(path, settings)
+    except OSError as error:
+        raise Refused(f"cannot save the model settings in {path}: {error.strerror}") from None
+
+
+def _write(path: Path, settings: Settings) -> None:
+    profiles = {
+        name: connection.model_dump(exclude_defaults=True) | {"api_key": connection.key}
+        for name, connection in settings.profiles.items()
+    }
+    # mkstemp makes the file readable by its owner alone, before any key is in it.
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".settings-")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            json.dump({"profiles": profiles, "embeddings": settings.embeddings}, file, indent=2)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)

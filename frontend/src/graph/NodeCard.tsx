@@ -1,0 +1,91 @@
+import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import { Merge, Pause } from "lucide-react";
+import { createContext, memo, useContext } from "react";
+
+import { Mark, t } from "../shared";
+import type { Direction } from "./layout";
+import { NodeIcon } from "./NodeIcon";
+import { END, isTerminal, type OutlineNode, START, titleOf } from "./outline";
+
+export type Light = "running" | "paused" | "failed" | "done" | "visited";
+export type Side = "before" | "after";
+
+/** What a graph adds to a node's outline. */
+export interface Marks {
+  light?: Light;
+  errors?: number;
+  warnings?: number;
+}
+
+export type CardNode = Node<{ node: OutlineNode; direction: Direction; marks: Marks }, "card">;
+
+/** Given by the canvas, where a click on a node's border sets an interrupt. */
+export const SetInterrupt = createContext<((node: string, side: Side, on: boolean) => void) | null>(null);
+
+export const HANDLE_SIDES = {
+  down: { target: Position.Top, source: Position.Bottom },
+  right: { target: Position.Left, source: Position.Right },
+};
+
+function Interrupt({ node, side }: { node: OutlineNode; side: Side }) {
+  const setInterrupt = useContext(SetInterrupt);
+  const on = side === "before" ? node.interrupt_before : node.interrupt_after;
+  const label = side === "before" ? t("Pause before {node}", { node: node.name }) : t("Pause after {node}", { node: node.name });
+  const shared = { className: `interrupt ${side} nodrag`, "aria-label": label, title: label, "data-on": on };
+  const icon = <Pause size={10} fill="currentColor" aria-hidden />;
+  if (!setInterrupt) return on && <span role="img" {...shared}>{icon}</span>;
+  return (
+    <button type="button" aria-pressed={on} onClick={() => setInterrupt(node.name, side, !on)} {...shared}>
+      {icon}
+    </button>
+  );
+}
+
+/** A name that can wrap after its underscores. */
+function breakable(name: string) {
+  return name.split(/(?<=_)/).flatMap((part, index) => (index ? [<wbr key={index} />, part] : [part]));
+}
+
+function Body({ node, direction, marks: { errors = 0, warnings = 0 } }: CardNode["data"]) {
+  const roomy = direction === "down";
+  return (
+    <>
+      <NodeIcon type={node.type} size={roomy ? 16 : 13} />
+      <span className="node-words" title={`${node.name} (${node.type})\n${node.summary}`}>
+        <b>{roomy ? node.name : breakable(node.name)}</b>
+        <small>{(roomy && node.summary) || node.type}</small>
+      </span>
+      <span className="node-marks">
+        {node.join && <Merge size={13} role="img" aria-label={t("Waits for all branches")} />}
+        {node.pauses && <Mark kind="pause" size={14} label={t("Pauses for a person")} />}
+        {node.effect && <Mark kind="effect" size={14} label={t("Changes the world")} />}
+      </span>
+      {errors + warnings > 0 && (
+        <span className="node-problems" data-severity={errors ? "error" : "warning"} title={t("Problems")}>
+          {errors + warnings}
+        </span>
+      )}
+      <Interrupt node={node} side="before" />
+      <Interrupt node={node} side="after" />
+    </>
+  );
+}
+
+export const NodeCard = memo(function NodeCard({ data: { node, direction, marks }, isConnectable }: NodeProps<CardNode>) {
+  const { target, source } = HANDLE_SIDES[direction];
+  const terminal = isTerminal(node.name);
+  return (
+    <div
+      className={terminal ? "node terminal" : "node"}
+      data-node={node.name}
+      data-light={marks.light}
+      data-pauses={node.pauses || undefined}
+      data-effect={node.effect || undefined}
+      data-invalid={marks.errors ? true : undefined}
+    >
+      {terminal ? titleOf(node.name) : <Body node={node} direction={direction} marks={marks} />}
+      {node.name !== START && <Handle type="target" position={target} isConnectable={isConnectable} isConnectableStart={false} />}
+      {node.name !== END && <Handle type="source" position={source} isConnectable={isConnectable} />}
+    </div>
+  );
+});

@@ -1,0 +1,63 @@
+/** A flow as boxes and arrows, as `branchline.language.outline` gives it. */
+import { phrase, t } from "../shared";
+
+export const START = "__start__";
+export const END = "__end__";
+
+export interface OutlineNode {
+  name: string;
+  type: string;
+  summary: string;
+  pauses: boolean;
+  effect: boolean;
+  interrupt_before: boolean;
+  interrupt_after: boolean;
+  join: boolean;
+}
+
+export interface OutlineEdge {
+  source: string;
+  target: string;
+  kind: "next" | "route" | "handoff" | "on_error" | "on_reject" | "on_expire";
+  label: string;
+  route: number | null;
+  implied: boolean;
+  tool: string | null;
+}
+
+export interface Outline {
+  nodes: OutlineNode[];
+  edges: OutlineEdge[];
+}
+
+const KIND_CAPTIONS: Partial<Record<OutlineEdge["kind"], string>> = {
+  handoff: phrase("hands over"),
+  on_error: phrase("on error"),
+  on_reject: phrase("if rejected"),
+  on_expire: phrase("if expired"),
+};
+
+export function isTerminal(name: string): boolean {
+  return name === START || name === END;
+}
+
+export function titleOf(name: string): string {
+  return name === START ? t("Start") : name === END ? t("End") : name;
+}
+
+/** The words on an edge. */
+export function captionOf({ kind, label }: OutlineEdge): string {
+  const caption = KIND_CAPTIONS[kind];
+  return caption ? t(caption) : kind === "next" && label === "else" ? t("else") : label;
+}
+
+/** Edges by ids that stay the same when a condition is added or changed. */
+export function edgesById(edges: OutlineEdge[]): Map<string, OutlineEdge> {
+  const found = new Map<string, OutlineEdge>();
+  for (const edge of edges) {
+    let id = `${edge.source} ${edge.kind} ${edge.target}`;
+    while (found.has(id)) id += "+";
+    found.set(id, edge);
+  }
+  return found;
+}

@@ -1,8 +1,11 @@
 """The Branchline app. Start it with `branchline`, or with `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from branchline.ui import backend, frame, guard, refusals, routing
+from branchline.ui import backend, frame, refusals, routing
+from branchline.ui.guard import Guard
+from branchline.ui.presence import Presence
 
 
 def main() -> None:
@@ -12,7 +15,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=routing.all_routes(),
-    middleware=guard.MIDDLEWARE,
+    middleware=[Middleware(Guard), Middleware(Presence)],
     lifespan=backend.lifespan,
     on_script_error=refusals.show_uncaught,
     exception_handlers=routing.EXCEPTION_HANDLERS,

@@ -4,16 +4,14 @@ Every page is watched: a console error, a request that leaves the app, or a trac
 """
 
 import re
-import shutil
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from branchline.ui.desktop.programs import find_browser
 from support.running_app import RunningApp, require
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 45_000
 
@@ -28,7 +26,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def chromium_path():
-    return require(next(filter(None, map(shutil.which, BROWSERS)), None), "Chromium or Chrome on PATH")
+    return require(find_browser(), "Chromium, Chrome or Edge")
 
 
 # Not for the session: Playwright keeps an event loop running in this thread, which other tests would trip over.
@@ -38,26 +36,17 @@ def browser(chromium_path):
         yield playwright.chromium.launch(executable_path=chromium_path, args=["--disable-gpu"])
 
 
-@contextmanager
-def _app_in(folder):
-    app = RunningApp(folder)
-    try:
-        yield app
-    finally:
-        app.stop()
-
-
 @pytest.fixture(scope="module")
 def app(tmp_path_factory, chromium_path):
     """One running app for all the tests of a module."""
-    with _app_in(tmp_path_factory.mktemp("app")) as app:
+    with RunningApp(tmp_path_factory.mktemp("app")) as app:
         yield app.start()
 
 
 @pytest.fixture
 def own_app(tmp_path, chromium_path):
     """An app for this test alone, not yet started."""
-    with _app_in(tmp_path / "app") as app:
+    with RunningApp(tmp_path / "app") as app:
         yield app
 
 
@@ -132,9 +121,9 @@ def visit(browser):
 @pytest.fixture
 def axe():
     """A function that lists axe-core's serious and critical findings in our components on a page."""
-    require(AXE.exists(), "axe-core: run `npm ci` in frontend/")
 
     def findings(page, selector=".bl-root"):
+        require(AXE.exists(), "axe-core: run `npm ci` in frontend/")
         page.locator(selector).first.wait_for()
         page.evaluate(AXE.read_text(encoding="utf-8"))
         violations = page.locator(selector).evaluate_all("async (roots) => (await axe.run(roots)).violations")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -62,6 +63,7 @@ class RunningApp:
         self.before_stop = []
         self._log = folder / "app.log"
         self._command = None
+        self._log_start = 0
         (folder / "home").mkdir(parents=True)
         shutil.copytree(examples_folder(), self.flows, ignore=shutil.ignore_patterns("__pycache__"))
 
@@ -70,12 +72,22 @@ class RunningApp:
         command = [sys.executable, "-m", "branchline", "--port", str(self.port), "--no-browser", *options]
         return self.start_command(command)
 
-    def start_command(self, command):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def spawn(self, command):
         self._command = command
+        self._log_start = len(self.log)
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
+
+    def start_command(self, command):
+        self.spawn(command)
         wait_until(lambda: self.process.poll() is not None or is_serving(self.port), "the app to start")
         assert self.process.poll() is None, f"the app did not start:\n{self.log}"
         return self
@@ -100,6 +112,15 @@ class RunningApp:
     @property
     def log(self):
         return self._log.read_text(encoding="utf-8") if self._log.exists() else ""
+
+    def announcement(self):
+        """The document that the app printed when it was last started with --json."""
+
+        def printed():
+            assert self.process.poll() is None, f"the app ended:\n{self.log}"
+            return re.search(r"^\{.*\}$", self.log[self._log_start :], re.MULTILINE)
+
+        return json.loads(wait_until(printed, "the app's address")[0])
 
     def write_flow(self, name, text):
         path = self.flows / f"{name}.yaml"

@@ -1,16 +1,14 @@
 """What surrounds every page: the navigation, the look, and the language and user menu."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from branchline.records import ADMINISTRATOR
 from branchline.service.folders import app_folder
 from branchline.ui import components, links, preferences, refusals, session
 from branchline.ui.text import escape, shorten
+from branchline.ui.theme import ASSETS, ICON
 from branchline.ui.words import LANGUAGES, language, phrase, t
 
-ASSETS = Path(__file__).parent / "assets"
 _PAGES: dict[links.PageName, tuple[str, str]] = {
     "run": (phrase("Run"), ":material/play_circle:"),
     "inbox": (phrase("Inbox"), ":material/inbox:"),
@@ -21,12 +19,15 @@ _PAGES: dict[links.PageName, tuple[str, str]] = {
 _LANGUAGE_KEY = f"{preferences.KEY_PREFIX}language"
 _USER_KEY = f"{preferences.KEY_PREFIX}user"
 _RECENT_THREADS = 200
+_SIDEBAR_PIXELS = 240
 
 
 def show_page() -> None:
+    # Before the navigation, or the browser asks Google for the page's icon to put on its tab.
+    st.set_page_config(page_icon=str(ICON), layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
     page = st.navigation(_pages(), position="top")
-    st.set_page_config(f"{page.title} · Branchline", str(ASSETS / "icon.svg"), layout="wide")
-    st.logo(str(ASSETS / "icon.svg"), size="large")
+    st.set_page_config(f"{page.title} · Branchline")
+    st.logo(str(ICON), size="large")
     st.html(ASSETS / "frame.css")
     with refusals.shown():
         with st.container(key="frame-menu", horizontal=True, width="content", gap=None):
@@ -92,7 +93,8 @@ def _user_menu() -> None:
             accept_new_options=True,
             on_change=_change_user,
         )
-        st.caption(t("Pick a user or type a new name. Each has their own threads and memories; local sees them all."))
+        hint = t("Pick a user or type a new name. Each has their own threads and memories; local sees them all.")
+        st.caption(hint, width=_SIDEBAR_PIXELS)
 
 
 def _change_user() -> None:

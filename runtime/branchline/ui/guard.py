@@ -5,9 +5,9 @@ request or through a host name that it points at 127.0.0.1. Streamlit checks onl
 """
 
 import re
+from ipaddress import ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -26,18 +26,28 @@ _HEADERS = {
 }
 
 
-def refusal(headers: Headers, path: str) -> str | None:
+def refusal(scope: Scope) -> str | None:
     """Why this request may not be served, if it may not."""
+    headers = Headers(scope=scope)
     host = headers.get("host", "").lower()
-    if not _LOOPBACK_HOST.fullmatch(host):
+    if not _LOOPBACK_HOST.fullmatch(host) or not _is_from_this_computer(scope):
         return "Branchline answers only at 127.0.0.1 and localhost."
     foreign_origin = headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}")
     # An <img> or a link sends no Origin. A link from elsewhere may open a page, but not a route.
     foreign_site = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-    opens_a_page = headers.get("sec-fetch-dest") == "document" and not path.startswith("/api/")
+    opens_a_page = headers.get("sec-fetch-dest") == "document" and not scope["path"].startswith("/api/")
     if foreign_origin or (foreign_site and not opens_a_page):
         return "Branchline refuses requests from other web sites."
     return None
+
+
+def _is_from_this_computer(scope: Scope) -> bool:
+    """`streamlit run` can be told to listen everywhere, and a program can write any Host header."""
+    try:
+        address = ip_address(scope["client"][0])
+    except (KeyError, TypeError, ValueError):
+        return False
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
 class Guard:
@@ -54,9 +64,6 @@ class Guard:
             await send(message)
 
         app = self._app
-        if scope["type"] != "lifespan" and (reason := refusal(Headers(scope=scope), scope["path"])):
+        if scope["type"] != "lifespan" and (reason := refusal(scope)):
             app = WebSocketClose(1008) if scope["type"] == "websocket" else PlainTextResponse(reason, 403)
         await app(scope, receive, send_with_headers)
-
-
-MIDDLEWARE = [Middleware(Guard)]

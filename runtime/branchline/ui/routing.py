@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused
 from branchline.records import to_json
-from branchline.ui import words
+from branchline.ui import index_page, words
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
 
@@ -54,6 +54,8 @@ async def _json_body(request: Request) -> dict[str, Any]:
             raise Refused(f"the request is larger than {MAX_BODY_BYTES // 2**20} MB")
     try:
         body = json.loads(received)
+        # Python reads NaN and half characters, which could be neither stored nor sent back.
+        json.dumps(body, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):
@@ -80,7 +82,7 @@ def all_routes() -> list[BaseRoute]:
     ]
     for file in sorted(Path(__file__).parent.glob("*/routes.py")):
         routes += import_module(f"branchline.ui.{file.parent.name}.routes").ROUTES
-    return [Mount("/api", routes=routes), Mount("/ui", StaticFiles(directory=STATIC))]
+    return [Mount("/api", routes=routes), Mount("/ui", StaticFiles(directory=STATIC)), *index_page.ROUTES]
 
 
 EXCEPTION_HANDLERS = {BranchlineError: _refusal}

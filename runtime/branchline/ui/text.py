@@ -9,12 +9,18 @@ import re
 import streamlit as st
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, :emoji:, :material/icons: and arrows are found after the escapes are gone, so an empty span splits them.
+_SPLIT_POINTS = re.compile(r"(?<=:)(?=//|[\w/+-]+:)|(?<=www)(?=\.)|(?<=\w@)|(?<=[-<>~])(?=[->=](?:\s|>\s|>?$))", re.I)
+_EMPTY_SPAN = ":gray[]"
 
 
 def escape(value: object) -> str:
     """Markdown that shows exactly this text. Use it for any outside text in a label, caption, alert or toast."""
-    lines = (_PUNCTUATION.sub(r"\\\g<0>", line.strip()) for line in str(value).splitlines())
-    return "  \n".join(lines)
+    return "  \n".join(_escape_line(line.strip()) for line in str(value).splitlines())
+
+
+def _escape_line(line: str) -> str:
+    return _EMPTY_SPAN.join(_PUNCTUATION.sub(r"\\\g<0>", part) for part in _SPLIT_POINTS.split(line))
 
 
 def show(value: object) -> None:

@@ -5,30 +5,48 @@ from typing import TYPE_CHECKING
 import click
 
 from branchline.cli.options import Output, with_workspace
+from branchline.errors import Refused
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
+    from branchline.ui.launch import Launch
+
+_NO_WINDOW = (
+    "No window could be opened, so it opens in a browser tab. A window needs a display, and Chrome, Chromium, "
+    "Edge, Brave or Branchline's `desktop` extra."
+)
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8501, or the next free one. 0 picks any.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--desktop", is_flag=True, help="Open a window of its own, and stop when it closes.")
 @with_workspace
-def app(workspace: "Workspace", output: Output, port: int | None, no_browser: bool) -> None:
+def app(workspace: "Workspace", output: Output, port: int | None, no_browser: bool, desktop: bool) -> None:
     """Start the app on this computer."""
-    import webbrowser
+    if desktop and no_browser:
+        raise Refused("--desktop opens a window and --no-browser opens nothing. Give one of them")
+    from branchline.ui import launch
 
-    from branchline.ui import server
+    def announce(started: "Launch") -> None:
+        output.show(started, lambda: _describe(started, wanted_window=desktop))
 
-    port = server.choose_port(port)
-    url = server.url_of(port)
+    if desktop:
+        launch.on_desktop(workspace, click.get_current_context().params["db"], port, announce)
+    else:
+        launch.in_browser(workspace, port, announce, tab=not no_browser)
 
-    def announce() -> None:
-        output.show({"url": url, "flows": str(workspace.flows)}, lambda: f"Branchline is running at {url}")
-        if not no_browser:
-            webbrowser.open(url)
 
-    server.serve(workspace, port, announce)
+def _describe(started: "Launch", *, wanted_window: bool) -> str:
+    lines = [
+        f"Branchline is {'already ' if started.already_running else ''}running at {started.url}",
+        f"Flows: {started.flows}",
+    ]
+    if wanted_window and started.opened != "window":
+        lines.append(_NO_WINDOW)
+    if not started.already_running:
+        lines.append("Close the window to stop it." if started.opened == "window" else "Press Ctrl+C to stop it.")
+    return "\n".join(lines)
 
 
 COMMANDS = [app]

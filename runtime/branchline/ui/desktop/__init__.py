@@ -1,0 +1,1 @@
+"""`branchline --desktop`: the app in a window of its own."""

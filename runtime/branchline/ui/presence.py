@@ -1,0 +1,18 @@
+"""How many pages are open, counted by their WebSockets. The desktop app stops when there are none."""
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+class Presence:
+    open_pages = 0
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_page = scope["type"] == "websocket"
+        Presence.open_pages += is_page
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            Presence.open_pages -= is_page

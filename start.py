@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Run Branchline from this checkout. Needs only Python: the first run installs the rest into .venv.
+
+python3 start.py [OPTIONS]        start the app, with the options of `branchline app`
+python3 start.py test [OPTIONS]   run the tests, with the options of pytest
+python3 start.py install          only install, with the tools for development
+"""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+OLDEST_PYTHON = (3, 11)
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def succeeds(*command: str) -> bool:
+    # Standard output is kept for what the user asked for, which may be JSON.
+    return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
+
+
+def install(requirements: str) -> None:
+    """Install, unless these same requirements were installed here before."""
+    inputs = (os.fsencode(ROOT), (ROOT / requirements).read_bytes(), (ROOT / "pyproject.toml").read_bytes())
+    wanted = hashlib.sha256(b"".join(inputs)).hexdigest()
+    stamp = VENV / f"{requirements}.sha256"
+    if Path(PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing {requirements} into {VENV}. This happens once, and takes a few minutes.", file=sys.stderr)
+    has_pip = Path(PYTHON).exists() and any(Path(PYTHON).parent.glob("pip*"))
+    if not has_pip and not succeeds(sys.executable, "-m", "venv", str(VENV)):
+        sys.exit("Could not create .venv. On Debian and Ubuntu, install the package python3-venv first.")
+    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--quiet", "-r", requirements):
+        sys.exit("The install failed, for the reason above. Run this command again to retry.")
+    stamp.write_text(wanted)
+
+
+def become(*arguments: str) -> None:
+    """Hand over to the environment's Python, so that signals and the exit status are its own."""
+    if os.name != "nt":
+        os.execv(PYTHON, [PYTHON, *arguments])
+    # Windows has no exec, and sends Ctrl+C to both processes.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call([PYTHON, *arguments]))
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(
+            "Branchline needs Python {}.{} or newer, and this is {}.".format(*OLDEST_PYTHON, sys.version.split()[0])
+        )
+    if arguments in (["-h"], ["--help"]):
+        print(__doc__)
+    elif arguments == ["install"]:
+        install("requirements-dev.txt")
+    elif arguments[:1] == ["test"]:
+        install("requirements-dev.txt")
+        os.chdir(ROOT)
+        become("-m", "pytest", *arguments[1:])
+    else:
+        install("requirements.txt")
+        become("-m", "branchline", "app", *arguments)
+
+
+if __name__ == "__main__":
+    main()

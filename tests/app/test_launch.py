@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import socket
-import sys
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -33,8 +32,7 @@ def test_the_app_listens_on_loopback_whatever_streamlit_is_told(own_app):
 
 
 def test_streamlit_run_listens_on_loopback_too(own_app):
-    options = ["--server.port", str(own_app.port), "--server.headless", "true"]
-    own_app.start_command([sys.executable, "-m", "streamlit", "run", ROOT / "app.py", *options])
+    own_app.start_with_streamlit(ROOT / "app.py")
     assert listening_addresses(own_app.port) == ["0100007F"]
 
 

@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, language, acting user, colours and error messages."""
 
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -140,8 +139,7 @@ def test_components_follow_the_colour_mode_without_a_reload(app, visit):
 
 
 def test_streamlit_run_serves_the_same_app(own_app, visit):
-    options = ["--server.port", str(own_app.port), "--server.headless", "true"]
-    own_app.start_command([sys.executable, "-m", "streamlit", "run", ROOT / "app.py", *options])
+    own_app.start_with_streamlit(ROOT / "app.py")
     page = visit(own_app)
     expect(page).to_have_title("Run · Branchline")
     expect(page.locator(".bl-root").first).to_be_visible()

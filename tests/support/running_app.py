@@ -86,6 +86,10 @@ class RunningApp:
                 command, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
 
+    def start_with_streamlit(self, script):
+        options = ["--server.port", str(self.port), "--server.headless", "true"]
+        return self.start_command([sys.executable, "-m", "streamlit", "run", script, *options])
+
     def start_command(self, command):
         self.spawn(command)
         wait_until(lambda: self.process.poll() is not None or is_serving(self.port), "the app to start")

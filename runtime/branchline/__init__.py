@@ -1,0 +1,21 @@
+"""Branchline: LangGraph agents from YAML, with a human in the loop."""
+
+from typing import TYPE_CHECKING, Any
+
+from branchline.errors import BranchlineError, Refused, ToolError
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+__all__ = ["BranchlineError", "Refused", "ToolError", "Workspace"]
+
+_LAZY = {"Workspace": "branchline.service.workspace"}
+
+
+def __getattr__(name: str) -> Any:
+    """Lazy, so that `--help` and a tool's `from branchline import ToolError` stay quick."""
+    if name not in _LAZY:
+        raise AttributeError(f"module 'branchline' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_LAZY[name]), name)

@@ -63,6 +63,10 @@ class Decision:
     message: str = ""
     again: bool = False
     expired: bool = False
+    # For `respond`: the message as the value that stands in for the tool's result.
+    result: Json = None
+    # The tool that the reviewer named, in the shapes that name one.
+    tool: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,19 @@ class Pause:
     recorded: dict[str, Json] | None = optional()
     # [{effect, args, result, can_undo}]: other calls of this tool that ran on other branches and still stand.
     standing: list[dict[str, Json]] | None = optional()
+    # The field that the tool's result goes to, which a `respond` must fit.
+    result_rule: dict[str, Json] | None = optional()
     # Who may decide (`approval.by`), and who may not.
     approvers: list[str] | None = optional()
     excluded: str | None = optional()
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A pause as the reviewer saw it, and what they decided."""
+
+    pause: Pause
+    decision: Decision
 
 
 @dataclass(frozen=True)
@@ -104,7 +118,7 @@ class View:
     """A thread at one checkpoint.
 
     `state["messages"]` holds {id, role, content} and, where they apply, tool_calls ([{id, name, args}]),
-    tool_call_id, name, scripted, direct (a tool result that is the answer) and error.
+    tool_call_id, name, scripted, direct (a tool result that is the answer), error, decision and reused.
     """
 
     thread: str
@@ -137,6 +151,8 @@ class Step:
     args: dict[str, Json] | None = optional()
     calls: list[dict[str, Json]] | None = optional()
     decision: Literal["approve", "edit", "reject", "respond", "answer", "expire"] | None = optional()
+    # The values that the reviewer changed in an `edit`.
+    edited: dict[str, Json] | None = optional()
     reason: str | None = optional()
     effect: int | None = optional()
     reused: bool | None = optional()
@@ -200,11 +216,29 @@ class Effect:
     branch: str
     checkpoint: str
     key: str
+    # The arguments as they are compared between branches.
+    identity: str
     attempts: int
     can_undo: bool
     created_at: float
     error: str | None = optional()
     undo_of: int | None = optional()
+
+
+@dataclass(frozen=True)
+class EffectCall:
+    """What the ledger is told before an effect runs."""
+
+    tool: str
+    args: dict[str, Json]
+    identity: str
+    key: str
+    node: str
+    checkpoint: str
+    call_id: str | None
+    # The values that its undo's templates read; None when it has no undo.
+    undo_scope: dict[str, Json] | None
+    undo_of: int | None = None
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,10 @@ class Database(ABC):
         """Insert a row and return the `id` that the database gave it."""
         return int(self.rows(_insert_sql(table, columns) + " RETURNING id", *columns.values())[0]["id"])
 
+    def update(self, table: str, where: dict[str, Any], **columns: Any) -> int:
+        assignments, keys = ", ".join(f"{name} = ?" for name in columns), " AND ".join(f"{key} = ?" for key in where)
+        return self.execute(f"UPDATE {table} SET {assignments} WHERE {keys}", *columns.values(), *where.values())
+
 
 def _insert_sql(table: str, columns: dict[str, Any]) -> str:
     return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
@@ -84,3 +88,13 @@ def _insert_sql(table: str, columns: dict[str, Any]) -> str:
 def dump(value: Any) -> str:
     """JSON for a text column."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def filters(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
+    """A WHERE clause of the conditions whose value is not None, and those values."""
+    given = {condition: value for condition, value in conditions.items() if value is not None}
+    return " AND ".join(given) or "1 = 1", list(given.values())
+
+
+def page(limit: int | None, offset: int) -> str:
+    return f"LIMIT {2**62 if limit is None else max(int(limit), 0)} OFFSET {max(int(offset), 0)}"

@@ -1,0 +1,77 @@
+"""One call of a tool: its arguments checked, its injected values filled in, its body ready to run."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from branchline.errors import InvalidValue
+from branchline.graph.bodies import prepare_body
+from branchline.graph.host import ToolCaller
+from branchline.graph.scope import Scope
+from branchline.language.templates import names_in, render
+from branchline.language.tools import Tool, ToolCall
+from branchline.language.values import plain, validate_all
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    # The arguments that a model or a reviewer sees, with defaults filled in.
+    args: dict[str, Any]
+    outer: Scope
+    key: str
+
+    @classmethod
+    def checked(cls, name: str, args: dict[str, Any], scope: Scope, key: str) -> "Call":
+        return cls(name, validate_all(scope.part.flow.tools[name].args, args), scope, key)
+
+    @classmethod
+    def declared(cls, call: ToolCall, scope: Scope, key: str) -> "Call":
+        """A `quote` or an `undo`."""
+        return cls.checked(call.tool, render(call.args, scope), scope, key)
+
+    @property
+    def tool(self) -> Tool:
+        return self.outer.part.flow.tools[self.name]
+
+    @cached_property
+    def all_args(self) -> dict[str, Any]:
+        injected = render(self.tool.inject, self.outer.plus(args=self.args, idempotency_key=self.key))
+        return {**self.args, **injected}
+
+    @property
+    def scope(self) -> Scope:
+        return self.outer.plus(args=self.all_args, idempotency_key=self.key)
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for two calls that ask the world for the same thing."""
+        per_call = {name for name, value in self.tool.inject.items() if "idempotency_key" in names_in(value)}
+        compared = {name: value for name, value in self.all_args.items() if name not in per_call}
+        return json.dumps(_whole_numbers(compared), sort_keys=True)
+
+    def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
+        def real() -> Callable[[], Any]:
+            return prepare_body(self.tool, self.outer.part.loaded.folder, self.all_args, self.scope)
+
+        body = (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()
+        return lambda: _storable(body())
+
+
+def _whole_numbers(value: Any) -> Any:
+    """A model may write 800 on one branch and 800.0 on another."""
+    if isinstance(value, dict):
+        return {key: _whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _storable(result: Any) -> Any:
+    """The call has happened, so a result that is not plain data is kept as text and never counts as a failure."""
+    try:
+        return plain(result)
+    except InvalidValue:
+        return str(result).encode(errors="replace").decode()

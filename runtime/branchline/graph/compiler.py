@@ -1,0 +1,74 @@
+"""From a flow to a StateGraph. Each flow node is a graph node of the same name."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import END, START, StateGraph
+from langgraph.pregel._read import ChannelRead
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from branchline.graph.execution import AFTER, Execution, break_after
+from branchline.graph.host import Host
+from branchline.graph.nodes import BODIES, HELPERS, Body
+from branchline.graph.plan import Plan, Site, entry_nodes, helper
+from branchline.graph.scope import Scope
+from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, state_schemas
+from branchline.graph.visit import JOB, Visit
+from branchline.language.nodes import FlowNode
+
+HostFinder: TypeAlias = Callable[[Runtime[Any], RunnableConfig], Host]
+Builder: TypeAlias = StateGraph[Any, Any, Any, Any]
+BEGIN = helper("", "begin")
+
+
+def _host_in_context(runtime: Runtime[Any], _: RunnableConfig) -> Host:
+    return cast(Host, runtime.context)
+
+
+def build_graph(plan: Plan, find_host: HostFinder = _host_in_context) -> Builder:
+    state, visible = state_schemas(plan.fields)
+    builder: Builder = StateGraph(state, input_schema=visible, output_schema=visible)
+
+    def begin(values: dict[str, Any], config: RunnableConfig, runtime: Runtime[Any]) -> Command[Any]:
+        host = find_host(runtime, config)
+        first = Scope(plan.root, values, host.user, host.thread).follow(plan.root.flow.entry)
+        return Command(goto=first, update={GOING: first, ERROR: ""})
+
+    # Only `invoke` on the graph itself comes this way. The service writes a run's first checkpoint directly.
+    builder.add_node(BEGIN, cast(Any, begin), input_schema=state, destinations=tuple(entry_nodes(plan.root)) or (END,))
+    builder.add_edge(START, BEGIN)
+    for site in plan.sites.values():
+        bodies = graph_nodes(site)
+        for name, body in bodies.items():
+            action = _action(plan, site, Execution(plan, name, body), find_host)
+            builder.add_node(name, action, input_schema=state, destinations=_drawn_edges(site, name, list(bodies)))
+    return builder
+
+
+def graph_nodes(site: Site) -> dict[str, Body]:
+    helpers = dict(HELPERS.get(site.node.type, {}))
+    if site.local_name in site.part.flow.interrupt_after:
+        helpers[AFTER] = break_after
+    return {site.name: BODIES[site.node.type]} | {helper(site.name, role): body for role, body in helpers.items()}
+
+
+def _action(plan: Plan, site: Site, execution: Execution, find_host: HostFinder) -> Any:
+    def act(values: dict[str, Any], config: RunnableConfig, runtime: Runtime[Any]) -> Command[Any]:
+        host, task, job = find_host(runtime, config), runtime.execution_info, values.get(JOB)
+        assert task is not None
+        if job is not None:
+            values = ChannelRead.do_read(config, select=[*plan.fields, MESSAGES, EFFECTS, ERROR])
+        scope = Scope(site.part, values, host.user, host.thread)
+        return execution.run(Visit(site, host, scope, task.task_id, task.checkpoint_id, job or {}))
+
+    return act
+
+
+def _drawn_edges(site: Site, name: str, own: list[str]) -> tuple[str, ...]:
+    """Only for LangGraph's own drawing of the graph: a node and its helpers as a chain."""
+    if isinstance(site.node, FlowNode) and name == site.name:
+        return tuple(entry_nodes(site.subflow))
+    following = own[own.index(name) + 1 :]
+    return tuple(following[:1] or site.successors() or [END])

@@ -1,0 +1,95 @@
+"""Runs an effect at most once without a person's say.
+
+The ledger row is written before the body runs, so a row that is still `started` means that nobody knows what happened.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from branchline.errors import ToolError
+from branchline.graph.calls import Call
+from branchline.graph.host import Ledger
+from branchline.graph.monitor import Halt
+from branchline.graph.visit import Visit, explain
+from branchline.language.templates import names_in
+from branchline.records import Effect, EffectCall, Pause
+
+IDEMPOTENT_RETRIES = 2
+REVIEWER_SAYS_FAILED = "A reviewer recorded that this call failed."
+
+
+def entry_for(call: Call, node: str, checkpoint: str, call_id: str | None = None) -> EffectCall:
+    return EffectCall(call.name, call.all_args, call.identity, call.key, node, checkpoint, call_id, _undo_scope(call))
+
+
+def _undo_scope(call: Call) -> dict[str, Any] | None:
+    """The values that the undo's templates will need, since their checkpoint may be pruned by then."""
+    if call.tool.undo is None:
+        return None
+    reverse = call.outer.part.flow.tools[call.tool.undo.tool]
+    names = names_in([call.tool.undo.args, reverse.model_dump(exclude={"description", "args"})])
+    return {name: call.outer[name] for name in names if name in call.outer}
+
+
+def recorded(ledger: Ledger, effect: Effect, body: Callable[[], Any]) -> Effect:
+    """Run the body and note how it ended. This may outlive the run, so that a late result is still recorded."""
+    try:
+        result = body()
+    except ToolError as error:
+        return ledger.fail(effect, explain(error))
+    except (Exception, SystemExit) as error:
+        return ledger.doubt(effect, explain(error))
+    return ledger.finish(effect, result)
+
+
+def attempt(at: Visit, effect: Effect, body: Callable[[], Any]) -> Effect:
+    ledger = at.host.ledger
+    try:
+        return at.wait_for(lambda: recorded(ledger, effect, body))
+    except Halt as error:
+        ledger.doubt(effect, explain(error))
+        raise
+    except Exception as error:
+        return ledger.doubt(effect, explain(error))
+
+
+def try_again(at: Visit, call: Call, effect: Effect) -> Effect:
+    body = call.prepare(at.host.call_tool)
+    at.host.monitor.check()
+    effect = at.host.ledger.restart(effect)
+    return attempt(at, effect, body) if effect.status == "started" else effect
+
+
+def settle(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | None) -> Effect:
+    """Carry on until it is known whether the effect happened."""
+    retries = max(at.setting("retry") or 0, IDEMPOTENT_RETRIES) if call.tool.idempotent else 0
+    tries = 0
+    while effect.status in ("started", "unknown"):
+        topic = f"outcome {effect.attempts}"
+        answer = at.recall(topic)
+        if answer is None and tries < retries:
+            at.host.monitor.back_off(tries)
+            effect, tries = try_again(at, call, effect), tries + 1
+            continue
+        if effect.status == "started":
+            effect = at.host.ledger.doubt(effect, "The process ended while the call was running.")
+        decision = (answer or at.ask(topic, _question(at, call, effect, result_rule))).decision
+        if decision.type == "approve":
+            effect = try_again(at, call, effect)
+        elif decision.type == "respond":
+            effect = at.host.ledger.finish(effect, decision.result)
+        else:
+            effect = at.host.ledger.fail(effect, f"{REVIEWER_SAYS_FAILED} {decision.message}".strip())
+    return effect
+
+
+def _question(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | None) -> Pause:
+    return Pause(
+        "unknown_outcome",
+        at.site.name,
+        f"Nobody knows whether {call.name} happened. {effect.error}",
+        ["approve", "respond", "reject"],
+        tool_name=call.name,
+        current_args=call.args,
+        result_rule=result_rule,
+    )

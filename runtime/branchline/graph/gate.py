@@ -1,0 +1,181 @@
+"""The way from "call this tool" to a result: approval first, then the ledger, then the body.
+
+An approval covers what its card said. When the price or the ledger has changed since, the card comes back.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from branchline.errors import ToolError
+from branchline.graph.calls import Call
+from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
+from branchline.graph.state import EFFECTS
+from branchline.graph.visit import Visit
+from branchline.language.templates import as_text, holds, names_in, render_text
+from branchline.language.tools import ToolApproval
+from branchline.records import Answer, Effect, Pause, Step
+
+_TOPIC = "approval"
+
+
+@dataclass(frozen=True)
+class Called:
+    """How a call ended. An ordinary failure is raised instead."""
+
+    call: Call
+    result: Any = None
+    decision: Literal["approve", "edit", "reject", "respond", "expire"] | None = None
+    reason: str = ""
+    effect: Effect | None = None
+    reused: bool = False
+    edited: dict[str, Any] | None = None
+
+    @property
+    def refused(self) -> bool:
+        return self.decision in ("reject", "expire")
+
+    @property
+    def on_expire(self) -> str | None:
+        gate = self.call.tool.gate
+        return gate.on_expire if gate and self.decision == "expire" else None
+
+    def step(self, at: Visit) -> Step:
+        return at.step(
+            "tool",
+            None if self.refused else as_text(self.result),
+            tool=self.call.name,
+            args=self.call.args,
+            decision=self.decision,
+            reason=self.reason or None,
+            effect=self.effect.id if self.effect else None,
+            reused=self.reused or None,
+            edited=self.edited or None,
+        )
+
+
+class Gate:
+    def __init__(self, at: Visit, call: Call, result_rule: dict[str, Any] | None = None) -> None:
+        self._at, self._ledger = at, at.host.ledger
+        self._proposed = call
+        self._approval = call.tool.gate
+        self._result_rule = result_rule
+
+    def run(self) -> Called:
+        call = self._proposed
+        if not call.tool.is_effect:
+            return Called(call, self._at.wait_for(call.prepare(self._at.host.call_tool)))
+        answer = self._at.recall(_TOPIC) if self._approval else None
+        effect = self._ledger.of_task(self._at.task)
+        if effect and (effect.status != "failed" or _given_up(effect)):
+            return self._conclude(self._decided(answer), effect, answer)
+        if answer is None and self._approval and self._must_ask(self._approval):
+            answer = self._ask(call, self._quote(call))
+        if answer is None:
+            return self._conclude(call, self._reuse(call, again=self._at.host.again) or self._start(call, effect), None)
+        return self._act_on(answer, effect)
+
+    def _act_on(self, answer: Answer, failed: Effect | None) -> Called:
+        while True:
+            call, decision = self._decided(answer), answer.decision
+            if decision.type == "reject":
+                return Called(call, None, "expire" if decision.expired else "reject", decision.message)
+            if decision.type == "respond":
+                return Called(call, decision.result, "respond")
+            card_holds = self._card_told_all(answer.pause)
+            if card_holds and not failed and (reused := self._reuse(call, again=decision.again)):
+                return self._conclude(call, reused, answer)
+            unedited = call.args == answer.pause.current_args
+            promised_reuse = answer.pause.recorded and unedited and not decision.again
+            quote = self._quote(call, answer.pause.quote if unedited else None)
+            if card_holds and not promised_reuse and quote == answer.pause.quote:
+                return self._conclude(call, self._start(call, failed), answer)
+            answer = self._ask(call, quote, answer.pause)
+
+    def _decided(self, answer: Answer | None) -> Call:
+        if answer is None:
+            return self._proposed
+        return replace(self._proposed, args={**(answer.pause.current_args or {}), **answer.decision.args})
+
+    def _must_ask(self, approval: ToolApproval) -> bool:
+        if approval.when is None:
+            return True
+        quote = self._quote(self._proposed) if "quote" in names_in("{{ " + approval.when + " }}") else None
+        return holds(approval.when, self._proposed.scope.plus(quote=quote))
+
+    def _quote(self, call: Call, last_quote: Any = None) -> Any:
+        if not (self._approval and self._approval.quote):
+            return None
+        lookup = Call.declared(self._approval.quote, call.scope.plus(last_quote=last_quote), call.key)
+        return self._at.wait_for(lookup.prepare(self._at.host.call_tool))
+
+    def _elsewhere(self) -> list[Effect]:
+        return self._ledger.elsewhere(self._proposed.name, self._at.scope.state.get(EFFECTS, []))
+
+    def _card_told_all(self, pause: Pause) -> bool:
+        told = {note["effect"] for note in [*(pause.standing or []), *filter(None, [pause.recorded])]}
+        return all(effect.id in told for effect in self._elsewhere())
+
+    def _ask(self, call: Call, quote: Any, before: Pause | None = None) -> Answer:
+        approval = self._approval or ToolApproval()
+        scope = call.scope.plus(quote=quote)
+        others = self._elsewhere()
+        same = next((effect for effect in others if effect.identity == call.identity), None)
+        standing = [
+            {"effect": effect.id, "args": _visible(call, effect), "result": effect.result, "can_undo": effect.can_undo}
+            for effect in others
+            if effect is not same
+        ]
+        allow = approval.allow or ["approve", "edit", "reject", "respond"]
+        pause = Pause(
+            "tool",
+            self._at.site.name,
+            render_text(approval.message, scope) if approval.message else f"Run {call.name}?",
+            [kind for kind in allow if kind != "edit" or call.tool.args],
+            tool_name=call.name,
+            current_args=call.args,
+            fields={name: spec.model_dump(exclude_unset=True) for name, spec in call.tool.args.items()},
+            impact=render_text(approval.impact, scope) if approval.impact else None,
+            quote=quote,
+            recorded={"effect": same.id, "result": same.result} if same else None,
+            standing=standing or None,
+            result_rule=self._result_rule,
+        )
+        if before and before.quote != quote:
+            pause = replace(
+                pause, previous={"quote": before.quote, "impact": before.impact, "args": before.current_args}
+            )
+        return self._at.ask(_TOPIC, pause, approval)
+
+    def _reuse(self, call: Call, *, again: bool) -> Effect | None:
+        same = [] if again else [effect for effect in self._elsewhere() if effect.identity == call.identity]
+        return next((e for e in same if self._ledger.reuse(self._at.task, e, self._at.job.get("call"))), None)
+
+    def _start(self, call: Call, failed: Effect | None) -> Effect:
+        at = self._at
+        if failed and failed.identity == call.identity:
+            return try_again(at, call, failed)
+        body = call.prepare(at.host.call_tool)
+        at.host.monitor.check()
+        entry = entry_for(call, at.site.name, at.checkpoint, at.job.get("call"))
+        return attempt(at, self._ledger.begin(at.task, entry), body)
+
+    def _conclude(self, call: Call, effect: Effect, answer: Answer | None) -> Called:
+        effect = settle(self._at, call, effect, self._result_rule)
+        if _given_up(effect):
+            return Called(call, None, "reject", effect.error or "", effect)
+        if effect.status == "failed":
+            raise ToolError(effect.error)
+        self._at.effects.append(effect.id)
+        done = Called(call, effect.result, effect=effect, reused=effect.key != call.key)
+        if answer is None:
+            return done
+        edited = {name: value for name, value in call.args.items() if value != self._proposed.args.get(name)}
+        return replace(done, decision="edit" if edited else "approve", reason=answer.decision.message, edited=edited)
+
+
+def _given_up(effect: Effect) -> bool:
+    return effect.status == "failed" and (effect.error or "").startswith(REVIEWER_SAYS_FAILED)
+
+
+def _visible(call: Call, effect: Effect) -> dict[str, Any]:
+    return {name: value for name, value in effect.args.items() if name not in call.tool.inject}

@@ -1,0 +1,69 @@
+"""What a compiled graph needs from whoever runs it. The graph itself holds no thread, user or connection."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+from branchline.graph.memories import Memories
+from branchline.graph.models.base import Model
+from branchline.graph.monitor import Monitor
+from branchline.language.tools import Tool
+from branchline.records import Answer, Effect, EffectCall, Pause
+
+# Stands in for tool bodies: (name, tool, arguments, the real body) -> result.
+ToolCaller: TypeAlias = Callable[[str, Tool, dict[str, Any], Callable[[], Any]], Any]
+
+
+class Desk(Protocol):
+    """Where a node puts its questions. A node runs again from the top after each pause, and `task` stays the same."""
+
+    def recall(self, task: str, topic: str) -> Answer | None:
+        """The answer to the latest question on this topic, or None if none was put. Pauses while it is open."""
+        ...
+
+    def ask(self, task: str, topic: str, pause: Pause, position: int) -> Answer:
+        """Put a new question, which supersedes earlier answers on the topic. Pauses the run."""
+        ...
+
+
+class Ledger(Protocol):
+    """The effects of one thread, as one branch sees them."""
+
+    def of_task(self, task: str) -> Effect | None: ...
+
+    def elsewhere(self, tool: str, past: Collection[int]) -> list[Effect]:
+        """The tool's effects that stand, but are not in this branch's past. Oldest first."""
+        ...
+
+    def reuse(self, task: str, effect: Effect, call_id: str | None) -> bool:
+        """Claim a recorded effect for this task. False if a parallel call claimed it first."""
+        ...
+
+    def begin(self, task: str, call: EffectCall) -> Effect:
+        """Record, durably, that the call is about to run."""
+        ...
+
+    def restart(self, effect: Effect) -> Effect:
+        """Record another attempt, unless the last one has turned out to be done."""
+        ...
+
+    def finish(self, effect: Effect, result: Any) -> Effect: ...
+
+    def fail(self, effect: Effect, error: str) -> Effect: ...
+
+    def doubt(self, effect: Effect, error: str) -> Effect: ...
+
+
+@dataclass(frozen=True)
+class Host:
+    thread: str
+    user: str
+    branch: str
+    model: Model
+    memories: Memories
+    desk: Desk
+    ledger: Ledger
+    monitor: Monitor
+    # From `fork --again`: effects without an approval run even where another branch recorded them.
+    again: bool = False
+    call_tool: ToolCaller | None = None

@@ -1,0 +1,112 @@
+"""Watches one run: its progress, its step limit, its timeouts, and whether someone asked it to stop."""
+
+import contextvars
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from branchline.errors import BranchlineError
+from branchline.records import Progress
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.1
+
+
+class Halt(BranchlineError):
+    """Ends the run. Neither `retry` nor `on_error` applies."""
+
+
+class Stopped(Halt):
+    def __init__(self) -> None:
+        super().__init__("The run was stopped.")
+
+
+class TimedOut(BranchlineError):
+    pass
+
+
+class Monitor:
+    def __init__(self, max_steps: int, stop_requested: Callable[[], bool] = lambda: False) -> None:
+        self._max_steps = max_steps
+        self._stop_requested = stop_requested
+        self._stopped = threading.Event()
+        self._next_poll = time.monotonic() + _POLL_SECONDS
+        self._lock = threading.Lock()
+        self._steps = 0
+        self._working: Counter[str] = Counter()
+        self._text: dict[str, str] = {}
+
+    def progress(self) -> Progress:
+        with self._lock:
+            return Progress(list(+self._working), dict(self._text))
+
+    @contextmanager
+    def working(self, node: str) -> Iterator[None]:
+        self.check()
+        with self._lock:
+            self._working[node] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._working[node] -= 1
+                self._text.pop(node, None)
+
+    def add_text(self, node: str, text: str) -> None:
+        self.check()
+        with self._lock:
+            if self._working[node]:
+                self._text[node] = self._text.get(node, "") + text
+
+    def clear_text(self, node: str) -> None:
+        with self._lock:
+            self._text.pop(node, None)
+
+    def count_step(self) -> None:
+        with self._lock:
+            self._steps += 1
+            if self._steps > self._max_steps:
+                raise Halt(
+                    f"The flow ran {self._max_steps} steps without a pause, which is its max_steps. "
+                    "Look for a loop that never ends, or raise max_steps."
+                )
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def check(self) -> None:
+        """Raise if the run has been stopped, from this process or from another."""
+        if (now := time.monotonic()) >= self._next_poll:
+            self._next_poll = now + _POLL_SECONDS
+            if self._stop_requested():
+                self.stop()
+        if self._stopped.is_set():
+            raise Stopped
+
+    def back_off(self, attempt: int) -> None:
+        self._stopped.wait(min(0.1 * 2**attempt, 5))
+        self.check()
+
+    def call(self, work: Callable[[], T], timeout: float | None) -> T:
+        """Wait for `work`, but no longer than the timeout or a stop. Python cannot end it, so it may still finish."""
+        outcome: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except SystemExit as error:
+                outcome.set_exception(RuntimeError(f"the code called exit({error.code!r})"))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+        deadline = time.monotonic() + (timeout or float("inf"))
+        while not wait([outcome], max(0, min(_POLL_SECONDS, deadline - time.monotonic()))).done:
+            self.check()
+            if time.monotonic() >= deadline:
+                raise TimedOut(f"timed out after {timeout:g} seconds (the node's timeout)")
+        return outcome.result()

@@ -1,0 +1,131 @@
+"""`agent`: the ReAct loop.
+
+Each tool call is a task of its own, so that it is decided alone and a pause on one never runs another twice.
+"""
+
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langgraph.errors import GraphBubbleUp
+
+from branchline.errors import ToolError, suggestion
+from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
+from branchline.graph.calls import Call
+from branchline.graph.gate import Called, Gate
+from branchline.graph.messages import new_id, notes, text_of
+from branchline.graph.monitor import Halt
+from branchline.graph.plan import helper
+from branchline.graph.visit import Outcome, Visit, explain
+from branchline.language.nodes import AgentNode
+from branchline.language.templates import as_text
+from branchline.language.values import json_schema
+from branchline.records import Step
+
+TOOL = "tool"
+MODEL = "model"
+
+
+def think(at: Visit, node: AgentNode) -> Outcome:
+    reply = ask_model(at, node, rendered(at, node.system), tools=_offered(at, node))
+    message = as_chat_message(at, reply)
+    if not message.tool_calls:
+        return Outcome(at.step("model", text_of(message), **usage(reply)), messages=[message])
+    unreadable = {call["id"] for call in reply.message.invalid_tool_calls}
+    calls = [{"name": call["name"], "args": call["args"]} for call in message.tool_calls]
+    return Outcome(
+        at.step("request", text_of(message) or None, calls=calls, **usage(reply)),
+        messages=[message],
+        then=[
+            at.send(TOOL, call=call["id"], position=position, unreadable=call["id"] in unreadable)
+            for position, call in enumerate(message.tool_calls)
+        ],
+    )
+
+
+def read_results(at: Visit, node: AgentNode) -> Outcome:
+    """After a tool step: leave the loop if a result says so, else ask the model again."""
+    request, later = _latest_request(at)
+    asked = {call["id"] for call in request.tool_calls} if request else set()
+    results = [notes(m) for m in later if isinstance(m, ToolMessage) and m.tool_call_id in asked]
+    if target := next((result["goto"] for result in results if "goto" in result), None):
+        return Outcome(at.step("routine"), goto=[target])
+    if any(result.get("direct") for result in results):
+        return Outcome(at.step("routine"))
+    at.host.monitor.count_step()
+    return think(at, node)
+
+
+def call_tool(at: Visit, node: AgentNode) -> Outcome:
+    back_to_model = helper(at.site.name, MODEL)
+    request, _ = _latest_request(at)
+    asked = next((call for call in request.tool_calls if call["id"] == at.job["call"]), None) if request else None
+    if asked is None:
+        # A fork edited the call out of the conversation.
+        return Outcome(at.step("routine"), then=[back_to_model])
+    try:
+        step, fields = _answer(at, node, asked["name"], asked["args"])
+    except (GraphBubbleUp, Halt):
+        raise
+    except Exception as error:
+        if (effect := at.host.ledger.of_task(at.task)) and effect.status != "failed":
+            # It may have happened, and a model that hears "error" would try it again.
+            raise
+        step = at.step("tool", tool=asked["name"], args=asked["args"], error=explain(error))
+        fields = {"content": f"Error: {explain(error)}", "status": "error"}
+    result = ToolMessage(id=new_id(), tool_call_id=asked["id"], name=asked["name"], **fields)
+    return Outcome(step, messages=[result], then=[back_to_model])
+
+
+def _answer(at: Visit, node: AgentNode, name: str, args: dict[str, Any]) -> tuple[Step, dict[str, Any]]:
+    handoffs = _handoffs(node)
+    if name in handoffs:
+        target = handoffs[name]
+        return at.step("route", target), {"content": f"Transferred to {target}.", "artifact": {"goto": target}}
+    if name not in node.tools:
+        raise ToolError(f"unknown tool {name!r}{suggestion(name, [*node.tools, *handoffs])}")
+    if at.job["unreadable"]:
+        raise ToolError("the arguments were not valid JSON")
+    called = Gate(at, Call.checked(name, args, at.scope, at.task)).run()
+    return called.step(at), _result_fields(called)
+
+
+def _result_fields(called: Called) -> dict[str, Any]:
+    noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args, "result": called.result}
+    if called.on_expire:
+        noted["goto"] = called.on_expire
+    if not called.refused:
+        noted |= {"direct": called.call.tool.return_direct, "reused": called.reused}
+        return {"content": as_text(called.result), "artifact": noted}
+    if called.decision == "expire" or called.effect:
+        content = called.reason
+    else:
+        content = f"The reviewer rejected this call: {called.reason or 'no reason was given.'}"
+    return {"content": content, "status": "error", "artifact": noted}
+
+
+def _latest_request(at: Visit) -> tuple[AIMessage | None, list[BaseMessage]]:
+    """This agent's latest message with tool calls, and what came after it. Other agents may write in between."""
+    for index in reversed(range(len(at.messages))):
+        message = at.messages[index]
+        mine = message.response_metadata.get("node", at.site.name) == at.site.name
+        if isinstance(message, AIMessage) and message.tool_calls and mine:
+            return message, at.messages[index + 1 :]
+        if message.type == "human":
+            break
+    return None, []
+
+
+def _handoffs(node: AgentNode) -> dict[str, str]:
+    return {f"transfer_to_{target}": target for target in node.handoffs}
+
+
+def _offered(at: Visit, node: AgentNode) -> list[dict[str, Any]]:
+    flow = at.site.part.flow
+    offers = [(name, flow.tools[name].description, json_schema(flow.tools[name].args)) for name in node.tools]
+    for name, target in _handoffs(node).items():
+        about = flow.nodes[target].description if target in flow.nodes else ""
+        offers.append((name, f"Hand the conversation to {target}. {about}".strip(), json_schema({})))
+    return [
+        {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+        for name, description, parameters in offers
+    ]

@@ -1,0 +1,30 @@
+"""`flow`: the way into a subflow, and the way out. Its own nodes are in the graph beside ours."""
+
+from dataclasses import replace
+
+from langgraph.types import Overwrite
+
+from branchline.errors import BranchlineError
+from branchline.graph.plan import FAILURES
+from branchline.graph.visit import Outcome, Visit
+from branchline.language.nodes import FlowNode
+from branchline.language.templates import render
+from branchline.language.values import validate
+
+
+def enter(at: Visit, node: FlowNode) -> Outcome:
+    inner = at.site.subflow
+    # Every visit starts afresh, as a function call would.
+    values = {name: spec.initial() for name, spec in inner.flow.state.items()} | {FAILURES: []}
+    values |= {name: validate(name, inner.flow.state[name], render(v, at.scope)) for name, v in node.input.items()}
+    channels = {inner.prefix + name: value for name, value in values.items()}
+    start = replace(at.scope, part=inner, state={**at.scope.state, **channels}).follow(inner.flow.entry)
+    writes = {channel: Overwrite(value) for channel, value in channels.items()}
+    return Outcome(at.step("subflow", inner.flow.name or node.flow), then=list(start), raw=writes)
+
+
+def leave(at: Visit, node: FlowNode) -> Outcome:
+    inner = replace(at.scope, part=at.site.subflow)
+    if failures := at.scope.state[inner.part.prefix + FAILURES]:
+        raise BranchlineError(failures[0])
+    return Outcome(at.step("set"), {ours: inner[theirs] for ours, theirs in node.output.items()})

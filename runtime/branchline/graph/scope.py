@@ -1,0 +1,57 @@
+"""The names that templates see, and the conditions that read them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from branchline.graph.messages import latest_input, to_plain
+from branchline.graph.plan import Part
+from branchline.graph.state import ERROR, MESSAGES
+from branchline.language.nodes import Next, routes_of
+from branchline.language.templates import holds
+
+
+@dataclass(frozen=True, eq=False)
+class Scope(Mapping[str, Any]):
+    """Lazy, so that a template pays for a long conversation only when it names `messages`."""
+
+    part: Part
+    state: Mapping[str, Any]
+    user: str
+    thread: str
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.extra:
+            return self.extra[name]
+        match name:
+            case "messages":
+                return [to_plain(message) for message in self.state.get(MESSAGES, [])]
+            case "input":
+                return latest_input(self.state.get(MESSAGES, []))
+            case "user" | "thread":
+                return getattr(self, name)
+            case "error":
+                return self.state.get(ERROR, "")
+        spec, channel = self.part.flow.state[name], self.part.prefix + name
+        return self.state[channel] if channel in self.state else spec.initial()
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys([*self.part.flow.state, "messages", "input", "user", "thread", "error", *self.extra])
+
+    def plus(self, **names: Any) -> "Scope":
+        return replace(self, extra={**self.extra, **names})
+
+    def follow(self, next_: Next) -> list[str]:
+        """The graph nodes that a `next` leads to."""
+        taken = (route for route in routes_of(next_) if route.when is None or holds(route.when, self))
+        return self.part.resolve(next((route.targets for route in taken), []))

@@ -1,0 +1,91 @@
+"""One visit to a node: what its code can read and do, and what it hands back."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from langchain_core.messages import BaseMessage
+from langgraph.types import Send
+
+from branchline.errors import BranchlineError
+from branchline.graph.host import Host
+from branchline.graph.memories import Origin
+from branchline.graph.plan import Site, helper
+from branchline.graph.scope import Scope
+from branchline.graph.state import MESSAGES
+from branchline.language.tools import Expiring
+from branchline.language.values import parse_duration
+from branchline.records import Answer, Pause, Step, StepKind
+
+T = TypeVar("T")
+# A Send carries only its job. The state is read from the channels, or each checkpoint would hold a copy per Send.
+JOB = "_job"
+_SUMMARY_LENGTH = 200
+
+
+@dataclass
+class Outcome:
+    step: Step
+    # By the field's name in its own flow.
+    writes: dict[str, Any] = field(default_factory=dict)
+    messages: list[BaseMessage] = field(default_factory=list)
+    # Flow nodes to go to in place of `next`; empty to finish this path.
+    goto: list[str] | None = None
+    # Graph nodes that carry on this node's own work, before it goes anywhere.
+    then: list[str | Send] | None = None
+    # Writes to channels outside the node's own flow, already checked.
+    raw: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Visit:
+    site: Site
+    host: Host
+    scope: Scope
+    task: str
+    checkpoint: str
+    job: dict[str, Any]
+    # Kept when the node fails afterwards: the effects that it used, and what it asked a model.
+    effects: list[int] = field(default_factory=list)
+    model_call: dict[str, Any] | None = None
+
+    @property
+    def messages(self) -> list[BaseMessage]:
+        return self.scope.state.get(MESSAGES, [])  # type: ignore[no-any-return]
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.host.thread, self.host.branch, self.checkpoint, self.site.name, self.task)
+
+    def setting(self, key: str) -> Any:
+        """`retry` or `timeout`: the node's own, else that of the map or subflow node around it."""
+        nodes = [self.site.worker, self.site.node, *(caller.node for caller in self.site.callers)]
+        return next((value for node in nodes if (value := getattr(node, key))), None)
+
+    def step(self, kind: StepKind, text: str | None = None, **details: Any) -> Step:
+        return Step(self.site.name, kind, text=text and summary(text), **details)
+
+    def send(self, role: str, **job: Any) -> Send:
+        return Send(helper(self.site.name, role), {JOB: job})
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        return self.host.monitor.call(work, self.setting("timeout"))
+
+    def recall(self, topic: str) -> Answer | None:
+        return self.host.desk.recall(self.task, topic)
+
+    def ask(self, topic: str, pause: Pause, expiry: Expiring | None = None) -> Answer:
+        expires_at = time.time() + parse_duration(expiry.expires) if expiry and expiry.expires else None
+        pause = replace(pause, checkpoint=self.checkpoint, expires_at=expires_at)
+        return self.host.desk.ask(self.task, topic, pause, self.job.get("position", 0))
+
+
+def summary(text: str) -> str:
+    return text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"
+
+
+def explain(error: BaseException) -> str:
+    """An error in words that can be stored and shown."""
+    text = str(error) if isinstance(error, BranchlineError) else f"{type(error).__name__}: {error}".removesuffix(": ")
+    return text.encode(errors="replace").decode().replace("\0", "")[:2000]

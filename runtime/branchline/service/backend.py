@@ -1,0 +1,57 @@
+"""One open database and what is built on it. Every user's Workspace in a process shares one."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from branchline.storage.database import Database
+from branchline.storage.pauses import Pauses
+from branchline.storage.points import Points
+from branchline.storage.threads import Threads
+
+if TYPE_CHECKING:
+    from branchline.graph.host import ToolCaller
+    from branchline.graph.models.base import Model
+    from branchline.graph.monitor import Monitor
+    from branchline.service.checkpoints import TimelineSaver
+    from branchline.service.programs import Programs
+
+
+@dataclass(frozen=True)
+class Running:
+    monitor: "Monitor"
+    ended: threading.Event
+
+
+class Backend:
+    """LangGraph takes a second to import, so the parts that need it are made on first use."""
+
+    def __init__(self, db: Database, *, demo: bool, model: "Model | None", call_tool: "ToolCaller | None") -> None:
+        self.db, self.call_tool = db, call_tool
+        self.threads, self.points, self.pauses = Threads(db), Points(db), Pauses(db)
+        self.running: dict[str, Running] = {}
+        self._demo, self._model = demo, model
+
+    @cached_property
+    def saver(self) -> "TimelineSaver":
+        from branchline.service.checkpoints import TimelineSaver
+
+        return TimelineSaver(self.db, lambda version: self.programs.at(version).plan)
+
+    @cached_property
+    def programs(self) -> "Programs":
+        from branchline.service.programs import Programs
+
+        return Programs(self.db, self.saver)
+
+    def model(self) -> "Model":
+        """Looked up for each run, so that a change in the settings applies at once."""
+        from branchline.service.settings import current_model
+
+        return self._model or current_model(self._demo)
+
+    def close(self) -> None:
+        for run in list(self.running.values()):
+            run.ended.wait()
+        self.db.close()

@@ -1,0 +1,141 @@
+"""The saver that runs use: it follows the thread's head, and indexes each checkpoint for the timeline.
+
+A new message and a fork are the same move: write a checkpoint with the state and the nodes to run, then let LangGraph
+carry on from it. New task ids make every pause ask afresh, and no old row changes.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph.checkpoint.base.id import uuid6
+from langgraph.types import Send
+
+from branchline.graph.plan import Plan
+from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write
+from branchline.records import Step, to_json
+from branchline.service.labels import is_routine
+from branchline.storage.database import Database, dump
+from branchline.storage.points import Points
+from branchline.storage.saver import CompactSaver, checkpoint_config
+from branchline.storage.threads import Threads
+
+# LangGraph's names for the channels that schedule work, and the checkpoint format that they belong to.
+_SENDS = "__pregel_tasks"
+_TRIGGER = "branch:to:"
+_FORMAT = 4
+
+
+@dataclass
+class Position:
+    """All that a checkpoint says about a run: the state, and what is to run next."""
+
+    values: dict[str, Any]
+    going: list[str] = field(default_factory=list)
+    sends: list[Send] = field(default_factory=list)
+    # The targets that each node's conditions chose on the way here. The key of `start` is "".
+    judged: dict[str, list[str]] = field(default_factory=dict)
+
+
+def run_config(thread: str, branch: str, version: str, parent: str | None = None) -> RunnableConfig:
+    # LangGraph copies these into each checkpoint's metadata, so nothing secret belongs here.
+    return {
+        "configurable": checkpoint_config(thread, parent)["configurable"] | {"branch": branch, "flow_version": version}
+    }
+
+
+class TimelineSaver(CompactSaver):
+    def __init__(self, db: Database, plan_of: Callable[[str], Plan]) -> None:
+        super().__init__(db)
+        self._threads, self._points, self._plan_of = Threads(db), Points(db), plan_of
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        """With no checkpoint named, the head of the current branch, which need not be the newest."""
+        address = config["configurable"]
+        if address.get("checkpoint_id") or address.get("checkpoint_ns"):
+            return super().get_tuple(config)
+        thread = self._threads.find(address["thread_id"])
+        return super().get_tuple(checkpoint_config(thread["id"], thread["head"])) if thread and thread["head"] else None
+
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        values = dict(checkpoint["channel_values"])
+        records = values.pop(STEPS, [])
+        saved = super().put(config, {**checkpoint, "channel_values": values}, metadata, new_versions)
+        # A graph inside a flow's own Python code saves under a namespace, and is not on the timeline.
+        if not config["configurable"].get("checkpoint_ns"):
+            steps = [Step(**{k: v for k, v in each.items() if k not in ("judged", "model_call")}) for each in records]
+            judged = {each["node"]: each["judged"] for each in records if "judged" in each}
+            calls = [each["model_call"] for each in records if "model_call" in each]
+            self._index(config, checkpoint["id"], Position(values, values.get(GOING, []), judged=judged), steps, calls)
+        return saved
+
+    def position(self, thread: str, checkpoint: str, plan: Plan, *, with_finished: bool = False) -> Position:
+        """`with_finished` adds the writes of the tasks that have ended while the rest of their step has not."""
+        stored = self.get_tuple(checkpoint_config(thread, checkpoint))
+        assert stored is not None
+        channels = stored.checkpoint["channel_values"]
+        values = {name: channels[name] if name in channels else spec.initial() for name, spec in plan.fields.items()}
+        values |= {
+            MESSAGES: channels.get(MESSAGES, []),
+            EFFECTS: channels.get(EFFECTS, []),
+            ERROR: channels.get(ERROR, ""),
+        }
+        for _, channel, value in (stored.pending_writes or []) if with_finished else []:
+            apply_write(plan.fields, values, channel, value)
+        return Position(values, list(channels.get(GOING, [])), list(channels.get(_SENDS, [])))
+
+    def start_from(self, config: RunnableConfig, position: Position, step: Step, also: Callable[[], None]) -> None:
+        """Write a checkpoint that runs on from `position`. It becomes the head in one transaction with `also`."""
+        sent = {send.node for send in position.sends}
+        values = position.values | {GOING: position.going} | ({_SENDS: position.sends} if sent else {})
+        values |= {_TRIGGER + node: None for node in position.going if node not in sent}
+        parent = super().get_tuple(config) if config["configurable"].get("checkpoint_id") else None
+        latest = max(parent.checkpoint["channel_versions"].values()) if parent else None
+        versions: ChannelVersions = dict.fromkeys(values, self.get_next_version(cast(str | None, latest), None))
+        number = parent.metadata["step"] + 1 if parent else 0
+        checkpoint = Checkpoint(
+            v=_FORMAT,
+            id=str(uuid6(clock_seq=number)),
+            ts=datetime.now(UTC).isoformat(),
+            channel_values=values,
+            channel_versions=versions,
+            versions_seen={},
+            updated_channels=None,
+        )
+        metadata = CheckpointMetadata(source="fork" if step.kind == "fork" else "update", step=number, parents={})
+        super().put(config, checkpoint, metadata, versions)
+        with self._db.transaction():
+            also()
+            self._index(config, checkpoint["id"], position, [step], [])
+
+    def _index(
+        self, config: RunnableConfig, checkpoint: str, position: Position, steps: list[Step], model_calls: list[Any]
+    ) -> None:
+        """Until this commits the head has not moved, so a crash just before it only repeats the saving."""
+        address = config["configurable"]
+        upcoming = self._plan_of(address["flow_version"]).running(position.going)
+        with self._db.transaction():
+            self._points.add(
+                thread=address["thread_id"],
+                id=checkpoint,
+                parent=address.get("checkpoint_id"),
+                branch=address["branch"],
+                routine=int(is_routine(steps)),
+                flow_version=address["flow_version"],
+                created_at=time.time(),
+                next=dump(upcoming),
+                steps=dump(to_json(steps)),
+                judged=dump(position.judged),
+                model_calls=dump(model_calls),
+            )
+            self._threads.advance(address["thread_id"], address["branch"], checkpoint)

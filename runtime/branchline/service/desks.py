@@ -1,0 +1,34 @@
+"""The desk that a run's nodes put their questions to. Answers come from our table, not from LangGraph's memory."""
+
+import json
+from dataclasses import dataclass, replace
+
+from langgraph.types import interrupt
+
+from branchline.records import Answer, Decision, Pause, to_json
+from branchline.storage.pauses import Pauses, to_pause
+
+
+@dataclass
+class StoredDesk:
+    pauses: Pauses
+    thread: str
+
+    def recall(self, task: str, topic: str) -> Answer | None:
+        row = self.pauses.latest(self.thread, task, topic)
+        if row is None or row["status"] == "withdrawn":
+            return None
+        if row["status"] == "open":
+            return self.wait(task, to_pause(row))
+        return Answer(to_pause(row), Decision(**json.loads(row["decision"])))
+
+    def ask(self, task: str, topic: str, pause: Pause, position: int) -> Answer:
+        earlier = self.pauses.latest(self.thread, task, topic)
+        if earlier and earlier["status"] == "withdrawn":
+            # Only the card changed, so the clock runs on.
+            pause = replace(pause, expires_at=earlier["expires_at"])
+        return self.wait(task, self.pauses.add(self.thread, task, topic, pause, position))
+
+    def wait(self, task: str, pause: Pause) -> Answer:
+        interrupt(to_json(pause))
+        raise AssertionError("the service never resumes with a value, so interrupt() does not return")

@@ -1,0 +1,150 @@
+"""Branches: starting one from any checkpoint, and moving between them. An old branch never changes."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from branchline.errors import NotFound, Refused, TemplateError, suggestion
+from branchline.graph.compiler import graph_nodes
+from branchline.graph.messages import from_plain, latest_input
+from branchline.graph.plan import Plan, owner
+from branchline.graph.scope import Scope
+from branchline.graph.state import MESSAGES
+from branchline.graph.visit import summary
+from branchline.language.flow import LoadedFlow
+from branchline.language.loading import load_file
+from branchline.language.values import validate
+from branchline.records import Step, View
+from branchline.service.access import Access
+from branchline.service.backend import Backend
+from branchline.service.checkpoints import Position, run_config
+from branchline.service.inbox import require_settled
+from branchline.service.leases import Hold, after_crash, holding
+from branchline.service.resuming import expire
+from branchline.service.runner import launch, mark_running
+from branchline.service.values import carried_over, require_settable
+from branchline.service.views import status_at, view_of
+from branchline.storage import audit
+from branchline.storage.database import Row
+
+
+def fork(
+    access: Access, thread: str, at: str, given: Mapping[str, Any], *, latest: bool, again: bool, wait: bool
+) -> View:
+    backend = access.backend
+    access.point(thread, at)
+    with holding(backend, thread) as hold:
+        point, row = access.point(thread, at), after_crash(backend, thread)
+        require_settled(backend, thread)
+        pinned = backend.programs.at(point["flow_version"])
+        program = backend.programs.pin(load_file(pinned.loaded.source.path)) if latest else pinned
+        position = backend.saver.position(thread, at, pinned.plan)
+        position.judged = json.loads(point["judged"])
+        position.values = carried_over(position.values, pinned.plan, program.plan, given)
+        before = latest_input(position.values[MESSAGES])
+        _replace_values(program.plan, position.values, given)
+        if given or latest:
+            _judge_again(program.plan, position, row)
+        _require_nodes(program.plan, position.going)
+        branch = backend.threads.next_branch(thread)
+        shown = {name: value for name, value in given.items() if name != MESSAGES}
+        said = latest_input(position.values[MESSAGES])
+        step = Step("", "fork", list(given), args=shown or None, text=summary(said) if said != before else None)
+
+        def open_branch() -> None:
+            backend.threads.add_branch(thread, branch, at, again=again)
+            how = {"flow_version": program.version, "again": again, "changed": list(given)}
+            audit.record(backend.db, thread, access.user, "fork", branch=branch, subject=at, args=shown, result=how)
+            mark_running(backend, thread)
+
+        backend.saver.start_from(run_config(thread, branch, program.version, at), position, step, open_branch)
+        return launch(backend, hold, access.user, wait=wait)
+
+
+def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]) -> None:
+    for name, value in given.items():
+        require_settable(plan, name, value, values)
+        if name == MESSAGES:
+            values[name] = from_plain(value, values[name])
+        elif value != values[name] or value != plan.fields[name].initial():
+            values[name] = validate(name, plan.fields[name], value)
+
+
+def _judge_again(plan: Plan, position: Position, thread: Row) -> None:
+    for name, chosen in position.judged.items():
+        site = plan.sites.get(name)
+        if name and site is None:
+            continue
+        scope = Scope(site.part if site else plan.root, position.values, thread["owner"], thread["id"])
+        try:
+            position.judged[name] = scope.follow(site.node.next if site else plan.root.flow.entry)
+        except TemplateError as error:
+            raise Refused(
+                f"the conditions after {name or 'start'!r} cannot be judged on these values: {error}"
+            ) from None
+        for node in dict.fromkeys(chosen):
+            if node in position.going:
+                position.going.remove(node)
+        position.going += dict.fromkeys(position.judged[name])
+
+
+def _require_nodes(plan: Plan, going: list[str]) -> None:
+    for node in going:
+        name = owner(node)
+        if name not in plan.sites:
+            raise Refused(
+                f"the thread is at the node {name!r}, which the flow no longer has{suggestion(name, plan.sites)}"
+            )
+        if node not in graph_nodes(plan.sites[name]):
+            raise Refused(f"the thread is in the middle of the node {name!r}, whose type or breakpoint has changed")
+
+
+def stranded(access: Access, loaded: LoadedFlow) -> dict[str, str]:
+    """The stored threads that could not move to this version of their flow, each with the reason."""
+    backend, plan, reasons = access.backend, Plan(loaded), {}
+    for row in backend.threads.recent(access.only_owner, loaded.source.id):
+        old = backend.programs.at(access.point(row["id"], row["head"])["flow_version"]).plan
+        position = backend.saver.position(row["id"], row["head"], old)
+        try:
+            carried_over(position.values, old, plan, {})
+            _require_nodes(plan, position.going)
+        except Refused as error:
+            reasons[row["id"]] = str(error)
+    return reasons
+
+
+def switch(access: Access, thread: str, wanted: str) -> View:
+    backend = access.backend
+    access.thread(thread)
+    with holding(backend, thread) as hold:
+        after_crash(backend, thread)
+        branches = backend.threads.branches(thread)
+        known = {branch.name: branch for branch in branches} | {branch.id: branch for branch in branches}
+        if wanted not in known:
+            raise NotFound(f"thread {thread!r} has no branch {wanted!r}{suggestion(wanted, known)}")
+        branch = known[wanted]
+        if not branch.current:
+            require_settled(backend, thread)
+            status = status_at(
+                access.point(thread, branch.head), paused=bool(backend.pauses.open_at(thread, branch.head))
+            )
+            with backend.db.transaction():
+                backend.threads.advance(thread, branch.id, branch.head)
+                backend.threads.update(thread, status=status, interrupted=0)
+                audit.record(backend.db, thread, access.user, "switch", branch=branch.id, subject=branch.head)
+            refresh_cards(backend, hold, access.user)
+    expire(backend, thread, wait=True)
+    return view_of(backend, thread)
+
+
+def refresh_cards(backend: Backend, hold: Hold, user: str) -> None:
+    """Ask the waiting tool approvals again if what they say of the ledger is out of date."""
+    row = after_crash(backend, hold.thread)
+    changed_at = audit.ledger_changed_at(backend.db, hold.thread, row["branch"])
+    waiting = backend.pauses.open_at(hold.thread, row["head"])
+    stale = [pause for pause in waiting if pause.kind == "tool" and pause.created_at < changed_at]
+    if stale and row["status"] == "paused":
+        with backend.db.transaction():
+            backend.pauses.withdraw(stale)
+            mark_running(backend, hold.thread, row["head"])
+        launch(backend, hold, user, wait=True)

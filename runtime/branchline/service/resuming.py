@@ -1,0 +1,130 @@
+"""Going on with a thread: by a decision, by the clock, or after a failure."""
+
+import time
+from typing import Any
+
+from branchline.errors import Conflict, NotFound, Refused, suggestion
+from branchline.records import Decision, Pause, View
+from branchline.service.access import Access, checked_id
+from branchline.service.backend import Backend
+from branchline.service.decisions import fit, parse_decisions
+from branchline.service.leases import Hold, after_crash, holding
+from branchline.service.runner import launch, mark_running
+from branchline.storage import audit
+from branchline.storage.database import Row
+
+CLOCK = "(clock)"
+# An answer to one pause waits its turn while the answer to another is being carried out.
+_TURN_SECONDS = 600
+_EXPIRED = Decision("reject", message="Nobody decided in time, so the request expired.", expired=True)
+
+
+def resume(access: Access, thread: str, sent: Any, pause_id: str | None, *, wait: bool) -> View:
+    backend = access.backend
+    access.thread(thread)
+    decisions = None if sent is None else parse_decisions(sent)
+    expire(backend, thread, wait=wait)
+    if pause_id is None:
+        turn = holding(backend, thread)
+    else:
+        turn = holding(backend, thread, patience=_TURN_SECONDS, still_wanted=lambda: _open(access, thread, pause_id))
+    with turn as hold:
+        access.thread(thread)
+        row = after_crash(backend, thread)
+        pauses = backend.pauses.open_at(thread, row["head"]) if pause_id is None else [_open(access, thread, pause_id)]
+        answers = (
+            _without_decision(row, pauses, named=pause_id is not None)
+            if decisions is None
+            else _paired(row, pauses, decisions)
+        )
+        if any(_overdue(pause) for pause, _ in answers):
+            raise Conflict("the pause has just expired, and can no longer be decided")
+        return _carry_on(backend, hold, row, answers, access.user, wait=wait)
+
+
+def expire(backend: Backend, thread: str, *, wait: bool) -> None:
+    """Reject the thread's overdue pauses and run on. A thread that is running is left for the next look."""
+
+    def overdue(row: Row | None) -> list[Pause]:
+        return [pause for pause in backend.pauses.open_at(thread, row["head"]) if _overdue(pause)] if row else []
+
+    if not overdue(backend.threads.find(thread)):
+        return
+    try:
+        with holding(backend, thread) as hold:
+            row = after_crash(backend, thread)
+            if late := overdue(row):
+                _carry_on(backend, hold, row, [(pause, _EXPIRED) for pause in late], CLOCK, wait=wait)
+    except Conflict:
+        return
+
+
+def _overdue(pause: Pause) -> bool:
+    return pause.expires_at is not None and pause.expires_at <= time.time()
+
+
+def _open(access: Access, thread: str, pause_id: str) -> Pause:
+    pauses = access.backend.pauses
+    waiting = {pause.id: pause for pause in pauses.open_at(thread, access.thread(thread)["head"])}
+    if pause_id in waiting:
+        return waiting[pause_id]
+    row = pauses.find(thread, checked_id("pause id", pause_id))
+    if row is None:
+        raise NotFound(f"thread {thread!r} has no pause {pause_id!r}{suggestion(pause_id, waiting)}")
+    reasons = {
+        "answered": f"it was already answered by {row['decided_by']}",
+        "expired": "it expired",
+        "withdrawn": "things changed since it was asked",
+        "open": "it is on another branch, and only the current branch can be resumed",
+    }
+    raise Conflict(f"pause {pause_id} is no longer open: {reasons[row['status']]}")
+
+
+def _without_decision(row: Row, pauses: list[Pause], *, named: bool) -> list[tuple[Pause, Decision]]:
+    if row["status"] == "failed" and not named:
+        return []
+    if not pauses:
+        raise Conflict(f"thread {row['id']!r} is done, so there is nothing to resume. Send it a message, or fork it")
+    if any(pause.kind != "breakpoint" for pause in pauses):
+        raise Refused(f"thread {row['id']!r} needs a decision: {describe_waiting(pauses)}")
+    return [(pause, Decision("approve")) for pause in pauses]
+
+
+def _paired(row: Row, pauses: list[Pause], decisions: list[Decision]) -> list[tuple[Pause, Decision]]:
+    if not pauses:
+        advice = ". Resume it with no decision first" if row["status"] == "failed" else ""
+        raise Conflict(
+            f"thread {row['id']!r} is not paused (it is {row['status']}), so there is nothing to decide{advice}"
+        )
+    if len(decisions) > len(pauses):
+        raise Refused(f"{len(decisions)} decisions were sent for {len(pauses)}: {describe_waiting(pauses)}")
+    if len(decisions) < len(pauses):
+        raise Refused(f"{len(pauses)} pauses are open, so name one by its id (--id): {describe_waiting(pauses)}")
+    return [(pause, fit(decision, pause)) for pause, decision in zip(pauses, decisions, strict=True)]
+
+
+def describe_waiting(pauses: list[Pause]) -> str:
+    return "; ".join(f"{pause.node} asks {pause.message!r} (id {pause.id})" for pause in pauses)
+
+
+def _carry_on(
+    backend: Backend, hold: Hold, row: Row, answers: list[tuple[Pause, Decision]], user: str, *, wait: bool
+) -> View:
+    with backend.db.transaction(durable=True):
+        for pause, decision in answers:
+            if not backend.pauses.answer(pause, decision, user):
+                raise Conflict(f"pause {pause.id} was already answered")
+            seen = {"pause": pause.id, "kind": pause.kind, "question": pause.message, "impact": pause.impact}
+            said = {"show": pause.show, "message": decision.message, "again": decision.again}
+            audit.record(
+                backend.db,
+                hold.thread,
+                user,
+                "expire" if decision.expired else decision.type,
+                branch=row["branch"],
+                subject=pause.tool_name or pause.node,
+                args={**(pause.current_args or {}), **decision.args},
+                result={key: value for key, value in (seen | said).items() if value},
+            )
+        mark_running(backend, hold.thread, row["head"])
+    return launch(backend, hold, user, wait=wait)

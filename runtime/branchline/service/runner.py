@@ -1,0 +1,115 @@
+"""Carries a thread on from its head until it finishes, pauses or fails, on a thread of its own."""
+
+import logging
+import threading
+from concurrent.futures import Future
+
+from branchline.graph.host import Host
+from branchline.graph.monitor import Monitor, Stopped
+from branchline.graph.visit import explain
+from branchline.records import View
+from branchline.service.backend import Backend, Running
+from branchline.service.checkpoints import run_config
+from branchline.service.desks import StoredDesk
+from branchline.service.leases import Hold
+from branchline.service.memory import MemoryService
+from branchline.service.programs import Program
+from branchline.service.views import view_of
+from branchline.storage.database import Lease
+from branchline.storage.ledger import BranchLedger
+
+MAX_PARALLEL_TASKS = 32
+_log = logging.getLogger(__name__)
+
+
+def mark_running(backend: Backend, thread: str, head: str | None = None) -> None:
+    """Part of the transaction that gives a thread something to do, so that a crash after it is noticed."""
+    backend.threads.update(thread, status="running", interrupted=0, stop_requested=0)
+    if head:
+        backend.points.update(thread, head, error=None)
+
+
+def launch(backend: Backend, hold: Hold, actor: str, *, wait: bool) -> View:
+    """Run a thread that has been marked as running. The run takes over the lease."""
+    run = _Run(backend, hold.thread, actor)
+    started = None if wait else view_of(backend, hold.thread)
+    backend.running[hold.thread] = Running(run.monitor, run.ended)
+    threading.Thread(target=run.to_the_end, args=(hold.hand_over(),), name=f"run {hold.thread}", daemon=True).start()
+    if started:
+        return started
+    try:
+        return run.result.result()
+    except KeyboardInterrupt:
+        run.monitor.stop()
+        run.ended.wait()
+        raise
+
+
+class _Run:
+    def __init__(self, backend: Backend, thread: str, actor: str) -> None:
+        row = backend.threads.find(thread)
+        point = row and backend.points.find(thread, row["head"])
+        assert row and point
+        self._backend, self._thread, self._actor, self._row = backend, thread, actor, row
+        self._program: Program = backend.programs.at(point["flow_version"])
+        self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested)
+        self.result: Future[View] = Future()
+        self.ended = threading.Event()
+
+    def to_the_end(self, lease: Lease) -> None:
+        try:
+            try:
+                self._settle(self._drive())
+                # Under the lease, so that the caller sees how its own run ended and not the next one.
+                view = view_of(self._backend, self._thread)
+            finally:
+                self._backend.running.pop(self._thread, None)
+                lease.release()
+                self.ended.set()
+        except BaseException as error:
+            _log.warning("The end of the run on thread %r could not be stored: %s", self._thread, explain(error))
+            self.result.set_exception(error)
+        else:
+            self.result.set_result(view)
+
+    def _drive(self) -> Exception | None:
+        config = run_config(self._thread, self._row["branch"], self._program.version)
+        try:
+            self._program.graph.invoke(
+                None,
+                # max_steps is the real limit. It counts flow nodes, where LangGraph counts helpers too.
+                {**config, "recursion_limit": 2**30, "max_concurrency": MAX_PARALLEL_TASKS},
+                context=self._host(),
+                durability="sync",
+            )
+        except Exception as error:
+            _log.debug("Thread %r failed", self._thread, exc_info=True)
+            return error
+        return None
+
+    def _host(self) -> Host:
+        backend, owner, branch = self._backend, self._row["owner"], self._row["branch"]
+        return Host(
+            thread=self._thread,
+            user=owner,
+            branch=branch,
+            model=backend.model(),
+            memories=MemoryService(backend.db, owner),
+            desk=StoredDesk(backend.pauses, self._thread),
+            ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor),
+            monitor=self.monitor,
+            again=backend.threads.runs_again(self._thread, branch),
+            call_tool=backend.call_tool,
+        )
+
+    def _settle(self, error: Exception | None) -> None:
+        backend, thread = self._backend, self._thread
+        with backend.db.transaction():
+            head = (backend.threads.find(thread) or self._row)["head"]
+            if error:
+                backend.points.update(thread, head, error=explain(error))
+            status = "failed" if error else "paused" if backend.pauses.open_at(thread, head) else "done"
+            backend.threads.update(thread, status=status, interrupted=int(isinstance(error, Stopped)))
+
+    def _stop_requested(self) -> bool:
+        return bool((self._backend.threads.find(self._thread) or self._row)["stop_requested"])

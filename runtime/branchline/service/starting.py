@@ -1,0 +1,126 @@
+"""A new message: the start of a run, on the flow as its file is today."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
+
+from branchline.errors import Conflict, Refused, TemplateError
+from branchline.graph.messages import NOT_RUN, from_plain, latest_input, new_id, open_calls
+from branchline.graph.plan import Plan
+from branchline.graph.scope import Scope
+from branchline.graph.state import EFFECTS, ERROR, MESSAGES, apply_write, checked_write
+from branchline.graph.visit import summary
+from branchline.language.flow import LoadedFlow
+from branchline.language.templates import as_text
+from branchline.language.values import plain
+from branchline.records import Effect, Step, View
+from branchline.service.access import Access
+from branchline.service.backend import Backend
+from branchline.service.checkpoints import Position, run_config
+from branchline.service.inbox import require_settled
+from branchline.service.leases import after_crash, holding
+from branchline.service.resuming import describe_waiting, expire
+from branchline.service.runner import launch, mark_running
+from branchline.service.values import carried_over, require_settable
+from branchline.storage.database import Row
+from branchline.storage.ledger import BranchLedger
+from branchline.storage.threads import MAIN
+
+MAX_MESSAGE_LENGTH = 200_000
+
+
+def start(
+    access: Access, loaded: LoadedFlow, thread: str, message: str | None, given: Mapping[str, Any], *, wait: bool
+) -> View:
+    backend = access.backend
+    if message is not None and len(plain(message)) > MAX_MESSAGE_LENGTH:
+        raise Refused(f"the message has {len(message):,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}")
+    if access.existing(thread):
+        expire(backend, thread, wait=wait)
+    program = backend.programs.pin(loaded)
+    plan = program.plan
+    with holding(backend, thread) as hold:
+        known = access.existing(thread)
+        row = after_crash(backend, thread) if known and not known["deleted"] else None
+        owner, branch = (known["owner"] if known else access.user), (row["branch"] if row else MAIN)
+        values = _continued(backend, row, plan, given) if row else _fresh(plan)
+        changed = _take_input(plan, values, message, given)
+        first = first_nodes(Scope(plan.root, values, owner, thread))
+        text = summary(latest_input(values[MESSAGES])) if MESSAGES in changed else ""
+
+        def open_thread() -> None:
+            if row is None:
+                backend.threads.create(thread, owner, loaded.source.id, " ".join(text.replace("\0", "").split())[:80])
+                backend.threads.add_branch(thread, MAIN, None)
+            else:
+                backend.pauses.withdraw(backend.pauses.open_at(thread, row["head"]))
+                backend.threads.update_branch(thread, branch, again=0)
+                backend.threads.update(thread, flow=loaded.source.id)
+            mark_running(backend, thread)
+
+        config = run_config(thread, branch, program.version, row["head"] if row else None)
+        step = Step("", "message", changed, text=text)
+        backend.saver.start_from(config, Position(values, first, judged={"": first}), step, open_thread)
+        return launch(backend, hold, access.user, wait=wait)
+
+
+def first_nodes(scope: Scope) -> list[str]:
+    try:
+        return scope.follow(scope.part.flow.entry)
+    except TemplateError as error:
+        raise Refused(f"the flow's `start` cannot be judged: {error}") from None
+
+
+def _fresh(plan: Plan) -> dict[str, Any]:
+    return {name: spec.initial() for name, spec in plan.fields.items()} | {MESSAGES: [], EFFECTS: [], ERROR: ""}
+
+
+def _continued(backend: Backend, row: Row, plan: Plan, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The state that the thread's last run left."""
+    thread = row["id"]
+    if row["status"] == "paused":
+        waiting = describe_waiting(backend.pauses.open_at(thread, row["head"]))
+        raise Conflict(f"thread {thread!r} is waiting for a decision: {waiting}. Decide first, or start a new thread")
+    require_settled(backend, thread)
+    point = backend.points.find(thread, row["head"])
+    assert point is not None
+    old = backend.programs.at(point["flow_version"]).plan
+    values = backend.saver.position(thread, row["head"], old, with_finished=True).values | {ERROR: ""}
+    if row["status"] == "failed":
+        # The step that failed may have changed the world without living to say so.
+        used = BranchLedger(backend.db, thread, row["branch"], point["flow_version"], row["owner"]).used()
+        done = [(call, effect) for call, effect in used if effect.status in ("done", "undone")]
+        values[EFFECTS] = list(dict.fromkeys([*values[EFFECTS], *(effect.id for _, effect in done)]))
+        apply_write({}, values, MESSAGES, _closing_messages(values[MESSAGES], dict(done), old))
+    return carried_over(values, old, plan, given)
+
+
+def _closing_messages(messages: list[BaseMessage], ran: dict[str | None, Effect], plan: Plan) -> list[BaseMessage]:
+    closing: list[BaseMessage] = []
+    for call in open_calls(messages):
+        fields: dict[str, Any] = {"content": NOT_RUN, "status": "error"}
+        if effect := ran.get(call["id"]):
+            tools = [site.part.flow.tools.get(effect.tool) for site in plan.sites.values()]
+            injected = {name for tool in tools if tool for name in tool.inject}
+            args = {name: value for name, value in effect.args.items() if name not in injected}
+            edited = any(args.get(name) != value for name, value in call["args"].items())
+            noted = {"decision": "edit" if edited else None, "args": args, "result": effect.result}
+            fields = {"content": as_text(effect.result), "artifact": noted}
+        closing.append(ToolMessage(id=new_id(), tool_call_id=call["id"], name=call["name"], **fields))
+    return closing
+
+
+def _take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> list[str]:
+    """Write the input as a node would, through each field's reducer. Returns the names of the fields written."""
+    writes: dict[str, Any] = {}
+    for name, value in given.items():
+        require_settable(plan, name, value, values)
+        writes[name] = (
+            from_plain(value) if name == MESSAGES else checked_write(name, plan.fields[name], values[name], value)
+        )
+    if message is not None:
+        writes[MESSAGES] = [*writes.get(MESSAGES, []), HumanMessage(message, id=new_id())]
+    for name, value in writes.items():
+        apply_write(plan.fields, values, name, value)
+    return list(writes)

@@ -1,0 +1,94 @@
+"""A thread's history, read from the index alone."""
+
+import json
+from collections import defaultdict
+
+from branchline.errors import Refused
+from branchline.records import Checkpoint, Json, ModelCall, Step
+from branchline.service.access import Access, checked_id
+from branchline.storage.database import Row
+
+_COLUMNS = "id, parent, branch, next, steps, created_at, flow_version, error, name, pinned"
+_PAUSE_KEYS = ("kind", "node", "message", "tool_name", "current_args")
+
+
+def history(access: Access, thread: str, offset: int, limit: int | None) -> list[Checkpoint]:
+    access.thread(thread)
+    rows = access.backend.points.in_order(thread, _COLUMNS, limit, offset)
+    return _with_pauses(rows, access.backend.pauses.asked(thread))
+
+
+def checkpoint(access: Access, thread: str, at: str) -> Checkpoint:
+    return _with_pauses([access.point(thread, at)], access.backend.pauses.asked(thread, at))[0]
+
+
+def skeleton(access: Access, thread: str) -> list[tuple[str, str | None, str, bool]]:
+    access.thread(thread)
+    routine = "routine = 1 AND pinned = 0 AND name IS NULL AND error IS NULL AS routine"
+    rows = access.backend.points.in_order(thread, f"id, parent, branch, {routine}")
+    asked = access.backend.pauses.checkpoints(thread)
+    return [(row["id"], row["parent"], row["branch"], bool(row["routine"]) and row["id"] not in asked) for row in rows]
+
+
+def _with_pauses(rows: list[Row], asked: list[Row]) -> list[Checkpoint]:
+    wanted = {row["id"] for row in rows}
+    pauses: dict[str, list[dict[str, Json]]] = defaultdict(list)
+    for pause in asked:
+        if pause["checkpoint"] in wanted:
+            question = json.loads(pause["question"])
+            brief = {key: question.get(key) for key in _PAUSE_KEYS}
+            pauses[pause["checkpoint"]].append(brief | {"open": pause["status"] == "open"})
+    return [_to_checkpoint(row, pauses[row["id"]]) for row in rows]
+
+
+def _to_checkpoint(row: Row, pauses: list[dict[str, Json]]) -> Checkpoint:
+    steps = [Step(**step) for step in json.loads(row["steps"])]
+    return Checkpoint(
+        id=row["id"],
+        parent=row["parent"],
+        branch=row["branch"],
+        next=json.loads(row["next"]),
+        changed=list(dict.fromkeys(name for step in steps for name in step.changed)),
+        created_at=row["created_at"],
+        flow_version=row["flow_version"],
+        steps=steps,
+        pauses=pauses,
+        error=row["error"],
+        name=row["name"],
+        pinned=bool(row["pinned"]),
+    )
+
+
+def label(access: Access, thread: str, target: str, name: str | None, pinned: bool | None) -> None:
+    backend = access.backend
+    access.thread(thread)
+    columns: dict[str, Json] = {} if pinned is None else {"pinned": int(pinned)}
+    if name is not None:
+        columns["name"] = checked_id("name", name.strip()) if name.strip() else None
+    if not columns:
+        raise Refused("give a name, or say whether to pin")
+    branches = backend.threads.branches(thread)
+    if branch := next((each for each in branches if target in (each.id, each.name)), None):
+        if any(columns.get("name") in (other.id, other.name) for other in branches if other is not branch):
+            raise Refused(f"another branch is already called {name!r}")
+        backend.threads.update_branch(thread, branch.id, **columns)
+    else:
+        backend.points.update(thread, access.point(thread, target)["id"], **columns)
+    backend.threads.update(thread)
+
+
+def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
+    """Each request is put together again by the code that sent it, from the conversation as it was."""
+    from branchline.graph.asking import request_messages
+    from branchline.graph.messages import to_plain
+
+    backend, point = access.backend, access.point(thread, at)
+    conversation = backend.saver.position(thread, at, backend.programs.at(point["flow_version"]).plan).values[
+        "messages"
+    ]
+    calls = []
+    for note in json.loads(point["model_calls"]):
+        sent = request_messages(conversation[: note["conversation"]], note["system"], note["prompt"], note["history"])
+        messages = [to_plain(message) for message in sent]
+        calls.append(ModelCall(note["node"], note["model"], messages, note["tools"], note["schema"], note["reply"]))
+    return calls

@@ -1,0 +1,83 @@
+"""Taking an effect back. An undo is an effect itself: recorded first, and run once."""
+
+import json
+from dataclasses import replace
+
+from branchline.errors import BranchlineError, Conflict, NotFound, Refused, suggestion
+from branchline.graph.calls import Call
+from branchline.graph.effects import REVIEWER_SAYS_FAILED, entry_for, recorded
+from branchline.graph.scope import Scope
+from branchline.records import Effect
+from branchline.service.access import Access
+from branchline.service.backend import Backend
+from branchline.service.forking import refresh_cards
+from branchline.service.leases import holding
+from branchline.storage import ledger
+from branchline.storage.database import Row
+from branchline.storage.ledger import BranchLedger, to_effect
+
+
+def undo(access: Access, thread: str, effect_id: int | str, happened: bool | None) -> Effect:
+    """Returns the undo's own row of the ledger. `happened` settles an earlier undo whose outcome is unknown."""
+    backend = access.backend
+    row = access.thread(thread, or_deleted=True)
+    with holding(backend, thread) as hold:
+        original = _undoable(backend, thread, effect_id)
+        book = BranchLedger(
+            backend.db, thread, row["branch"] or original["branch"], original["flow_version"], access.user
+        )
+        outcome = _attempt(backend, book, original, _reverse_call(backend, row, original), happened)
+        if outcome.status == "done" and not row["deleted"]:
+            refresh_cards(backend, hold, access.user)
+    if outcome.status != "done":
+        verdict = "did not happen" if outcome.status == "failed" else "may or may not have happened"
+        raise BranchlineError(f"the undo ({outcome.tool}) {verdict}: {outcome.error}")
+    return outcome
+
+
+def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:
+    known = {str(effect.id): effect for effect in ledger.effects_of(backend.db, thread)}
+    effect = known.get(str(effect_id))
+    if effect is None:
+        raise NotFound(f"thread {thread!r} has no effect {effect_id!r}{suggestion(str(effect_id), known)}")
+    if effect.status == "undone":
+        raise Conflict(f"effect {effect.id} ({effect.tool}) has already been undone")
+    if effect.status != "done":
+        raise Conflict(
+            f"effect {effect.id} ({effect.tool}) is {effect.status}, and only one that is done can be undone"
+        )
+    if not effect.can_undo:
+        raise Refused(f"effect {effect.id} cannot be undone: the tool {effect.tool} had no `undo` when it ran")
+    row = ledger.find(backend.db, thread, id=effect.id)
+    assert row is not None
+    return row
+
+
+def _reverse_call(backend: Backend, thread: Row, original: Row) -> Call:
+    effect = to_effect(original)
+    part = backend.programs.at(original["flow_version"]).plan.sites[original["node"]].part
+    key = f"{effect.key}-undo"
+    names = json.loads(original["undo_scope"]) | {"args": effect.args, "result": effect.result, "idempotency_key": key}
+    reverse = part.flow.tools[effect.tool].undo
+    assert reverse is not None
+    return Call.declared(reverse, Scope(part, {}, thread["owner"], thread["id"], names), key)
+
+
+def _attempt(backend: Backend, book: BranchLedger, original: Row, call: Call, happened: bool | None) -> Effect:
+    found = ledger.find(backend.db, book.thread, undo_of=original["id"])
+    earlier = to_effect(found) if found else None
+    if earlier and earlier.status != "failed":
+        if happened:
+            return book.finish(earlier, None)
+        if happened is None and not call.tool.idempotent:
+            raise Conflict(
+                f"nobody knows whether the earlier undo ({call.name}) happened. Check the other system, "
+                "then say --happened to record it, or --not-happened to run it again"
+            )
+        if happened is False:
+            earlier = book.fail(earlier, REVIEWER_SAYS_FAILED)
+    elif happened:
+        raise Refused(f"no undo of effect {original['id']} is in doubt, so --happened does not apply")
+    body = call.prepare(backend.call_tool)
+    entry = replace(entry_for(call, original["node"], original["checkpoint"]), undo_of=original["id"], undo_scope=None)
+    return recorded(book, book.restart(earlier) if earlier else book.begin(call.key, entry), body)

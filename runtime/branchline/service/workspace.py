@@ -1,0 +1,273 @@
+"""The front door of the service: one user's handle on a database and a folder of flows.
+
+Methods import what they need, so that listing threads or the inbox does not wait for LangGraph to load.
+"""
+
+import copy
+import json
+import os
+import time
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from branchline.errors import Conflict
+from branchline.records import (
+    ADMINISTRATOR,
+    AuditEntry,
+    Branch,
+    Checkpoint,
+    Effect,
+    ModelCall,
+    Pause,
+    Progress,
+    Pruned,
+    Thread,
+    View,
+)
+from branchline.service import inbox, timeline
+from branchline.service.access import Access, checked_id
+from branchline.service.backend import Backend
+from branchline.service.folders import default_database, find_flow, flows_folder
+from branchline.service.leases import noticing_crash
+from branchline.storage import audit, ledger
+from branchline.storage.connect import connect
+from branchline.storage.database import Row
+
+if TYPE_CHECKING:
+    from branchline.graph.host import ToolCaller
+    from branchline.graph.models.base import Model
+    from branchline.language.flow import LoadedFlow
+    from branchline.service.memory import MemoryService
+
+
+class Workspace:
+    """Runs flows and reads what they left. Safe to share between threads. A refusal raises `Refused`."""
+
+    def __init__(
+        self,
+        db: str | Path | None = None,
+        *,
+        flows: str | Path | None = None,
+        user: str = ADMINISTRATOR,
+        demo: bool = False,
+        model: "Model | None" = None,
+        call_tool: "ToolCaller | None" = None,
+    ) -> None:
+        """`model` and `call_tool` stand in for the configured model and for tool bodies, as flow tests need."""
+        checked_id("user id", user)
+        self.flows = flows_folder(flows)
+        database = connect(db or os.environ.get("BRANCHLINE_DB") or default_database(self.flows))
+        self._backend = Backend(database, demo=demo, model=model, call_tool=call_tool)
+        self._access = Access(self._backend, user)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Wait for background runs, then close the database, for every user's handle on it."""
+        self._backend.close()
+
+    def as_user(self, user: str) -> Self:
+        other = copy.copy(self)
+        other._access = Access(self._backend, checked_id("user id", user))
+        return other
+
+    @property
+    def user(self) -> str:
+        return self._access.user
+
+    @property
+    def scripted(self) -> bool:
+        """Whether model nodes answer from demo rules."""
+        return self._backend.model().scripted
+
+    @property
+    def memory(self) -> "MemoryService":
+        from branchline.service.memory import MemoryService
+
+        return MemoryService(self._backend.db, self.user)
+
+    def run(
+        self,
+        flow: "str | Path | LoadedFlow",
+        message: str | None = None,
+        *,
+        thread: str | None = None,
+        input: Mapping[str, Any] | None = None,
+        wait: bool = True,
+    ) -> View:
+        """Send a message and run to the next stop. With `wait=False` the run goes on in the background."""
+        from branchline.service.starting import start
+
+        thread = uuid.uuid4().hex[:12] if thread is None else thread
+        return start(self._access, self._load(flow), thread, message, input or {}, wait=wait)
+
+    def resume(self, thread: str, decision: Any = None, *, pause: str | None = None, wait: bool = True) -> View:
+        """Decide a pause. With no decision, pass a breakpoint or continue a failed run."""
+        from branchline.service.resuming import resume
+
+        return resume(self._access, thread, decision, pause, wait=wait)
+
+    def fork(
+        self,
+        thread: str,
+        at: str,
+        *,
+        values: Mapping[str, Any] | None = None,
+        latest: bool = False,
+        again: bool = False,
+        wait: bool = True,
+    ) -> View:
+        """Start a new branch at a checkpoint, and run on. `values` replace state; `latest` takes today's flow file."""
+        from branchline.service.forking import fork
+
+        return fork(self._access, thread, at, values or {}, latest=latest, again=again, wait=wait)
+
+    def switch(self, thread: str, branch: str) -> View:
+        """Make a branch, given by id or name, the current one."""
+        from branchline.service.forking import switch
+
+        return switch(self._access, thread, branch)
+
+    def stop(self, thread: str) -> View:
+        """Stop a run, in whichever process it is. `resume` continues it."""
+        row = self._row(thread)
+        if row["status"] != "running":
+            raise Conflict(f"thread {thread!r} is not running: it is {row['status']}")
+        with self._backend.db.transaction():
+            self._backend.threads.update(thread, stop_requested=1)
+            audit.record(self._backend.db, thread, self.user, "stop", branch=row["branch"])
+        if run := self._backend.running.get(thread):
+            run.monitor.stop()
+        return self.wait(thread)
+
+    def wait(self, thread: str) -> View:
+        """The thread's view, once it is no longer running."""
+        while self._row(thread)["status"] == "running":
+            if run := self._backend.running.get(thread):
+                run.ended.wait()
+            else:
+                time.sleep(0.05)
+        return self.state(thread)
+
+    def state(self, thread: str, at: str | None = None) -> View:
+        from branchline.service.resuming import expire
+        from branchline.service.views import view_of
+
+        self._row(thread)
+        if at is None:
+            expire(self._backend, thread, wait=True)
+        else:
+            self._access.point(thread, at)
+        return view_of(self._backend, thread, at)
+
+    def progress(self, thread: str) -> Progress | None:
+        """What a running thread is doing. Text streams only from a run in this process."""
+        row = self._row(thread)
+        if row["status"] != "running":
+            return None
+        run = self._backend.running.get(thread)
+        live = run.monitor.progress() if run else Progress([], {})
+        return Progress(live.nodes or json.loads(self._access.point(thread, row["head"])["next"]), live.text)
+
+    def thread(self, thread: str) -> Thread:
+        return _to_thread(self._row(thread))
+
+    def threads(self, flow: str | None = None, limit: int | None = 50, offset: int = 0) -> list[Thread]:
+        """The most recently active first."""
+        rows = self._backend.threads.recent(self._access.only_owner, flow, limit, offset)
+        return [_to_thread(noticing_crash(self._backend, row)) for row in rows]
+
+    def history(self, thread: str, offset: int = 0, limit: int | None = None) -> list[Checkpoint]:
+        """The checkpoints of all branches, oldest first."""
+        return timeline.history(self._access, thread, offset, limit)
+
+    def checkpoint(self, thread: str, at: str) -> Checkpoint:
+        return timeline.checkpoint(self._access, thread, at)
+
+    def skeleton(self, thread: str) -> list[tuple[str, str | None, str, bool]]:
+        """The history's shape alone: each checkpoint's id, parent, branch, and whether it is routine."""
+        return timeline.skeleton(self._access, thread)
+
+    def branches(self, thread: str) -> list[Branch]:
+        self._access.thread(thread)
+        return self._backend.threads.branches(thread)
+
+    def label(self, thread: str, target: str, *, name: str | None = None, pinned: bool | None = None) -> None:
+        """Name or pin a checkpoint or a branch. An empty name clears it. Pruning spares what is pinned."""
+        timeline.label(self._access, thread, target, name, pinned)
+
+    def model_calls(self, thread: str, checkpoint: str) -> list[ModelCall]:
+        """What was sent to models, and what came back, in the step that led to this checkpoint."""
+        return timeline.model_calls(self._access, thread, checkpoint)
+
+    def flow_of(self, thread: str, at: str | None = None) -> "LoadedFlow":
+        """The version of the flow that made a checkpoint."""
+        point = self._access.point(thread, at or self._access.thread(thread)["head"])
+        return self._backend.programs.at(point["flow_version"]).loaded
+
+    def stranded(self, flow: "str | Path | LoadedFlow") -> dict[str, str]:
+        """The threads that could not move to this version of their flow, each with the reason."""
+        from branchline.service.forking import stranded
+
+        return stranded(self._access, self._load(flow))
+
+    def inbox(
+        self, flow: str | None = None, kind: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> list[Pause]:
+        self.expire_due(wait=True)
+        return inbox.inbox(self._access, flow, kind, limit, offset)
+
+    def inbox_count(self) -> int:
+        return inbox.inbox_count(self._access)
+
+    def expire_due(self, *, wait: bool = False) -> None:
+        """Reject the pauses whose time is up, and run their threads on."""
+        for thread in self._backend.pauses.overdue_threads(self._access.only_owner):
+            from branchline.service.resuming import expire
+
+            expire(self._backend, thread, wait=wait)
+
+    def effects(self, thread: str) -> list[Effect]:
+        """The thread's ledger, which outlives the thread."""
+        self._access.thread(thread, or_deleted=True)
+        return ledger.effects_of(self._backend.db, thread)
+
+    def undo(self, thread: str, effect: int | str, *, happened: bool | None = None) -> Effect:
+        """Run an effect's undo, once. `happened` settles an earlier undo whose outcome is unknown."""
+        from branchline.service.undoing import undo
+
+        return undo(self._access, thread, effect, happened)
+
+    def audit(self, thread: str | None = None) -> list[AuditEntry]:
+        if thread is not None:
+            self._access.thread(thread, or_deleted=True)
+        return audit.entries(self._backend.db, thread, self._access.only_owner)
+
+    def delete(self, thread: str) -> None:
+        """Remove a thread's checkpoints and pauses. Its ledger and audit trail stay."""
+        from branchline.service.retention import delete
+
+        delete(self._access, thread)
+
+    def prune(self, *, keep: int | None = None, older_than: str | None = None, dry_run: bool = False) -> Pruned:
+        from branchline.service.retention import prune
+
+        return prune(self._access, keep, older_than, dry_run=dry_run)
+
+    def _row(self, thread: str) -> Row:
+        return noticing_crash(self._backend, self._access.thread(thread))
+
+    def _load(self, flow: "str | Path | LoadedFlow") -> "LoadedFlow":
+        from branchline.language.loading import load_file
+
+        return load_file(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow
+
+
+def _to_thread(row: Row) -> Thread:
+    return Thread(**{name: row[name] for name in Thread.__dataclass_fields__})

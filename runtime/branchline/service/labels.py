@@ -41,7 +41,8 @@ class Wording(StrEnum):
     APPROVED_ACTION = "Approved: {action}"
     APPROVED_REUSED = "Approved, reusing the earlier result: {action}"
     EDITED = "Approved with changes"
-    EDITED_FIELDS = "Approved with a different {fields}: {values}"
+    EDITED_VALUES = "Approved with changes: {values}"
+    EDITED_FIELD = "Approved with a different {field}: {value}"
     REJECTED = "Rejected"
     REJECTED_BECAUSE = "Rejected: {reason}"
     RESPONDED = "Answered instead: {text}"
@@ -101,6 +102,11 @@ def marks(checkpoint: Checkpoint) -> list[Mark]:
     return [mark for mark, held in holds.items() if held]
 
 
+def is_choice(checkpoint: Checkpoint) -> bool:
+    """Whether a person decided or edited something here. The label then says what."""
+    return any(step.decision or (step.kind == "fork" and step.args) for step in checkpoint.steps)
+
+
 def is_routine(steps: Iterable[Step]) -> bool:
     """Whether the story reads the same without these steps, so that the timeline may fold them."""
     return all(
@@ -111,7 +117,7 @@ def is_routine(steps: Iterable[Step]) -> bool:
 
 
 def action(tool: str | None, args: dict[str, Json] | None) -> str:
-    """A call in words, such as "book hotel (Hilton, 2)"."""
+    """A call in words, such as "book hotel (Hilton, nights 2)"."""
     values = _values(args)
     return f"{words(tool or '')} ({values})" if values else words(tool or "")
 
@@ -135,12 +141,15 @@ def _names(names: Iterable[str]) -> str:
 
 
 def _values(args: dict[str, Json] | None) -> str:
-    """The values that read well in a sentence. Lists and objects are left to the state panel."""
-    return ", ".join(
-        f"{words(name)} {'✓' if value else '✗'}" if isinstance(value, bool) else str(value)
-        for name, value in (args or {}).items()
-        if isinstance(value, str | int | float) and value != ""
-    )
+    """The values that read well in a sentence: text alone, others by name. Lists and objects are left out."""
+
+    def said(name: str, value: Json) -> str:
+        if isinstance(value, bool):
+            return f"{words(name)} {'✓' if value else '✗'}"
+        return value if isinstance(value, str) else f"{words(name)} {value}"
+
+    plain = {name: value for name, value in (args or {}).items() if isinstance(value, str | int | float)}
+    return ", ".join(said(name, value) for name, value in plain.items() if value != "")
 
 
 def _pause_phrase(pause: dict[str, Json]) -> Phrase:
@@ -175,10 +184,8 @@ def _decision_phrase(step: Step) -> Phrase:
         case "approve" if step.tool:
             wording = Wording.APPROVED_REUSED if step.reused else Wording.APPROVED_ACTION
             return _say(wording, action=action(step.tool, step.args))
-        case "edit" if step.edited and _values(step.edited):
-            return _say(Wording.EDITED_FIELDS, fields=_names(step.edited), values=_values(step.edited))
         case "edit":
-            return Phrase(Wording.EDITED)
+            return _edit_phrase(step.edited or {})
         case "reject":
             return _say(Wording.REJECTED_BECAUSE, reason=step.reason) if step.reason else Phrase(Wording.REJECTED)
         case "respond":
@@ -188,6 +195,13 @@ def _decision_phrase(step: Step) -> Phrase:
         case "expire":
             return Phrase(Wording.EXPIRED)
     return Phrase(Wording.APPROVED)
+
+
+def _edit_phrase(edited: dict[str, Json]) -> Phrase:
+    values = _values(edited)
+    if values and list(edited.values()) == [values]:
+        return _say(Wording.EDITED_FIELD, field=_names(edited), value=values)
+    return _say(Wording.EDITED_VALUES, values=values or _names(edited)) if edited else Phrase(Wording.EDITED)
 
 
 def _work_phrase(step: Step) -> Phrase:

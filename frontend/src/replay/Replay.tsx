@@ -1,0 +1,84 @@
+import { useMemo, useState } from "react";
+import { FlowGraph } from "../graph/FlowGraph";
+import { Mark, language, t } from "../shared";
+import { Compare } from "../timeline/Compare";
+import { currentBranch, lineage } from "../timeline/layout";
+import { PointPanel } from "../timeline/PointPanel";
+import { Timeline } from "../timeline/Timeline";
+import { Player } from "./Player";
+import { recordedSource } from "./recorded";
+import type { Recording } from "./recording";
+import { Stage } from "./Stage";
+import "./replay.css";
+
+function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Recording; point: number }) {
+  const { next, status, outline } = frames[point]!;
+  const past = lineage(overview, point).map((at) => frames[at]!);
+  const turn = past.slice(past.slice(0, -1).findLastIndex((frame) => frame.status === "done") + 1);
+  const visited = [...new Set(turn.flatMap((frame) => frame.ran))];
+  return <FlowGraph outline={outlines[outline]!} active={next} visited={visited} status={status} />;
+}
+
+function Toggle({ labels, second, onChange }: { labels: [string, string]; second: boolean; onChange: (second: boolean) => void }) {
+  return (
+    <div className="tl-parts">
+      {labels.map((label, position) => (
+        <button key={position} type="button" className="bl-button" aria-pressed={second === (position === 1)} onClick={() => onChange(position === 1)}>
+          {label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Replay({ recording, onLanguage }: { recording: Recording; onLanguage: (code: string) => void }) {
+  const { overview, leftOut } = recording;
+  const source = useMemo(() => recordedSource(recording), [recording]);
+  const [point, setPoint] = useState(overview.branches[currentBranch(overview)]!.head);
+  const [comparing, setComparing] = useState(false);
+  const [inspecting, setInspecting] = useState(false);
+  const notes = [
+    recording.title,
+    recording.scripted && t("The replies are scripted"),
+    leftOut.length > 0 && t("Left out: {fields}", { fields: leftOut.join(", ") }),
+  ];
+
+  return (
+    <div className="tl rp">
+      <header className="rp-header">
+        <Mark kind="fork" size={24} />
+        <div>
+          <h1>{recording.flow}</h1>
+          <p className="tl-muted">{notes.filter(Boolean).join(" · ")}</p>
+        </div>
+        <Toggle labels={[t("Replay"), t("Side by side")]} second={comparing} onChange={setComparing} />
+        <select className="bl-input" aria-label={t("Language")} value={language()} onChange={(event) => onLanguage(event.target.value)}>
+          {Object.entries(recording.languages).map(([code, name]) => (
+            <option key={code} value={code} lang={code}>
+              {name}
+            </option>
+          ))}
+        </select>
+      </header>
+      {comparing ? (
+        <main className="rp-comparison">
+          <Compare source={source} overview={overview} focus={point} />
+        </main>
+      ) : (
+        <main className="rp-main">
+          <div className="rp-column">
+            <Stage recording={recording} point={point} />
+            <Player recording={recording} point={point} onSelect={setPoint} />
+          </div>
+          <div className="rp-column">
+            <Toggle labels={[t("Graph"), t("State")]} second={inspecting} onChange={setInspecting} />
+            <div className={inspecting ? "rp-pane" : "rp-pane graph-frame"}>
+              {inspecting ? <PointPanel source={source} id={overview.ids[point]!} /> : <LitGraph recording={recording} point={point} />}
+            </div>
+            <Timeline source={source} overview={overview} selected={point} onSelect={setPoint} />
+          </div>
+        </main>
+      )}
+    </div>
+  );
+}

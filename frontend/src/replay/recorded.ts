@@ -1,0 +1,65 @@
+/** A thread as a replay file holds it. */
+import { lineage } from "../timeline/layout";
+import type { Side, Source } from "../timeline/source";
+import { say } from "../timeline/wording";
+import { changesBetween, sharedLength } from "./differences";
+import { stateAt, type Frame, type Recording, type State } from "./recording";
+
+function searchable({ row, writes: { messages } }: Frame): string {
+  const added = messages && "add" in messages ? (messages.add as { content: string }[]) : [];
+  return [row.name, ...row.phrases.map(say), ...added.map((message) => message.content)].join("\n").toLowerCase();
+}
+
+export function recordedSource(recording: Recording): Source {
+  const { overview, frames } = recording;
+  const pointOf = (id: string) => overview.ids.indexOf(id);
+
+  return {
+    overview: async () => overview,
+    rows: async (offset, limit) => frames.slice(offset, offset + limit).map((frame) => frame.row),
+
+    async find(text, filter) {
+      const terms = text.toLowerCase().split(/\s+/);
+      return [...frames.keys()].filter((point) => {
+        const { row } = frames[point]!;
+        const passes = filter === "pinned" ? row.pinned || row.name : !filter || row.marks.includes(filter);
+        const words = passes && searchable(frames[point]!);
+        return words && terms.every((term) => words.includes(term));
+      });
+    },
+
+    async point(id) {
+      const point = pointOf(id);
+      const [before, { fields, messages }] = [stateAt(recording, overview.parents[point]!), stateAt(recording, point)];
+      return {
+        row: frames[point]!.row,
+        fields,
+        changes: changesBetween(before.fields, fields),
+        newMessages: messages.length - sharedLength(before.messages, messages),
+        calledModel: false,
+      };
+    },
+
+    async compare(leftId, rightId) {
+      const [leftPast, rightPast] = [lineage(overview, pointOf(leftId)), lineage(overview, pointOf(rightId))];
+      const [left, right] = [stateAt(recording, pointOf(leftId)), stateAt(recording, pointOf(rightId))];
+      const [shared, sharedMessages] = [sharedLength(leftPast, rightPast), sharedLength(left.messages, right.messages)];
+      const side = (past: number[], state: State): Side => {
+        const own = past.slice(shared).map((point) => frames[point]!);
+        return {
+          points: own.length,
+          choices: own.filter((frame) => frame.choice).map((frame) => frame.row.phrases[0]!),
+          messages: state.messages.slice(sharedMessages),
+          effects: own.flatMap((frame) => frame.row.effects),
+        };
+      };
+      return {
+        partedAt: shared > 0 ? frames[leftPast[shared - 1]!]!.row : null,
+        sharedMessages,
+        left: side(leftPast, left),
+        right: side(rightPast, right),
+        changes: changesBetween(left.fields, right.fields),
+      };
+    },
+  };
+}

@@ -1,0 +1,173 @@
+import { useCallback, useMemo, useState, type CSSProperties } from "react";
+import { Messages } from "../chat/Messages";
+import { Mark, t } from "../shared";
+import { Problem } from "./controls";
+import { Effects } from "./Effects";
+import { branchThrough, currentBranch, lineage } from "./layout";
+import { useLoaded, useRows, useSettled } from "./loading";
+import type { Comparison, Overview, Side, Source } from "./source";
+import { Changes, useFirst } from "./Changes";
+import { branchColor, say, titleOf } from "./wording";
+import "./panels.css";
+
+const SLIDER_SETTLE_MS = 80;
+
+/** One side of a comparison: a point, and the branch along which it was chosen. */
+interface Choice {
+  branch: number;
+  point: number;
+}
+
+const endOf = (overview: Overview, branch: number): Choice => ({ branch, point: overview.branches[branch]!.head });
+
+/** A branch's end goes beside the branch that it left. An earlier point goes beside the end of its own branch. */
+function startingChoices(overview: Overview, focus: number): [Choice, Choice] {
+  const own = overview.branches.findIndex((branch) => branch.head === focus);
+  if (own < 0 || overview.branches.length === 1) {
+    const branch = branchThrough(overview, focus, currentBranch(overview));
+    return [{ branch, point: own < 0 ? focus : lineage(overview, focus)[0]! }, endOf(overview, branch)];
+  }
+  const origin = overview.branchOf[overview.parents[overview.branchOf.indexOf(own)] ?? -1];
+  if (origin !== undefined) return [endOf(overview, origin), endOf(overview, own)];
+  const newest = overview.branches.findLastIndex((_, branch) => branch !== own);
+  return [endOf(overview, own), endOf(overview, newest)];
+}
+
+interface PickerProps {
+  source: Source;
+  overview: Overview;
+  labels: { branch: string; point: string };
+  choice: Choice;
+  onChange: (choice: Choice) => void;
+}
+
+function Picker({ source, overview, labels, choice: { branch, point }, onChange }: PickerProps) {
+  const story = useMemo(() => lineage(overview, overview.branches[branch]!.head), [overview, branch]);
+  const row = useRows(source, overview, [point])(point);
+  return (
+    <div className="tl-picker" style={{ "--color": branchColor(branch) } as CSSProperties}>
+      <select
+        className="bl-input"
+        aria-label={labels.branch}
+        value={branch}
+        onChange={(event) => onChange(endOf(overview, Number(event.target.value)))}
+      >
+        {overview.branches.map(({ id, name }, index) => (
+          <option key={id} value={index}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <input
+        type="range"
+        aria-label={labels.point}
+        aria-valuetext={row && titleOf(row)}
+        title={t("Drag to compare an earlier point")}
+        max={story.length - 1}
+        value={story.indexOf(point)}
+        onChange={(event) => onChange({ branch, point: story[Number(event.target.value)]! })}
+      />
+      <span className="tl-label tl-muted">{row ? t("Up to: {point}", { point: titleOf(row) }) : "…"}</span>
+    </div>
+  );
+}
+
+function Story({ side, name, presenter }: { side: Side; name: string; presenter: boolean }) {
+  const [messages, moreMessages] = useFirst(side.messages);
+  const [choices, moreChoices] = useFirst(side.choices);
+  return (
+    <section className="tl-story" aria-label={name}>
+      {choices.map((choice, position) => (
+        <p key={position} className="tl-choice">
+          <Mark kind="decision" /> {say(choice)}
+        </p>
+      ))}
+      {moreChoices}
+      {messages.length > 0 ? <Messages messages={messages} plain={presenter} /> : <p className="tl-muted">{t("No messages of its own.")}</p>}
+      {moreMessages}
+    </section>
+  );
+}
+
+function SideEffects({ side, name }: { side: Side; name: string }) {
+  const [effects, more] = useFirst(side.effects);
+  return (
+    <section aria-label={t("Effects on {name}", { name })}>
+      {effects.length > 0 ? <Effects effects={effects} /> : <p className="tl-muted">{t("Nothing real happened.")}</p>}
+      {more}
+    </section>
+  );
+}
+
+interface ResultProps {
+  comparison: Comparison;
+  names: [string, string];
+  presenter: boolean;
+}
+
+function Result({ comparison: { partedAt, sharedMessages, left, right, changes }, names, presenter }: ResultProps) {
+  if (left.points + right.points === 0) return <p className="tl-empty">{t("Both sides are the same point. Choose another on either side.")}</p>;
+  const point = partedAt && titleOf(partedAt);
+  const parting = left.points && right.points ? t("They parted after: {point}", { point: point ?? "" }) : t("The same up to: {point}", { point: point ?? "" });
+  return (
+    <>
+      <p className="tl-parting">
+        <Mark kind="fork" /> <b>{point ? parting : t("They share no stored point.")}</b>
+        {sharedMessages > 0 && <span className="tl-muted"> · {t("Earlier messages in common: {n}", { n: sharedMessages })}</span>}
+      </p>
+      <div className="tl-sides">
+        <Story side={left} name={names[0]} presenter={presenter} />
+        <Story side={right} name={names[1]} presenter={presenter} />
+      </div>
+      <h3>{t("In the real world")}</h3>
+      <div className="tl-sides">
+        <SideEffects side={left} name={names[0]} />
+        <SideEffects side={right} name={names[1]} />
+      </div>
+      <h3>{t("Fields that differ")}</h3>
+      {changes.length > 0 ? <Changes changes={changes} before={names[0]} after={names[1]} /> : <p className="tl-muted">{t("Every field is the same.")}</p>}
+    </>
+  );
+}
+
+interface Props {
+  source: Source;
+  overview: Overview;
+  /** The point of interest, which decides what is compared at first. */
+  focus: number;
+  presenter?: boolean;
+}
+
+/** Any two points of a thread, side by side. */
+export function Compare({ source, overview, focus, presenter = false }: Props) {
+  const [chosen, setChosen] = useState(() => startingChoices(overview, focus));
+  const settled = useSettled(chosen, SLIDER_SETTLE_MS);
+  const load = useCallback(async () => {
+    const [left, right] = settled;
+    const name = (choice: Choice) => overview.branches[choice.branch]!.name;
+    const names: [string, string] = left.branch === right.branch ? [t("Left side"), t("Right side")] : [name(left), name(right)];
+    return { names, comparison: await source.compare(overview.ids[left.point]!, overview.ids[right.point]!) };
+  }, [source, overview, settled]);
+  const { value, error } = useLoaded(load);
+
+  return (
+    <div className="tl tl-compare" data-presenter={presenter}>
+      <div className="tl-sides">
+        <Picker
+          {...{ source, overview }}
+          labels={{ branch: t("Left branch"), point: t("Left point") }}
+          choice={chosen[0]}
+          onChange={(choice) => setChosen([choice, chosen[1]])}
+        />
+        <Picker
+          {...{ source, overview }}
+          labels={{ branch: t("Right branch"), point: t("Right point") }}
+          choice={chosen[1]}
+          onChange={(choice) => setChosen([chosen[0], choice])}
+        />
+      </div>
+      {error && <Problem>{error}</Problem>}
+      {value && <Result {...value} presenter={presenter} />}
+    </div>
+  );
+}

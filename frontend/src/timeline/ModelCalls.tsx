@@ -1,0 +1,44 @@
+import { useCallback } from "react";
+import type { Message } from "../chat/types";
+import { t } from "../shared";
+import { Problem } from "./controls";
+import { useLoaded } from "./loading";
+import type { ModelCall } from "./source";
+import { RawJson, useFirst } from "./Changes";
+
+/** A message to the letter: no Markdown, and calls with their arguments. */
+function Verbatim({ message }: { message: Partial<Message> & { values?: unknown } }) {
+  const calls = (message.tool_calls ?? []).map((call) => `${call.name}(${JSON.stringify(call.args)})`);
+  const values = message.values ? JSON.stringify(message.values) : "";
+  return (
+    <div className="tl-verbatim">
+      <span className="tl-muted">{message.role ?? "assistant"}</span>
+      <pre>{[message.content, ...calls, values].filter(Boolean).join("\n")}</pre>
+    </div>
+  );
+}
+
+function Call({ call }: { call: ModelCall }) {
+  const [sent, more] = useFirst(call.messages);
+  const model = call.model === "demo" ? t("the flow's demo rules (scripted)") : call.model;
+  return (
+    <section>
+      <h3>{t("Sent by {node} to {model}", { node: call.node, model })}</h3>
+      {sent.map((message, position) => (
+        <Verbatim key={position} message={message} />
+      ))}
+      {more}
+      {call.tools.length > 0 && <RawJson summary={t("Tools offered: {n}", { n: call.tools.length })} value={call.tools} />}
+      {call.schema && <RawJson summary={t("Shape of the answer asked for")} value={call.schema} />}
+      <h3>{t("Came back")}</h3>
+      <Verbatim message={call.reply} />
+      <RawJson summary={t("The whole call as JSON")} value={call} />
+    </section>
+  );
+}
+
+export function ModelCalls({ id, load }: { id: string; load: (id: string) => Promise<ModelCall[]> }) {
+  const { value: calls, error } = useLoaded(useCallback(() => load(id), [load, id]));
+  if (error) return <Problem>{error}</Problem>;
+  return calls?.map((call, position) => <Call key={position} call={call} />);
+}

@@ -1,0 +1,70 @@
+import { useCallback, useState } from "react";
+import { Value } from "../chat/Value";
+import { phrase, t } from "../shared";
+import { Problem } from "./controls";
+import { Effects } from "./Effects";
+import { useLoaded } from "./loading";
+import { ModelCalls } from "./ModelCalls";
+import type { Point, Source } from "./source";
+import { Changes, RawJson } from "./Changes";
+import { MarkIcon, measures, say } from "./wording";
+import "./panels.css";
+
+const PARTS = { changes: phrase("What changed"), state: phrase("All fields"), model: phrase("Model call") };
+type Part = keyof typeof PARTS;
+
+function WhatChanged({ point: { changes, newMessages, row } }: { point: Point }) {
+  const nothing = changes.length + newMessages + row.effects.length === 0;
+  return (
+    <>
+      <Effects effects={row.effects} />
+      {changes.length > 0 && <Changes changes={changes} before={t("Before")} after={t("After")} />}
+      {newMessages > 0 && <p className="tl-muted">{t("Messages added or changed: {n}", { n: newMessages })}</p>}
+      {nothing && <p className="tl-muted">{t("Nothing changed at this point.")}</p>}
+    </>
+  );
+}
+
+function AllFields({ point: { fields } }: { point: Point }) {
+  if (Object.keys(fields).length === 0) return <p className="tl-muted">{t("This flow keeps only the conversation.")}</p>;
+  return (
+    <>
+      <Value value={fields} />
+      <RawJson summary={t("As JSON")} value={fields} />
+    </>
+  );
+}
+
+/** One point: what happened there, how the state changed, and what the model was sent. */
+export function PointPanel({ source, id }: { source: Source; id: string }) {
+  const { value: point, error } = useLoaded(useCallback(() => source.point(id), [source, id]));
+  const [chosen, setChosen] = useState<Part>("changes");
+  if (error) return <Problem>{error}</Problem>;
+  if (!point) return null;
+
+  const { row } = point;
+  const loadCalls = point.calledModel ? source.modelCalls : undefined;
+  const parts = (Object.keys(PARTS) as Part[]).filter((part) => part !== "model" || loadCalls);
+  const part = parts.includes(chosen) ? chosen : "changes";
+  return (
+    <section className="tl tl-panel" tabIndex={0} aria-label={t("State at this point")} data-point={row.id}>
+      <header>
+        {row.marks.map((mark) => (
+          <MarkIcon key={mark} mark={mark} />
+        ))}
+        <b>{[row.name, ...row.phrases.map(say)].filter(Boolean).join(" · ")}</b>
+        <span className="tl-measures">{measures(row)}</span>
+      </header>
+      <div className="tl-parts">
+        {parts.map((name) => (
+          <button key={name} type="button" className="bl-button" aria-pressed={name === part} onClick={() => setChosen(name)}>
+            {t(PARTS[name])}
+          </button>
+        ))}
+      </div>
+      {part === "changes" && <WhatChanged point={point} />}
+      {part === "state" && <AllFields point={point} />}
+      {part === "model" && loadCalls && <ModelCalls key={row.id} id={row.id} load={loadCalls} />}
+    </section>
+  );
+}

@@ -1,0 +1,11 @@
+import { useMemo, useState } from "react";
+import { branchThrough, currentBranch, lineage } from "./layout";
+import type { Overview } from "./source";
+
+/** The points of the branch being followed, start to end. Going back past a fork and forward again stays on it. */
+export function useStory(overview: Overview, selected: number): number[] {
+  const [followed, setFollowed] = useState(currentBranch(overview));
+  const branch = useMemo(() => branchThrough(overview, selected, followed), [overview, selected, followed]);
+  if (branch !== followed) setFollowed(branch);
+  return useMemo(() => lineage(overview, overview.branches[branch]?.head ?? -1), [overview, branch]);
+}

@@ -1,0 +1,38 @@
+/** Phrases, marks and measures, as they read on screen. */
+import { Repeat2 } from "lucide-react";
+import { Mark as SharedMark, language, phrase, t } from "../shared";
+import type { Mark, Phrase, Row } from "./source";
+
+export const MARK_NAMES: Record<Mark, string> = {
+  pause: phrase("Waits for a person"),
+  decision: phrase("A person decided"),
+  effect: phrase("Real effect"),
+  reused: phrase("Reused effect"),
+  memory: phrase("Memory written"),
+  error: phrase("Error"),
+};
+
+export const say = ({ template, params }: Phrase) => t(template, params);
+
+/** What to call a point where there is room for one phrase. */
+export const titleOf = (row: Row) => row.name ?? say(row.phrases[0]!);
+
+export function measures({ seconds, tokens }: Row): string {
+  const time = seconds >= 1 ? t("{n} s", { n: seconds.toFixed(1) }) : t("{n} ms", { n: Math.round(seconds * 1000) });
+  const size = t("{n} tokens", { n: tokens.toLocaleString(language()) });
+  return [seconds >= 0.0005 && time, tokens > 0 && size].filter(Boolean).join(" · ");
+}
+
+export function MarkIcon({ mark, size = 15 }: { mark: Mark; size?: number }) {
+  const label = t(MARK_NAMES[mark]);
+  if (mark !== "reused") return <SharedMark kind={mark} label={label} size={size} />;
+  return (
+    <span className="bl-mark tl-reused" data-mark="reused" role="img" aria-label={label} title={label}>
+      <Repeat2 size={size} aria-hidden />
+    </span>
+  );
+}
+
+const BRANCH_COLORS = 5;
+
+export const branchColor = (branch: number) => `var(--tl-branch-${branch % BRANCH_COLORS})`;

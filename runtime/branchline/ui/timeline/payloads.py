@@ -1,0 +1,124 @@
+"""A thread in the shapes that the timeline components read. frontend/src/timeline/source.ts has their types."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from branchline.records import Checkpoint, Effect, Json, to_json
+from branchline.service import comparison, labels
+from branchline.ui.words import LANGUAGES, catalog
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+
+def overview(workspace: "Workspace", thread: str) -> dict[str, Json]:
+    """Enough to lay out every lane, and no labels."""
+    # Branches first: a run in progress may add points between the two reads, and a head must be among them.
+    branches = workspace.branches(thread)
+    skeleton = workspace.skeleton(thread)
+    position = {point[0]: index for index, point in enumerate(skeleton)}
+    number = {branch.id: index for index, branch in enumerate(branches)}
+    return {
+        "ids": list(position),
+        "parents": [position.get(parent or "", -1) for _, parent, _, _ in skeleton],
+        "branchOf": [number.get(branch, -1) for _, _, branch, _ in skeleton],
+        "routine": [int(routine) for _, _, _, routine in skeleton],
+        "branches": [
+            {"id": b.id, "name": b.name, "head": position.get(b.head, -1), "current": b.current, "pinned": b.pinned}
+            for b in branches
+        ],
+    }
+
+
+def rows(workspace: "Workspace", thread: str, checkpoints: list[Checkpoint]) -> list[dict[str, Json]]:
+    needs_ledger = any(step.effect is not None for checkpoint in checkpoints for step in checkpoint.steps)
+    ledger = {effect.id: effect for effect in workspace.effects(thread)} if needs_ledger else {}
+    return [row(checkpoint, ledger) for checkpoint in checkpoints]
+
+
+def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> dict[str, Json]:
+    steps = checkpoint.steps
+    return {
+        "id": checkpoint.id,
+        "phrases": to_json(labels.phrases(checkpoint)),
+        "marks": labels.marks(checkpoint),
+        # The steps of one checkpoint ran side by side.
+        "seconds": round(max((step.seconds for step in steps), default=0), 4),
+        "tokens": sum(step.tokens or 0 for step in steps),
+        "name": checkpoint.name or None,
+        "pinned": checkpoint.pinned,
+        "effects": [
+            _effect(ledger[step.effect], bool(step.reused), step.args) for step in steps if step.effect is not None
+        ],
+    }
+
+
+def find(workspace: "Workspace", thread: str, text: str, only: str) -> list[int]:
+    """The positions of the points that have the mark `only` and every word of `text`, in any language."""
+    terms = text.casefold().split()
+
+    def matches(checkpoint: Checkpoint) -> bool:
+        if only == "pinned" and not (checkpoint.pinned or checkpoint.name):
+            return False
+        if only not in ("", "pinned") and only not in labels.marks(checkpoint):
+            return False
+        words = "\n".join(_searchable(checkpoint)).casefold() if terms else ""
+        return all(term in words for term in terms)
+
+    return [position for position, checkpoint in enumerate(workspace.history(thread)) if matches(checkpoint)]
+
+
+def point(workspace: "Workspace", thread: str, at: str) -> dict[str, Json]:
+    checkpoint = workspace.checkpoint(thread, at)
+    state = workspace.state(thread, at).state
+    before = workspace.state(thread, checkpoint.parent).state if checkpoint.parent else {"messages": []}
+    return {
+        "row": rows(workspace, thread, [checkpoint])[0],
+        "fields": {name: value for name, value in state.items() if name != "messages"},
+        "changes": comparison.state_changes(before, state),
+        "newMessages": len(state["messages"]) - comparison.shared_length(before["messages"], state["messages"]),
+        "calledModel": any(step.model for step in checkpoint.steps),
+    }
+
+
+def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> dict[str, Json]:
+    found = comparison.compare(workspace, thread, left, right)
+
+    def side(own: comparison.Side) -> dict[str, Json]:
+        steps = [step for checkpoint in own.points for step in checkpoint.steps if step.effect is not None]
+        return {
+            "points": len(own.points),
+            "choices": [labels.label(checkpoint) for checkpoint in own.points if labels.is_choice(checkpoint)],
+            "messages": own.messages,
+            "effects": [
+                _effect(use.effect, use.reused, step.args) for use, step in zip(own.effects, steps, strict=True)
+            ],
+        }
+
+    return {
+        "partedAt": rows(workspace, thread, [found.parted_at])[0] if found.parted_at else None,
+        "sharedMessages": found.shared_messages,
+        "left": side(found.left),
+        "right": side(found.right),
+        "changes": found.changes,
+    }
+
+
+def _effect(effect: Effect, reused: bool, args: dict[str, Json] | None) -> dict[str, Json]:
+    return {
+        "id": effect.id,
+        "action": labels.action(effect.tool, args),
+        "result": effect.result,
+        "status": effect.status,
+        "reused": reused,
+        "canUndo": effect.can_undo,
+    }
+
+
+def _searchable(checkpoint: Checkpoint) -> Iterable[str]:
+    yield checkpoint.name or ""
+    for phrase in labels.phrases(checkpoint):
+        for code in LANGUAGES:
+            yield catalog(code).get(phrase.template, phrase.template).format_map(phrase.params)
+    for step in checkpoint.steps:
+        yield from (step.node, step.tool or "", step.text or "", *step.changed)

@@ -1,0 +1,189 @@
+"""A whole thread as the data of a replay file. frontend/src/replay/recording.ts has its types.
+
+Only what is listed here leaves the database: no prompts, model calls, injected arguments, user names or ids. All of
+it that came from a person, a model or a tool passes through the redaction before any label is made from it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from branchline.errors import Refused, suggestion
+from branchline.language.flow import LoadedFlow
+from branchline.language.outline import outline
+from branchline.records import Checkpoint, Effect, Json, Pause, Step, to_json
+from branchline.service import labels
+from branchline.service.comparison import same, shared_length
+from branchline.service.redaction import MASK, Redaction, named_values
+from branchline.ui.timeline import payloads
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+MOST_CHECKPOINTS = 2000
+_MESSAGE_FLAGS = ("role", "name", "tool_call_id", "scripted", "direct")
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """A checkpoint with how its state differs from its parent's, and what was asked there."""
+
+    checkpoint: Checkpoint
+    # By field: None if it is gone, else (how many leading items of its list are kept or None, the rest).
+    writes: dict[str, tuple[int | None, Json] | None]
+    questions: list[Pause]
+
+
+def declared_fields(loaded: LoadedFlow) -> list[str]:
+    """The names that a flow offers to leave out: the conversation, state fields and tool arguments."""
+    arguments = (name for tool in loaded.flow.tools.values() for name in (*tool.args, *tool.inject))
+    inner = (name for subflow in loaded.subflows.values() for name in declared_fields(subflow))
+    return list(dict.fromkeys(["messages", *loaded.flow.state, *arguments, *inner]))
+
+
+def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
+    if (count := len(workspace.skeleton(thread))) > MOST_CHECKPOINTS:
+        raise Refused(
+            f"a replay holds at most {MOST_CHECKPOINTS:,} checkpoints, and this thread has {count:,}. "
+            f"`branchline prune --keep {MOST_CHECKPOINTS}` removes the older ones of every thread"
+        )
+
+
+def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> dict[str, Json]:
+    refuse_if_too_long(workspace, thread)
+    overview = payloads.overview(workspace, thread)
+    moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(overview["ids"]))))
+    examples = {moment.checkpoint.flow_version: moment.checkpoint.id for moment in moments}
+    flows = {version: workspace.flow_of(thread, at) for version, at in examples.items()}
+    effects = workspace.effects(thread)
+
+    data = [*(value for moment in moments for value in _data_of(moment)), *([e.args, e.result] for e in effects)]
+    known = [*(name for flow in flows.values() for name in declared_fields(flow)), *dict(named_values(data))]
+    for name in left_out:
+        if name not in known:
+            raise Refused(f"no field {name!r} to leave out{suggestion(name, dict.fromkeys(known))}")
+
+    hide = Redaction(left_out, data)
+    ledger = {effect.id: replace(effect, result=hide.apply(effect.result)) for effect in effects}
+    versions = list(flows)
+    latest = workspace.flow_of(thread)
+    return {
+        "title": hide.apply(workspace.thread(thread).title),
+        "flow": latest.flow.name or latest.source.id,
+        "scripted": any(step.model == "demo" for moment in moments for step in moment.checkpoint.steps),
+        "leftOut": list(left_out),
+        "overview": {
+            **overview,
+            "ids": [str(position) for position in range(len(moments))],
+            "branches": [
+                {**branch, "id": str(number), "name": hide.apply(branch["name"])}
+                for number, branch in enumerate(overview["branches"])
+            ],
+        },
+        "frames": [
+            _frame(moment, str(position), ledger, hide) | {"outline": versions.index(moment.checkpoint.flow_version)}
+            for position, moment in enumerate(moments)
+        ],
+        "outlines": [_outline(flow, hide) for flow in flows.values()],
+    }
+
+
+def _moments(workspace: "Workspace", thread: str, history: list[Checkpoint]) -> Iterator[_Moment]:
+    """Each state is kept only until its last child is done, so a long chat is in memory once for each branch."""
+    last_child = {checkpoint.parent: checkpoint.id for checkpoint in history}
+    states: dict[str | None, dict[str, Json]] = {}
+    for checkpoint in history:
+        view = workspace.state(thread, checkpoint.id)
+        before = states.get(checkpoint.parent, {})
+        if last_child[checkpoint.parent] == checkpoint.id:
+            states.pop(checkpoint.parent, None)
+        states[checkpoint.id] = view.state
+        writes: dict[str, tuple[int | None, Json] | None] = dict.fromkeys(before.keys() - view.state.keys())
+        for name, value in view.state.items():
+            if isinstance(value, list) and isinstance(old := before.get(name), list):
+                if (kept := shared_length(old, value)) < max(len(old), len(value)):
+                    writes[name] = (kept, value[kept:])
+            elif name not in before or not same(before[name], value):
+                writes[name] = (None, value)
+        yield _Moment(checkpoint, writes, view.pending)
+
+
+def _data_of(moment: _Moment) -> Iterator[Json]:
+    """Everything at one point in which a field may be found by its name."""
+    for name, write in moment.writes.items():
+        if write and name == "messages":
+            yield {name: [message["content"] for message in write[1] if message["role"] != "tool"]}
+            yield [[m["content"], *(call["args"] for call in m.get("tool_calls", []))] for m in write[1]]
+        elif write:
+            yield {name: write[1]}
+    for step in moment.checkpoint.steps:
+        yield [step.args if step.kind != "fork" else None, step.edited, step.text]
+    for pause in moment.questions:
+        yield [pause.current_args, pause.show, pause.quote]
+
+
+def _frame(moment: _Moment, name: str, ledger: dict[int, Effect], hide: Redaction) -> dict[str, Json]:
+    original = moment.checkpoint
+    checkpoint = replace(
+        original,
+        id=name,
+        steps=[_step(step, hide) for step in original.steps],
+        pauses=[pause | _masked(pause, hide, "message", "current_args") for pause in original.pauses],
+        error=hide.apply(original.error),
+        name=hide.apply(original.name),
+    )
+    ongoing = "running" if checkpoint.next else "done"
+    return {
+        "row": payloads.row(checkpoint, ledger),
+        "writes": dict(_write(field, write, hide) for field, write in moment.writes.items()),
+        "ran": [step.node for step in checkpoint.steps],
+        "next": checkpoint.next,
+        "status": "failed" if checkpoint.error else "paused" if checkpoint.pauses else ongoing,
+        "questions": [
+            {
+                "message": hide.apply(pause.message),
+                "impact": hide.apply(pause.impact or ""),
+                "values": hide.apply({**(pause.show or {}), **(pause.current_args or {})}),
+            }
+            for pause in moment.questions
+        ],
+        "error": checkpoint.error,
+        "choice": labels.is_choice(checkpoint),
+    }
+
+
+def _masked(record: dict[str, Json], hide: Redaction, *keys: str) -> dict[str, Json]:
+    return {key: hide.apply(record[key]) for key in keys if key in record}
+
+
+def _calls(calls: list[dict[str, Json]], hide: Redaction) -> list[dict[str, Json]]:
+    return [call | _masked(call, hide, "args") for call in calls]
+
+
+def _step(step: Step, hide: Redaction) -> Step:
+    outside = _masked(vars(step), hide, "text", "args", "edited", "reason", "error")
+    return replace(step, calls=_calls(step.calls or [], hide), **outside)
+
+
+def _message(message: dict[str, Json], hide: Redaction) -> dict[str, Json]:
+    kept = {key: message[key] for key in _MESSAGE_FLAGS if key in message} | _masked(message, hide, "content", "error")
+    return kept | ({"tool_calls": _calls(message["tool_calls"], hide)} if "tool_calls" in message else {})
+
+
+def _write(field: str, write: tuple[int | None, Json] | None, hide: Redaction) -> tuple[str, Json]:
+    if write is None:
+        return field, None
+    kept, value = write
+    if hide.covers(field):
+        return field, {"value": [] if field == "messages" else MASK}
+    value = [_message(message, hide) for message in value] if field == "messages" else hide.apply(value)
+    return field, {"value": value} if kept is None else {"keep": kept, "add": value}
+
+
+def _outline(loaded: LoadedFlow, hide: Redaction) -> Json:
+    """Summaries quote prompts, so they stay behind. A node's own description goes along."""
+    drawn = outline(loaded.flow)
+    described = {name: hide.apply(node.description) for name, node in loaded.flow.nodes.items()}
+    nodes = [replace(node, summary=described.get(node.name, "")) for node in drawn.nodes]
+    edges = [replace(edge, label=hide.apply(edge.label)) for edge in drawn.edges]
+    return to_json(replace(drawn, nodes=nodes, edges=edges))

@@ -1,0 +1,58 @@
+"""A thread as one HTML file that needs no server and can reach no network."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from branchline.ui.components import STATIC
+from branchline.ui.timeline.recording import record
+from branchline.ui.words import LANGUAGES, catalog
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>{title} · Branchline</title>
+<style>{style}</style>
+</head>
+<body>
+<noscript>This replay needs JavaScript. Save the file and open it in a browser.</noscript>
+<div id="replay"></div>
+<script type="application/json" id="recording">{recording}</script>
+<script type="text/plain" id="licenses">{licenses}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+"""
+
+
+def build(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> str:
+    """The file's text. The fields in `left_out` are masked wherever their values appear."""
+    recording = record(workspace, thread, left_out)
+    recording |= {"languages": LANGUAGES, "catalogs": {code: catalog(code) for code in LANGUAGES}}
+    # Either of these would end the element early. In JavaScript they occur only in strings and patterns.
+    script = re.sub(r"<(?=/script|!--)", r"\\x3c", _bundled("index.js"), flags=re.IGNORECASE)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return _PAGE.format(
+        policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "base-uri 'none'; form-action 'none'",
+        title=html.escape(recording["flow"]),
+        style=_bundled("index.css"),
+        recording=json.dumps(recording, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+        licenses=html.escape(_bundled("LICENSES.md"), quote=False),
+        script=script,
+    )
+
+
+def _bundled(name: str) -> str:
+    return (STATIC / "replay" / name).read_text("utf-8")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from branchline.cli.options import Output, parse_json, parse_object, with_workspace
+from branchline.cli.options import Output, parse_json, with_workspace
 from branchline.errors import Refused, suggestion
 
 if TYPE_CHECKING:
@@ -36,11 +36,12 @@ def memory() -> None:
 any_namespace = click.argument("namespace", default="")
 one_namespace = click.argument("namespace")
 key_argument = click.argument("key")
+where_option = click.option("--where", default="", metavar="FILTER", help="Only values that fit: 'city = Paris'.")
 
 
 @memory.command("list")
 @any_namespace
-@click.option("--where", metavar="JSON", help='Only values with these fields: {"city": "Paris"}.')
+@where_option
 @click.option("--abandoned", is_flag=True, help="Only those written on a branch that was left.")
 @click.option("--limit", type=click.IntRange(1, 2**31), help="At most this many. Default: all.")
 @click.option("--offset", type=click.IntRange(0, 2**31), default=0, help="Skip this many.")
@@ -49,13 +50,15 @@ def list_memories(
     workspace: "Workspace",
     output: Output,
     namespace: str,
-    where: str | None,
+    where: str,
     abandoned: bool,
     limit: int | None,
     offset: int,
 ) -> None:
     """List the memories in or under a namespace, newest first."""
-    everything = workspace.memory.all(namespace, where=parse_object(where, "--where"))
+    from branchline.service.memory.filters import parse_filter
+
+    everything = workspace.memory.all(namespace, where=parse_filter(where))
     wanted = (item for item in everything if item.abandoned or not abandoned)
     items = list(islice(wanted, offset, offset + limit if limit else None))
     output.show({"items": items}, lambda: _listing(items) or "No memories here.")
@@ -100,12 +103,19 @@ def delete(workspace: "Workspace", output: Output, namespace: str, key: str) -> 
 @one_namespace
 @click.argument("query")
 @click.option("--limit", default=10, show_default=True, help="At most this many.")
+@where_option
 @click.option("--keywords", is_flag=True, help="Rank by keywords, even with an embedding model set.")
 @with_workspace
-def search(workspace: "Workspace", output: Output, namespace: str, query: str, limit: int, keywords: bool) -> None:
+def search(
+    workspace: "Workspace", output: Output, namespace: str, query: str, limit: int, where: str, keywords: bool
+) -> None:
     """Find the best matches in or under a namespace."""
+    from branchline.service.memory.filters import parse_filter
+
     with _progress_bar() as progress:
-        found = workspace.memory.search(namespace, query, limit=limit, keywords=keywords, progress=progress)
+        found = workspace.memory.search(
+            namespace, query, limit=limit, where=parse_filter(where), keywords=keywords, progress=progress
+        )
     method = f"Ranked by meaning, with {found.model}." if found.model else "Ranked by keywords."
     output.show(found, lambda: f"{_listing(found.items) or 'Nothing matches.'}\n{method}")
 

@@ -1,12 +1,11 @@
 """Changing memories, and their history: who wrote and read each one, and the way back to an earlier value."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from branchline.errors import Conflict, InvalidValue, NotFound
-from branchline.service.memory.names import checked_key, checked_value, spell
+from branchline.service.memory.names import checked_expiry, checked_key, checked_value, spell
 from branchline.service.memory.reading import Labels, MemoryReader
 from branchline.service.memory.records import Memory, Reading, Source, Version
 from branchline.storage.database import Row
@@ -22,7 +21,7 @@ class MemoryEditor(MemoryReader):
         self, namespace: Labels, key: str, value: Any, *, expires_at: float | None = None, expect: int | None = None
     ) -> Memory:
         """Write a memory. With `expect`, only if that is still its version."""
-        if expires_at is not None and not (math.isfinite(expires_at) and expires_at > time.time()):
+        if expires_at is not None and checked_expiry(expires_at) <= time.time():
             raise InvalidValue("the expiry must lie in the future")
         path = self._access.path(namespace)
         change = Change(path, checked_key(key), checked_value(value), "write", self.user, expires_at)
@@ -142,7 +141,8 @@ class MemoryEditor(MemoryReader):
         ]
 
     def _source(self, step: Row) -> Source:
-        return Source(step["thread"], step["branch"], self._history.point_of(step), step["node"])
+        title = self._history.title_of(step["thread"]) or step["thread"]
+        return Source(step["thread"], title, step["branch"], self._history.point_of(step), step["node"])
 
 
 def _title(path: str, key: str) -> str:

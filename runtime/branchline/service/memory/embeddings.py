@@ -25,7 +25,7 @@ def current_embedder() -> Embedder | None:
     kind, _, source = setting.partition(":")
     if kind == "local":
         return _local_model(source or DEFAULT_LOCAL_MODEL)
-    return server_embeddings(setting) if setting else None
+    return None if setting in ("", "keywords") else server_embeddings(setting)
 
 
 class LocalModel:
@@ -34,25 +34,25 @@ class LocalModel:
     def __init__(self, source: str) -> None:
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Tokenizer, Truncation
         except ImportError as error:
             raise ModelError(
                 f"a local embedding model needs {error.name}. In Branchline's folder, run: pip install '.[embeddings]'"
             ) from None
         self.name = source
-        tokenizer, weights = _find(source, ("tokenizer.json",)), _find(source, _MODEL_FILES)
+        vocabulary, weights = _find(source, ("tokenizer.json",)), _find(source, _MODEL_FILES)
         onnxruntime.disable_telemetry_events()
         try:
-            self._tokenizer = Tokenizer.from_file(tokenizer)
+            tokenizer = Tokenizer.from_file(vocabulary)
+            tokenizer.truncation, tokenizer.padding = Truncation(_TOKENS), None
+            self._tokenizer = tokenizer.compile()
             self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Both libraries raise plain Exception.
+        except Exception as error:  # onnxruntime's errors share no narrower class.
             raise ModelError(f"cannot load the embedding model {source}: {error}") from error
-        self._tokenizer.enable_truncation(_TOKENS)
-        self._tokenizer.no_padding()
 
     def can_read(self, text: str) -> bool:
         """False for a script that is mostly outside the model's vocabulary, as Chinese is for an English model."""
-        tokens = self._tokenizer.encode(text, add_special_tokens=False).tokens
+        tokens = self._tokenizer.tokenize(text, add_special_tokens=False)
         return sum(token in ("[UNK]", "<unk>") for token in tokens) * 4 <= len(tokens)
 
     def embed(self, texts: list[str]) -> list[list[float]]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 
 from branchline.errors import InvalidValue, suggestion
-from branchline.service.memory.names import checked_key, checked_value, labels_of
+from branchline.service.memory.names import checked_expiry, checked_key, checked_value, labels_of
 from branchline.service.memory.records import Memory
 
 Format: TypeAlias = Literal["json", "jsonl"]
@@ -18,7 +18,6 @@ _FIELDS = ("namespace", "key", "value", "expires_at")
 # What `memory list --json` and LangGraph's own items add to those.
 _IGNORED = ("version", "created_at", "updated_at", "createdAt", "updatedAt", "abandoned", "score")
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
-_YEAR_3000 = 32_503_680_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,14 @@ def read_entries(data: bytes, name: str, into: str | Sequence[str] | None) -> It
                 yield _entry(item, f"{name}, item {number}", into)
         else:
             yield _entry(document, f"{name}, line {line}", into)
+
+
+def parse_value(text: str) -> Any:
+    """One value as a person typed it, held to the same rules as a file."""
+    documents = [document for _, document in _documents(text, "the value")]
+    if len(documents) != 1:
+        raise InvalidValue("the value must be one JSON document. Put several in a list")
+    return documents[0]
 
 
 def _decoded(data: bytes, name: str) -> str:
@@ -122,11 +129,11 @@ def _text(name: Any) -> Any:
 def _moment(given: Any) -> float | None:
     if given is None or given == "":
         return None
-    if type(given) in (int, float) and 0 <= given < _YEAR_3000:
-        return float(given)
+    if type(given) in (int, float):
+        return float(checked_expiry(max(given, 0)))
     try:
         moment = datetime.fromisoformat(given)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
+        return checked_expiry(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
     except (TypeError, ValueError, OverflowError):
         raise InvalidValue(
             f"'expires_at' must be a time such as 2030-01-31T12:00:00Z, or seconds since 1970, not {given!r}"

@@ -1,6 +1,8 @@
 """Filters on the fields of a memory's value, in LangGraph's notation, judged here because its stores disagree."""
 
+import json
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +31,28 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "$lt": _ordered(operator.lt),
     "$lte": _ordered(operator.le),
 }
+_SIGNS = {"=": "$eq", "==": "$eq", "!=": "$ne", ">": "$gt", ">=": "$gte", "<": "$lt", "<=": "$lte"}
+_COMPARISON = re.compile(r"([^=!<>]+)([=!<>]=|[=<>])(.*)", re.DOTALL)
+
+
+def parse_filter(text: str) -> dict[str, Any]:
+    """Read one comparison, such as `city = Paris` or `nights > 2`, or a whole filter as JSON."""
+    text = text.strip()
+    if not text:
+        return {}
+    if text.startswith("{"):
+        try:
+            return dict(json.loads(text))
+        except (ValueError, RecursionError) as error:
+            raise InvalidValue(f"the filter is not valid JSON ({error})") from None
+    comparison = _COMPARISON.fullmatch(text)
+    if comparison is None:
+        raise InvalidValue(f"cannot read the filter {text!r}. Write it like city = Paris, or nights > 2")
+    field, sign, operand = (part.strip() for part in comparison.groups())
+    try:
+        return {field: {_SIGNS[sign]: json.loads(operand)}}
+    except (ValueError, RecursionError):
+        return {field: {_SIGNS[sign]: operand}}
 
 
 def matcher(where: dict[str, Any]) -> Callable[[dict[str, Any]], bool]:

@@ -2,11 +2,12 @@
 
 import json
 import re
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from branchline.errors import InvalidValue
-from branchline.language.values import plain
+from branchline.language.values import MAX_DURATION_SECONDS, plain
 from branchline.storage.database import dump
 from branchline.storage.memory.paths import to_path
 
@@ -60,6 +61,12 @@ def checked_value(value: Any) -> dict[str, Any]:
     if _NUL_IN_JSON.search(text):
         raise InvalidValue("the value holds a NUL character, which PostgreSQL cannot store. Remove it")
     return mapping
+
+
+def checked_expiry(moment: float) -> float:
+    if not moment <= time.time() + MAX_DURATION_SECONDS:
+        raise InvalidValue("the expiry is over 100 years away. Leave it out, or give seconds and not milliseconds")
+    return moment
 
 
 def _check_size(what: str, text: str, limit: int) -> None:

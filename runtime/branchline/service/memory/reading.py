@@ -69,6 +69,7 @@ class MemoryReader:
         query: str,
         *,
         limit: int = 10,
+        where: dict[str, Any] | None = None,
         keywords: bool = False,
         progress: OnProgress | None = None,
     ) -> Matches:
@@ -76,8 +77,10 @@ class MemoryReader:
         _check_page(limit, 0)
         if not query.strip():
             raise InvalidValue("the query is empty. Say what to look for")
-        ranking = rank(self._db, self._scope(namespace), query, limit, keywords, progress)
-        rows = self._as_stored(self._index.rows(list(ranking.scores)))
+        matches = matcher(where or {})
+        ranking = rank(self._db, self._scope(namespace), query, LARGEST_PAGE if where else limit, keywords, progress)
+        ranked = [row for row in self._index.rows(list(ranking.scores)) if matches(value_of(row) or {})]
+        rows = self._as_stored(ranked[:limit])
         return Matches(self._memories(rows, ranking.scores), "meaning" if ranking.model else "keywords", ranking.model)
 
     def count(self, namespace: Labels = ()) -> int:
@@ -131,7 +134,7 @@ class MemoryReader:
 
     def _scan(self, scope: Sequence[Subtree]) -> Iterator[Row]:
         before = None
-        while versions := self._index.newest(scope, BATCH, before=before):
+        while versions := self._index.older(scope, BATCH, before):
             before = versions[-1]
             yield from self._index.rows(versions)
 

@@ -48,6 +48,7 @@ class Source:
     """A step of a run. `checkpoint` is None once the thread is deleted or that point pruned."""
 
     thread: str
+    title: str
     branch: str
     checkpoint: str | None
     node: str

@@ -1,20 +1,21 @@
 """The memories that one user may use: for the nodes of their flows, and in bulk."""
 
+import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from branchline.errors import Forbidden, InvalidValue
 from branchline.service.memory.editing import MemoryEditor
 from branchline.service.memory.embeddings import current_embedder
-from branchline.service.memory.files import Format, read_entries, write_entries
+from branchline.service.memory.files import Entry, Format, read_entries, write_entries
 from branchline.service.memory.names import checked_key, checked_value
 from branchline.service.memory.ranking import OnProgress, embed_all
 from branchline.service.memory.reading import Labels
 from branchline.service.memory.records import Imported, Reindexed
-from branchline.storage.database import dump
-from branchline.storage.memory.journal import BATCH, Change, value_of
+from branchline.storage.database import Row
+from branchline.storage.memory.journal import Change, value_of
 from branchline.storage.memory.paths import USERS
 
 if TYPE_CHECKING:
@@ -59,28 +60,31 @@ class MemoryService(MemoryEditor):
 
     def import_file(self, data: bytes, *, name: str = "the file", into: Labels | None = None) -> Imported:
         """Store every entry of a JSON or JSONL file, or none. Entries without a namespace go `into` this one."""
-        changes: dict[tuple[str, str], Change] = {}
-        expired = 0
-        for entry in read_entries(data, name, into):
+        entries = self._by_name(read_entries(data, name, into))
+        changes = {
+            name: Change(*name, entry.value, "import", self.user, entry.expires_at)
+            for name, entry in entries.items()
+            if entry.expires_at is None or entry.expires_at > time.time()
+        }
+        with self._journal.writing():
+            self._journal.adopt(list(changes))
+            old = {name: row for name in changes if (row := self._index.current(*name))}
+            fresh = [change for name, change in changes.items() if name not in old or _differs(change, old[name])]
+            self._journal.commit(fresh)
+        added = len(changes) - len(old)
+        return Imported(added, len(fresh) - added, len(changes) - len(fresh), len(entries) - len(changes))
+
+    def _by_name(self, entries: Iterable[Entry]) -> dict[tuple[str, str], Entry]:
+        named: dict[tuple[str, str], Entry] = {}
+        for entry in entries:
             try:
                 path = self._access.path(entry.namespace)
             except (Forbidden, InvalidValue) as error:
                 raise type(error)(f"{entry.place}: {error}") from None
-            if entry.expires_at is not None and entry.expires_at <= time.time():
-                expired += 1
-            else:
-                changes[path, entry.key] = Change(path, entry.key, entry.value, "import", self.user, entry.expires_at)
-        names = list(changes)
-        with self._journal.writing():
-            for start in range(0, len(names), BATCH):
-                self._journal.adopt(names[start : start + BATCH])
-            old = {name: (row["value"], row["expires_at"]) for name in names if (row := self._index.current(*name))}
-            fresh = [
-                change for name, change in changes.items() if old.get(name) != (dump(change.value), change.expires_at)
-            ]
-            self._journal.commit(fresh)
-        added = len(changes) - len(old)
-        return Imported(added, len(fresh) - added, len(changes) - len(fresh), expired)
+            first = named.setdefault((path, entry.key), entry)
+            if first.value != entry.value:
+                raise InvalidValue(f"{entry.place}: the key {entry.key!r} has another value at {first.place}. Keep one")
+        return named
 
     def forget(self, user: str) -> int:
         """Erase a user's memories for good, with their history, readers and vectors. Returns how many there were."""
@@ -99,3 +103,10 @@ class MemoryService(MemoryEditor):
         if embedder := current_embedder():
             return Reindexed(adopted, embed_all(self._db, embedder, self._scope(()), afresh, progress), embedder.name)
         return Reindexed(adopted, 0)
+
+
+def _differs(change: Change, current: Row) -> bool:
+    # As text, because Python takes 1 for true.
+    values = {json.dumps(value, sort_keys=True) for value in (change.value, value_of(current))}
+    # A file holds times to the microsecond.
+    return len(values) > 1 or abs((change.expires_at or 0) - (current["expires_at"] or 0)) > 0.001

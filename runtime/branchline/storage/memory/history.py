@@ -61,6 +61,10 @@ class History:
             *(path, key, reader, limit),
         )
 
+    def title_of(self, thread: str) -> str | None:
+        row = self._db.row("SELECT title FROM threads WHERE id = ? AND deleted = 0", thread)
+        return row["title"] if row else None
+
     def point_of(self, step: Row) -> str | None:
         """The checkpoint that shows a step's result, else the one that it started from; None when both are gone."""
         point = self._db.row(

@@ -50,13 +50,26 @@ class Index:
         rows = self._db.rows(f"SELECT * FROM memory_namespaces WHERE {condition}", *values)
         return [Subtree(row["id"], row["path"], bytes(row["lineage"]), row["total"]) for row in rows]
 
-    def newest(self, scope: Sequence[Subtree], limit: int, offset: int = 0, before: int | None = None) -> list[int]:
-        if not scope:
+    def newest(self, scope: Sequence[Subtree], limit: int, offset: int = 0) -> list[int]:
+        left = sum(tree.total for tree in scope) - offset
+        if left >= offset:
+            return self._members(scope, "DESC", limit, offset)
+        # Skipping rows is the only cost that grows, so a late page is counted from the other end.
+        return self._members(scope, "ASC", min(limit, left), max(left - limit, 0))[::-1]
+
+    def older(self, scope: Sequence[Subtree], limit: int, before: int | None) -> list[int]:
+        """The next page of a walk that writes in between do not disturb."""
+        return self._members(scope, "DESC", limit, 0, before)
+
+    def _members(
+        self, scope: Sequence[Subtree], order: str, limit: int, offset: int, before: int | None = None
+    ) -> list[int]:
+        if not scope or limit <= 0:
             return []
         older = "" if before is None else f" AND version < {before:d}"
         members = " UNION ALL ".join([f"SELECT version FROM memory_members WHERE namespace = ?{older}"] * len(scope))
         rows = self._db.rows(
-            f"{members} ORDER BY version DESC LIMIT ? OFFSET ?", *(tree.id for tree in scope), limit, offset
+            f"{members} ORDER BY version {order} LIMIT ? OFFSET ?", *(tree.id for tree in scope), limit, offset
         )
         return [row["version"] for row in rows]
 

@@ -103,7 +103,8 @@ class Journal:
         """What the store holds under each path and key."""
         from langgraph.store.base import GetOp, Item
 
-        items = self._db.store.batch(GetOp(store_namespace(path), key, refresh_ttl=False) for path, key in names)
+        gets = [GetOp(store_namespace(path), key, refresh_ttl=False) for path, key in names]
+        items = (item for at in range(0, len(gets), BATCH) for item in self._db.store.batch(gets[at : at + BATCH]))
         return [item.value if isinstance(item, Item) else None for item in items]
 
     def adopt(self, names: Sequence[tuple[str, str]]) -> int:

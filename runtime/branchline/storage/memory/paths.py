@@ -9,12 +9,13 @@ from collections.abc import Sequence
 
 USERS = "users"
 ROOT = ""
-# Stands between the root and every namespace outside `users`. No escaped label looks like it.
-SHARED = "*"
+# Stands between the root and every namespace outside `users`. No real path looks like it.
+SHARED = "."
 
-_UNSAFE = re.compile(r"[%.*\x00]")
-_ESCAPE = re.compile(r"%(25|2E|2A|00)")
-_WHOLE_LABELS = {"": "%", "langgraph": "%6Canggraph"}
+# No more than must be, so that a label such as `50%` is the same for us and for other programs.
+_UNSAFE = re.compile(r"[.\x00]|%(?=25|2E|00|2A\Z|6Canggraph\Z|empty\Z)")
+_ESCAPE = re.compile(r"%(25|2E|00)")
+_WHOLE_LABELS = {"": "%empty", "*": "%2A", "langgraph": "%6Canggraph"}
 _ESCAPED_LABELS = {escaped: label for label, escaped in _WHOLE_LABELS.items()}
 
 

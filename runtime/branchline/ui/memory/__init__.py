@@ -1,0 +1,1 @@
+"""The Memory page: browse, search and correct what flows remember."""

@@ -1,0 +1,77 @@
+"""The dialog that adds or edits a memory."""
+
+import json
+import time
+from typing import Any
+
+import streamlit as st
+
+from branchline.errors import InvalidValue
+from branchline.language.values import parse_duration
+from branchline.service.memory import MemoryService
+from branchline.service.memory.editing import NEW
+from branchline.service.memory.files import parse_value
+from branchline.service.memory.names import spell
+from branchline.service.memory.records import Memory
+from branchline.ui import refusals
+from branchline.ui.memory import place
+from branchline.ui.memory.wording import bare_text, when
+from branchline.ui.words import t
+
+
+def add(memory: MemoryService, namespace: list[str]) -> None:
+    start = ["users", memory.user, "memories"] if namespace in ([], ["users"]) else namespace
+    st.dialog(t("Add a memory"), width="medium")(_form)(memory, start, None)
+
+
+def edit(memory: MemoryService, item: Memory) -> None:
+    st.dialog(t("Edit the memory"), width="medium")(_form)(memory, item.namespace, item)
+
+
+def _form(memory: MemoryService, namespace: list[str], item: Memory | None) -> None:
+    with st.form("memory-form", border=False):
+        left, right = st.columns(2)
+        typed_namespace = left.text_input(t("Namespace"), spell(namespace), disabled=item is not None)
+        key = right.text_input(t("Key"), item.key if item else "", placeholder="seat", disabled=item is not None)
+        value = st.text_area(
+            t("Value"),
+            _editable(item.value) if item else "",
+            height=200,
+            placeholder=t("Plain text, or JSON such as") + ' {"prefers": "window"}',
+        )
+        lifetime = st.text_input(t("Expires after"), placeholder=t("Never. Or a time such as 12h, 30d, 8w")).strip()
+        expires_at = item.expires_at if item else None
+        if expires_at and not st.checkbox(t("Otherwise keep the expiry on {time}", time=when(expires_at)), True):
+            expires_at = None
+        if not st.form_submit_button(t("Save"), type="primary"):
+            return
+    with refusals.shown():
+        saved = memory.put(
+            namespace if typed_namespace == spell(namespace) else typed_namespace.strip(),
+            item.key if item else key.strip(),
+            _value_of(value),
+            expires_at=time.time() + parse_duration(lifetime) if lifetime else expires_at,
+            expect=item.version if item else NEW,
+        )
+        place.select(saved.namespace, saved.key)
+        place.return_to_list()
+        st.rerun()
+
+
+def _editable(value: dict[str, Any]) -> str:
+    """Text that `_value_of` reads back as this very value."""
+    plain = bare_text(value)
+    if plain and plain == plain.strip() and "\r" not in plain and not _looks_like_json(plain):
+        return plain
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def _value_of(typed: str) -> Any:
+    typed = typed.strip()
+    if not typed:
+        raise InvalidValue(t("The value is empty. Write what should be remembered."))
+    return parse_value(typed) if _looks_like_json(typed) else typed
+
+
+def _looks_like_json(typed: str) -> bool:
+    return typed.startswith(("{", "["))

@@ -1,0 +1,111 @@
+"""The page's layout: namespaces at the side, and the list, the map or the deleted memories beside them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from branchline.service.memory import MemoryService
+from branchline.ui import refusals, session
+from branchline.ui.memory import bulk, details, editor, listing, place, tree
+from branchline.ui.memory.namespace_map import namespace_map
+from branchline.ui.memory.wording import trail, what_happened, when
+from branchline.ui.text import escape, shorten
+from branchline.ui.words import phrase, t
+
+_VIEWS = {"list": phrase("List"), "map": phrase("Map"), "deleted": phrase("Recently deleted")}
+
+
+def show_memory_page() -> None:
+    memory = session.workspace().memory
+    st.html(Path(__file__).with_name("memory.css"))
+    namespace = _allowed_namespace(memory)
+    with st.sidebar:
+        tree.namespace_tree(memory, namespace)
+        bulk.actions(memory, namespace)
+    view = _header(memory, namespace)
+    if view == "map":
+        namespace_map(memory, namespace)
+    elif view == "deleted":
+        _deleted(memory, namespace)
+    else:
+        _undo_notice(memory)
+        if not memory.count(namespace):
+            _first_steps()
+            return
+        with st.container(key="memory-columns"):
+            left, right = st.columns([13, 7])
+            with left:
+                listing.memory_list(memory, namespace)
+            with right, st.container(border=True, key="memory-details"), refusals.shown():
+                details.memory_details(memory)
+
+
+def _allowed_namespace(memory: MemoryService) -> list[str]:
+    """The namespace in the URL; after a refusal, the top."""
+    with refusals.shown():
+        memory.count(place.namespace())
+        return place.namespace()
+    place.browse([])
+    return []
+
+
+def _header(memory: MemoryService, namespace: list[str]) -> str:
+    place.prepare_view()
+    with st.container(horizontal=True, vertical_alignment="center", key="memory-header"):
+        title = escape(shorten(trail(namespace), 48)) if namespace else t("All memories")
+        st.subheader(title, anchor=False, width="stretch")
+        view = st.segmented_control(
+            t("View"),
+            list(_VIEWS),
+            format_func={view: t(label) for view, label in _VIEWS.items()}.__getitem__,
+            key=place.VIEW,
+            required=True,
+            label_visibility="collapsed",
+        )
+        if st.button(t("Add a memory"), icon=":material/add:", type="primary"):
+            editor.add(memory, namespace)
+    return view or "list"
+
+
+def _first_steps() -> None:
+    with st.container(border=True):
+        st.markdown(f"**{t('Nothing is remembered here yet.')}**")
+        st.markdown(
+            t(
+                "A `remember` node saves a fact for later threads, and a `recall` node reads it back. "
+                "Run a flow that has one, add a memory yourself, or import a file."
+            )
+        )
+        st.code("save:\n  type: remember\n  key: seat\n  extract: Which seat does the user prefer?", language="yaml")
+
+
+def _undo_notice(memory: MemoryService) -> None:
+    if deleted := st.session_state.get(place.DELETED):
+        with st.container(horizontal=True, vertical_alignment="center", border=True, key="memory-undo"):
+            st.markdown(t("Deleted the memory {key}.", key=escape(shorten(deleted.key))), width="stretch")
+            st.button(
+                t("Undo"),
+                icon=":material/undo:",
+                on_click=details.restore,
+                args=(memory, deleted.namespace, deleted.key),
+            )
+
+
+def _deleted(memory: MemoryService, namespace: list[str]) -> None:
+    deletions = memory.deleted(namespace)
+    if not deletions:
+        st.caption(t("Memories that are deleted or expire wait here, so that you can bring them back."))
+    for deletion in deletions:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(
+                f"{escape(shorten(deletion.key))}  \n:gray[{escape(shorten(trail(deletion.namespace)))} · "
+                f"{what_happened(deletion)} · {when(deletion.at)}]",
+                width="stretch",
+            )
+            st.button(
+                t("Restore"),
+                key=f"memory-restore-{deletion.version}",
+                icon=":material/undo:",
+                on_click=details.restore,
+                args=(memory, deletion.namespace, deletion.key),
+            )

@@ -1,0 +1,84 @@
+/** What a reviewer must know before deciding: the cost, what changed, and what has already happened. */
+import { Mark, t } from "../shared";
+import { capitalised, inOneLine } from "./format";
+import type { Card, Effect, Pause } from "./types";
+import { Undo } from "./Undo";
+import { Value } from "./Value";
+
+export function Impact({ pause }: { pause: Pause }) {
+  const { previous, impact, quote } = pause;
+  if (!previous) {
+    if (!impact && quote == null) return null;
+    return (
+      <div className="impact">
+        <Mark kind="effect" label={t("Impact")} />
+        <Value value={impact || { quote }} />
+      </div>
+    );
+  }
+  // The impact may not mention the part of the quote that moved.
+  const inWords = Boolean(impact) && impact !== previous.impact;
+  return (
+    <div className="note stack" data-tone="pause">
+      <b>{t("This changed since it was asked, so nothing ran. Please decide again.")}</b>
+      <div className="before-after">
+        <section aria-label={t("Before")}>
+          <small>{t("Before")}</small>
+          <Value value={inWords ? previous.impact : previous.quote} />
+        </section>
+        <section aria-label={t("Now")}>
+          <small>{t("Now")}</small>
+          <Value value={inWords ? impact : quote} />
+        </section>
+      </div>
+      {!inWords && impact && <Value value={impact} />}
+    </div>
+  );
+}
+
+interface OtherBranchesProps {
+  card: Card;
+  editing: boolean;
+  plain: boolean;
+  undo: (effect: Effect) => Promise<unknown>;
+}
+
+export function OtherBranches({ card: { recorded, standing }, editing, plain, undo }: OtherBranchesProps) {
+  const note = (effect: Effect, title: string, consequence: string) => (
+    <div key={effect.id} className="note" data-tone="effect">
+      <Mark kind="effect" />
+      <div className="stack tight">
+        <div className="verbatim">
+          <b>{title}</b> {consequence}
+        </div>
+        <div className="row">
+          {!plain && (
+            <details className="result">
+              <summary>{t("Its result")}</summary>
+              <Value value={effect.result} />
+            </details>
+          )}
+          {effect.can_undo && <Undo undo={() => undo(effect)} />}
+        </div>
+      </div>
+    </div>
+  );
+  const stillStands = (effect: Effect) =>
+    note(
+      effect,
+      t("Another branch already did this: {action}.", { action: action(effect) }),
+      t("It still stands, whatever you decide here."),
+    );
+  const reuse = t("Approving reuses its result, and rejecting does not take it back.");
+  return (
+    <>
+      {recorded && (editing ? stillStands(recorded) : note(recorded, t("This very call already ran on another branch."), reuse))}
+      {standing.map(stillStands)}
+    </>
+  );
+}
+
+function action({ tool, args }: Effect): string {
+  const values = inOneLine(args);
+  return values ? `${capitalised(tool)} (${values})` : capitalised(tool);
+}

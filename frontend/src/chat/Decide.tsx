@@ -1,0 +1,158 @@
+/** The buttons of a card, and the form that each of them opens. */
+import { Check as Tick, MessageSquare, Pencil, Play, X } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { t } from "../shared";
+import { Check, Form, TextBox } from "./controls";
+import { encode, Fields, type Draft } from "./Fields";
+import type { Card, Choice } from "./types";
+
+export type Mode = "edit" | "reject" | "respond" | null;
+
+interface DecideProps {
+  card: Card;
+  mode: Mode;
+  setMode: (mode: Mode) => void;
+  decide: (choice: Choice) => void;
+  carryOn: () => void;
+}
+
+export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
+  const { pause, form, recorded } = card;
+  const [draft, setDraft] = useState<Draft>(new Map());
+  const [again, setAgain] = useState(false);
+  // Closing a form gives the focus back to the button that opened it.
+  const [closed, setClosed] = useState<Mode>(null);
+  const unknown = pause.kind === "unknown_outcome";
+  const close = () => {
+    setClosed(mode);
+    setMode(null);
+  };
+
+  if (mode === "reject" || mode === "respond") {
+    return <Words type={mode} unknown={unknown} decide={decide} close={close} />;
+  }
+  if (mode === "edit") {
+    const values = encode(form, draft, "changed");
+    const untouched = Object.keys(values).length === 0 && pause.allow.includes("approve");
+    return (
+      <Form onSubmit={() => decide(untouched ? { type: "approve" } : { type: "edit", values })} onCancel={close}>
+        <Fields fields={form} draft={draft} onChange={setDraft} autoFocus />
+        {pause.impact && <small className="verbatim">{t("Before your changes: {impact}", { impact: pause.impact })}</small>}
+        <Submit close={close}>{t("Approve with changes")}</Submit>
+      </Form>
+    );
+  }
+
+  const opener = (opens: NonNullable<Mode>, icon: ReactNode, label: string) =>
+    pause.allow.includes(opens) && (
+      <button type="button" className="bl-button" autoFocus={closed === opens} onClick={() => setMode(opens)}>
+        {icon}
+        {label}
+      </button>
+    );
+  const others = (
+    <>
+      {form.length > 0 && opener("edit", <Pencil size="1em" aria-hidden />, t("Edit"))}
+      {opener("reject", <X size="1em" aria-hidden />, unknown ? t("It did not happen") : t("Reject"))}
+      {opener("respond", <MessageSquare size="1em" aria-hidden />, unknown ? t("It happened") : t("Respond"))}
+    </>
+  );
+
+  if (pause.allow.includes("answer")) {
+    const [only] = form;
+    if (form.length === 1 && only.control === "choice") {
+      return (
+        <div className="row">
+          {only.options.map(({ label, text }) => (
+            <button key={text} className="bl-button option" onClick={() => decide({ type: "answer", values: { [only.name]: text } })}>
+              {label}
+            </button>
+          ))}
+          {others}
+        </div>
+      );
+    }
+    return (
+      <Form onSubmit={() => decide({ type: "answer", values: encode(form, draft, "all") })}>
+        <Fields fields={form} draft={draft} onChange={setDraft} />
+        <div className="row">
+          <button className="bl-button bl-primary">{t("Send answer")}</button>
+          {others}
+        </div>
+      </Form>
+    );
+  }
+
+  const repeats = again && recorded !== null;
+  return (
+    <>
+      {recorded && (
+        <Check checked={again} onChange={setAgain}>
+          {t("Run it again for real")}
+        </Check>
+      )}
+      <div className="row">
+        {pause.allow.length === 0 && (
+          <button className="bl-button bl-primary" onClick={carryOn}>
+            <Play size="1em" aria-hidden />
+            {t("Continue")}
+          </button>
+        )}
+        {pause.allow.includes("approve") && (
+          <button className={unknown ? "bl-button" : "bl-button bl-primary"} onClick={() => decide({ type: "approve", again: repeats })}>
+            {unknown || pause.kind === "breakpoint" ? <Play size="1em" aria-hidden /> : <Tick size="1em" aria-hidden />}
+            {approveLabel(card, repeats)}
+          </button>
+        )}
+        {others}
+      </div>
+    </>
+  );
+}
+
+function approveLabel({ pause, recorded }: Card, repeats: boolean): string {
+  if (pause.kind === "unknown_outcome") return t("Run it again");
+  if (pause.kind === "breakpoint") return t("Continue");
+  if (!recorded) return t("Approve");
+  return repeats ? t("Approve and run again") : t("Approve and reuse");
+}
+
+interface WordsProps {
+  type: "reject" | "respond";
+  unknown: boolean;
+  decide: (choice: Choice) => void;
+  close: () => void;
+}
+
+function Words({ type, unknown, decide, close }: WordsProps) {
+  const [message, setMessage] = useState("");
+  const [question, confirm] =
+    type === "reject"
+      ? [t("Reason (optional)"), unknown ? t("Record that it failed") : t("Reject")]
+      : unknown
+        ? [t("What was its result?"), t("Record the result")]
+        : [t("Your words, which stand in for the result. Nothing runs."), t("Respond")];
+  return (
+    <Form onSubmit={() => decide({ type, message })} onCancel={close}>
+      <label className="field">
+        {question}
+        <TextBox autoFocus required={type === "respond"} value={message} onChange={(event) => setMessage(event.target.value)} />
+      </label>
+      <Submit close={close}>{confirm}</Submit>
+    </Form>
+  );
+}
+
+function Submit({ close, children }: { close: () => void; children: ReactNode }) {
+  return (
+    <div className="row">
+      {/* The second click of a double click was meant for the button that opened this form. */}
+      <button className="bl-button bl-primary" onClick={(event) => event.detail > 1 && event.preventDefault()}>
+        {children}
+      </button>
+      <button type="button" className="bl-button" onClick={close}>
+        {t("Cancel")}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,105 @@
+/** What a thread did to the world, and who decided what. */
+import { Download } from "lucide-react";
+import { apiUrl, Mark, phrase, t, type Props } from "../shared";
+import { actionsFor } from "./actions";
+import { capitalised, exactTime, inOneLine } from "./format";
+import type { Effect } from "./types";
+import { Settle, Undo } from "./Undo";
+import { Value } from "./Value";
+import { When } from "./When";
+import "./lists.css";
+
+interface ListData<Row> {
+  thread: string;
+  rows: Row[];
+  total: number;
+  branches: Record<string, string>;
+  height: string;
+}
+
+const STATUS_WORDS: Record<Effect["status"], string> = {
+  started: phrase("Started"),
+  unknown: phrase("Unknown outcome"),
+  done: phrase("Happened"),
+  failed: phrase("Did not happen"),
+  undone: phrase("Undone"),
+};
+
+export function Effects({ data, trigger }: Props<ListData<Effect>>) {
+  const undo = (effect: number, happened?: boolean) =>
+    actionsFor(null)
+      .undo(data.thread, effect, happened)
+      .finally(() => trigger("redraw", Date.now()));
+  return (
+    <div className="ledger" style={{ height: data.height }} role="region" aria-label={t("Effects")} tabIndex={0}>
+      {data.total === 0 && (
+        <p className="quiet">{t("Nothing real has happened in this thread. Bookings, payments and other effects are listed here, from every branch.")}</p>
+      )}
+      {data.rows.map((effect) => (
+        <div key={effect.id} className="entry" data-status={effect.status}>
+          <Mark kind={effect.status === "failed" || effect.status === "unknown" ? "error" : "effect"} />
+          <details>
+            <summary>
+              <span className="clipped">
+                <b>{capitalised(effect.tool)}</b> {inOneLine(effect.args)}
+              </span>
+              <small>
+                {t(STATUS_WORDS[effect.status])} · {data.branches[effect.branch]} · <When time={effect.created_at} />
+              </small>
+            </summary>
+            <Value value={{ [t("Arguments")]: effect.args, [t("Result")]: effect.error ?? effect.result, [t("Effect")]: effect.id }} />
+          </details>
+          {effect.can_undo && <Undo undo={() => undo(effect.id)} />}
+          {effect.status === "unknown" && effect.undo_of !== undefined && <Settle settle={(happened) => undo(effect.undo_of!, happened)} />}
+        </div>
+      ))}
+      <Omitted {...data} />
+    </div>
+  );
+}
+
+interface AuditEntry {
+  id: number;
+  at: number;
+  user: string;
+  action: string;
+  branch: string;
+  subject: string;
+  args: unknown;
+  result: unknown;
+}
+
+export function Audit({ data }: Props<ListData<AuditEntry>>) {
+  return (
+    <div className="ledger" style={{ height: data.height }} role="region" aria-label={t("Audit")} tabIndex={0}>
+      <div className="row">
+        <small>{t("Decisions, effects, forks and undos, newest first.")}</small>
+        <span className="apart" />
+        {["JSON", "CSV"].map((format) => (
+          <a key={format} className="bl-button small" download href={apiUrl("/run/audit", { thread: data.thread, format: format.toLowerCase() })}>
+            <Download size="1em" aria-hidden />
+            {format}
+          </a>
+        ))}
+      </div>
+      {data.total === 0 && <p className="quiet">{t("Nothing has been decided in this thread yet.")}</p>}
+      {data.rows.map((entry) => (
+        <details key={entry.id} className="entry">
+          <summary>
+            <span className="clipped">
+              <b>{capitalised(entry.action)}</b> {entry.subject}
+            </span>
+            <small>{[entry.user, data.branches[entry.branch], exactTime(entry.at)].filter(Boolean).join(" · ")}</small>
+          </summary>
+          <Value value={{ [t("Arguments")]: entry.args, [t("Result")]: entry.result }} />
+        </details>
+      ))}
+      <Omitted {...data} />
+    </div>
+  );
+}
+
+function Omitted({ rows, total }: ListData<unknown>) {
+  if (rows.length === total) return null;
+  return <p className="quiet">{t("The newest {shown} of {total}. The audit export has them all.", { shown: rows.length, total })}</p>;
+}

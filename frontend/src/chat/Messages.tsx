@@ -1,0 +1,93 @@
+/** A conversation. It calls no route, so the replay file can show it too. */
+import { Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import { Mark } from "../shared/marks";
+import { t } from "../shared/words";
+import { capitalised, inOneLine } from "./format";
+import { Markdown } from "./Markdown";
+import type { Message, ToolCall } from "./types";
+import { Result, Value } from "./Value";
+import "./messages.css";
+
+interface MessagesProps {
+  messages: Message[];
+  /** Leave out what a tool was given and returned. */
+  plain?: boolean;
+  /** Wraps each bubble, to add controls to it. */
+  around?: (message: Message, bubble: ReactNode) => ReactNode;
+}
+
+export function Messages({ messages, plain = false, around = (_, bubble) => bubble }: MessagesProps) {
+  const results = resultsOfCalls(messages);
+  const shownWithCall = new Set(results.values());
+  return (
+    <div className="messages">
+      {messages.map((message, index) => {
+        const calls = message.tool_calls ?? [];
+        const speaks = message.role === "tool" ? message.direct : message.content !== "";
+        const orphan = message.role === "tool" && !speaks && !shownWithCall.has(message);
+        if (!speaks && !orphan && calls.length === 0) return null;
+        return (
+          <div key={`${index} ${message.id}`} className="turn" data-role={message.role}>
+            {speaks && around(message, <Bubble message={message} />)}
+            {orphan && <Call call={{ id: "", name: message.name ?? "", args: {} }} result={message} plain={plain} />}
+            {calls.map((call, place) => (
+              <Call key={place} call={call} result={results.get(call)} plain={plain} />
+            ))}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+/** Some servers give every call the same id, so a result belongs to the nearest call before it. */
+function resultsOfCalls(messages: Message[]): Map<ToolCall, Message> {
+  const latest = new Map<string | undefined, ToolCall>();
+  const results = new Map<ToolCall, Message>();
+  for (const message of messages) {
+    message.tool_calls?.forEach((call) => latest.set(call.id, call));
+    const call = latest.get(message.tool_call_id);
+    if (call) results.set(call, message);
+  }
+  return results;
+}
+
+function Bubble({ message }: { message: Message }) {
+  const { role, content, scripted } = message;
+  return (
+    <div className="bubble">
+      <span className="unseen">{role === "user" ? t("You:") : t("Reply:")}</span>
+      {role === "assistant" ? <Markdown text={content} /> : role === "tool" ? <Result text={content} /> : content}
+      {scripted && (
+        <span className="scripted" title={t("Written by the flow's demo rules, not by a model")}>
+          {t("scripted")}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function Call({ call, result, plain }: { call: ToolCall; result?: Message; plain: boolean }) {
+  const line = (
+    <>
+      {result?.error ? <Mark kind="error" label={t("Did not succeed")} /> : <Wrench size="1em" aria-hidden />}
+      <b>{capitalised(call.name)}</b>
+      <span className="clipped">{inOneLine(call.args)}</span>
+    </>
+  );
+  if (plain) return <div className="call call-line">{line}</div>;
+  return (
+    <details className="call">
+      <summary className="call-line">{line}</summary>
+      <div className="call-body">
+        <Value value={call.args} />
+        {result && (
+          <div className="call-result">
+            <Result text={result.content} />
+          </div>
+        )}
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,123 @@
+/** The question that a thread waits on, with everything needed to answer it. */
+import { useId, useState, type ReactNode } from "react";
+import { Mark, t } from "../shared";
+import { Impact, OtherBranches } from "./CardNotes";
+import { Refusal } from "./controls";
+import { Decide, type Mode } from "./Decide";
+import { capitalised, spoken } from "./format";
+import { useRequest } from "./hooks";
+import type { Card, Choice, Effect, Pause } from "./types";
+import { Settle } from "./Undo";
+import { Value } from "./Value";
+import { When } from "./When";
+import "./cards.css";
+
+export interface CardActions {
+  decide: (pause: Pause, choice: Choice) => Promise<unknown>;
+  carryOn: (pause: Pause) => Promise<unknown>;
+  undo: (pause: Pause, effect: Effect, happened?: boolean) => Promise<unknown>;
+}
+
+interface PauseCardProps {
+  card: Card;
+  actions: CardActions;
+  ready: boolean;
+  plain?: boolean;
+}
+
+export function PauseCard({ card, actions, ready, plain = false }: PauseCardProps) {
+  const { pause } = card;
+  const [mode, setMode] = useState<Mode>(null);
+  const [decided, setDecided] = useState(false);
+  const { busy, error, setError, attempt } = useRequest();
+  const submit = (request: () => Promise<unknown>) => void attempt(request).then((accepted) => accepted && setDecided(true));
+  const doubted = card.undo_in_doubt;
+  if (doubted) {
+    return (
+      <Frame pause={pause} hidden={[]}>
+        <Settle settle={(happened) => actions.undo(pause, doubted, happened)} />
+      </Frame>
+    );
+  }
+  const inForm = mode === "edit" || pause.kind === "ask";
+  return (
+    <Frame pause={pause} hidden={inForm ? card.form.map((field) => field.name) : []}>
+      {mode !== "edit" && <Impact pause={pause} />}
+      <OtherBranches card={card} editing={mode === "edit"} plain={plain} undo={(effect) => actions.undo(pause, effect)} />
+      <fieldset className="stack" disabled={busy || decided || !ready}>
+        <Decide
+          card={card}
+          mode={mode}
+          setMode={(next) => {
+            setMode(next);
+            setError("");
+          }}
+          decide={(choice) => submit(() => actions.decide(pause, choice))}
+          carryOn={() => submit(() => actions.carryOn(pause))}
+        />
+      </fieldset>
+      <Refusal reason={error} />
+    </Frame>
+  );
+}
+
+/** A question as it was asked at an earlier point. */
+export function PastCard({ pause, children }: { pause: Pause; children: ReactNode }) {
+  return (
+    <Frame pause={pause} hidden={[]} past>
+      <Impact pause={pause} />
+      <div className="row">{children}</div>
+    </Frame>
+  );
+}
+
+interface FrameProps {
+  pause: Pause;
+  /** The arguments that a form is showing instead. */
+  hidden: string[];
+  past?: boolean;
+  children: ReactNode;
+}
+
+function Frame({ pause, hidden, past = false, children }: FrameProps) {
+  const titleId = useId();
+  const unknown = pause.kind === "unknown_outcome";
+  const asked = pause.kind === "ask" ? {} : pause.current_args;
+  const values = [pause.show, asked].flatMap((part) => Object.entries(part ?? {}));
+  const shown = values.filter(([name]) => !hidden.includes(name));
+  return (
+    <section className="card" data-kind={pause.kind} data-past={past} role="group" aria-labelledby={titleId}>
+      <div className="card-kind">
+        <Mark kind={unknown ? "error" : "pause"} />
+        <span className="clipped">
+          {past ? t("Was asked here") : kindInWords(pause)} · {capitalised(pause.tool_name ?? pause.node)}
+        </span>
+        {pause.expires_at && !past && (
+          <span className="expiry" title={t("With no decision by then, nothing is approved.")}>
+            {t("Expires")} <When time={pause.expires_at} />
+          </span>
+        )}
+      </div>
+      <div className="card-title verbatim" id={titleId}>
+        {titleOf(pause)}
+      </div>
+      {unknown && <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>}
+      {unknown && <p className="quiet verbatim">{pause.message}</p>}
+      {shown.length > 0 && <Value value={Object.fromEntries(shown)} />}
+      {pause.approvers && <p className="quiet">{t("To be decided by {names}", { names: pause.approvers.join(", ") })}</p>}
+      {children}
+    </section>
+  );
+}
+
+function kindInWords({ kind }: Pause): string {
+  if (kind === "unknown_outcome") return t("Unknown outcome");
+  if (kind === "breakpoint") return t("Breakpoint");
+  return kind === "ask" ? t("Needs your answer") : t("Needs your approval");
+}
+
+export function titleOf(pause: Pause): string {
+  const action = spoken(pause.tool_name ?? pause.node);
+  if (pause.kind === "unknown_outcome") return t("Did “{action}” happen?", { action });
+  return pause.message || t("Go ahead with “{action}”?", { action });
+}

@@ -1,0 +1,37 @@
+import { language } from "../shared/words";
+
+/** A node, field or tool name as it would be said. */
+export function spoken(name: string): string {
+  return name.replaceAll("_", " ").replaceAll("/", " › ").trim();
+}
+
+export function capitalised(name: string): string {
+  const words = spoken(name);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** The values that read well in one line. Lists and objects are left out. */
+export function inOneLine(values: Record<string, unknown>): string {
+  return Object.values(values)
+    .filter((value) => typeof value === "number" || (typeof value === "string" && value !== ""))
+    .join(", ");
+}
+
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+/** Such as "5 minutes ago" or "in 2 days". */
+export function relativeTime(time: number, now: number): string {
+  const format = new Intl.RelativeTimeFormat(language(), { numeric: "auto" });
+  const seconds = time - now;
+  const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", 1];
+  const justNow = unit === "second" && seconds < 1;
+  return format.format(justNow ? 0 : Math.round(seconds / size), unit);
+}
+
+export function exactTime(time: number): string {
+  return new Date(time * 1000).toLocaleString(language(), { dateStyle: "medium", timeStyle: "medium" });
+}

@@ -1,0 +1,33 @@
+"""A pause with all that its card shows."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from branchline.records import Effect, Pause
+from branchline.ui.run.forms import FormField, form_of
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Card:
+    pause: Pause
+    form: list[FormField]
+    recorded: Effect | None
+    standing: list[Effect]
+    # The effect whose undo was cut short. No run waits on it, so it is settled by `undo` and not by a decision.
+    undo_in_doubt: Effect | None
+
+
+def card_of(workspace: "Workspace", pause: Pause) -> Card:
+    ledger = workspace.effects(pause.thread) if pause.recorded or pause.standing or not pause.allow else []
+    undoing = next((effect.undo_of for effect in ledger if pause.id == f"effect-{effect.id}"), None)
+    stands = {effect.id: effect for effect in ledger if effect.status == "done"}
+    return Card(
+        pause,
+        form_of(pause.fields or {}, pause.current_args or {}),
+        recorded=stands.get(pause.recorded["effect"]) if pause.recorded else None,
+        standing=[stands[other["effect"]] for other in pause.standing or [] if other["effect"] in stands],
+        undo_in_doubt=None if undoing is None else stands.get(undoing),
+    )

@@ -1,0 +1,88 @@
+"""Forms that follow from field types.
+
+Values cross to the browser and back as JSON *text*, because JavaScript rounds whole numbers beyond 53 bits and a
+reviewer must approve the very number that will be used.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from branchline.errors import InvalidValue
+from branchline.records import Json, to_json
+
+Control: TypeAlias = Literal["text", "number", "choice", "switch", "json"]
+
+_CONTROLS: dict[str, Control] = {"string": "text", "integer": "number", "number": "number", "boolean": "switch"}
+_FITS: dict[Control, tuple[type, ...]] = {"text": (str,), "number": (int, float), "switch": (bool,)}
+_BLANK: dict[str, str] = {"boolean": "false", "list": "[]", "object": "{}", "any": "null"}
+_LARGEST_EXACT = 2**53 - 1
+
+
+@dataclass(frozen=True)
+class FormField:
+    name: str
+    control: Control
+    # The string itself for a text box, else the value as JSON. Empty where there is no value yet.
+    text: str
+    description: str
+    options: list[dict[str, str]]
+    minimum: float | None
+    maximum: float | None
+    whole: bool
+
+
+def form_of(specs: Mapping[str, Mapping[str, Json]], values: Mapping[str, Json]) -> list[FormField]:
+    """One input for each dumped `FieldSpec`, holding the value, else the default."""
+    return [_field(name, spec, values.get(name, spec.get("default"))) for name, spec in specs.items()]
+
+
+def _field(name: str, spec: Mapping[str, Json], value: Json) -> FormField:
+    kind = spec.get("type", "any")
+    options = [{"label": _label(option), "text": as_json(option)} for option in spec.get("enum") or []]
+    control = "choice" if options else _CONTROLS.get(kind, "json")
+    if control == "choice":
+        text = as_json(value) if value in spec["enum"] else ""
+    elif value is None:
+        text = _BLANK.get(kind, "")
+    else:
+        # After a flow has changed, an old value may no longer be of its field's type.
+        control = control if type(value) in _FITS.get(control, ()) else "json"
+        text = value if control == "text" else as_json(value)
+    limits = spec.get("minimum"), spec.get("maximum")
+    return FormField(name, control, text, spec.get("description") or "", options, *limits, kind == "integer")
+
+
+def _label(option: Json) -> str:
+    return option if isinstance(option, str) else json.dumps(option, ensure_ascii=False)
+
+
+def as_json(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def parse(name: str, text: object) -> Json:
+    """The value of what was typed for `name`. Whether it fits its field is for the service to say."""
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidValue(f"{name} needs a value")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InvalidValue(f"{name} is not valid JSON at {place}: {error.msg}. Text needs double quotes") from None
+    except (ValueError, RecursionError):
+        raise InvalidValue(f"{name} is too long a number, or is nested too deeply") from None
+
+
+def for_display(record: object) -> Json:
+    """JSON data in which the whole numbers that a browser would round are text."""
+
+    def exact(value: Json) -> Json:
+        if isinstance(value, dict):
+            return {key: exact(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [exact(item) for item in value]
+        return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value
+
+    return exact(to_json(record))

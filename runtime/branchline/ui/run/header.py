@@ -1,0 +1,64 @@
+"""The row above the conversation: what this is, and what can be done with the thread as a whole."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from branchline.records import View
+from branchline.ui import links, refusals
+from branchline.ui.run import demos, housekeeping, place
+from branchline.ui.text import escape, shorten
+from branchline.ui.timeline import compare, replay_button
+from branchline.ui.words import t
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+
+def header(workspace: "Workspace", flow: str, name: str, view: View | None, *, presenter: bool) -> None:
+    with st.container(key="run-header", horizontal=True, vertical_alignment="center", wrap=False):
+        st.subheader(escape(shorten(name, 40)), anchor=False, width="content")
+        if workspace.scripted:
+            _scripted_label(presenter)
+        st.space("stretch")
+        if view is not None and st.button(t("Compare"), icon=":material/compare_arrows:", type="tertiary"):
+            st.dialog(t("Compare"), width="large")(_comparison)(view, presenter)
+        if presenter:
+            _presenter_buttons(workspace, flow, view)
+            return
+        if view is not None:
+            replay_button(view.thread)
+        st.button(t("Present"), icon=":material/co_present:", type="tertiary", on_click=place.present, args=(True,))
+        _more(workspace, flow, view)
+
+
+def _scripted_label(presenter: bool) -> None:
+    why = t("No model is connected, so the flow's own demo rules write the replies. Connect one in Settings.")
+    st.badge(t("Scripted replies"), icon=":material/theater_comedy:", color="gray", help=None if presenter else why)
+
+
+def _comparison(view: View, presenter: bool) -> None:
+    with refusals.shown():
+        compare(view.thread, key="run-compare", presenter=presenter, at=None if view.current else view.checkpoint)
+
+
+def _presenter_buttons(workspace: "Workspace", flow: str, view: View | None) -> None:
+    def reset(thread: str) -> None:
+        with refusals.shown(toast=True):
+            demos.discard_demo(workspace, thread)
+            place.new_thread(flow)
+
+    if view is not None:
+        st.button(t("Reset demo"), icon=":material/restart_alt:", type="tertiary", on_click=reset, args=(view.thread,))
+    st.button(t("Exit"), icon=":material/close:", type="tertiary", on_click=place.present, args=(False,))
+
+
+def _more(workspace: "Workspace", flow: str, view: View | None) -> None:
+    design, delete, prune = t("Edit this flow"), t("Delete this thread…"), t("Prune old checkpoints…")
+    chosen = st.menu_button(t("More"), [design, delete, prune] if view else [design, prune], type="tertiary")
+    if chosen == design:
+        links.go_to("design", flow=flow)
+    elif chosen == delete and view is not None:
+        st.dialog(t("Delete this thread?"))(housekeeping.delete_thread)(workspace, view.thread)
+    elif chosen == prune:
+        st.dialog(t("Prune old checkpoints"))(housekeeping.prune)(workspace)

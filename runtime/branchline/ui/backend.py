@@ -1,10 +1,9 @@
 """The one Workspace of the app's process, and the clock that expires its pauses."""
 
 import logging
-import os
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,10 +12,11 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 2.0
 _log = logging.getLogger(__name__)
 _opening = threading.Lock()
+_opened_here = ExitStack()
 _workspace: "Workspace | None" = None
 
 
-def use(workspace: "Workspace | None") -> None:
+def use(workspace: "Workspace") -> None:
     """Serve this workspace. Without one, as under `streamlit run`, the default one opens on first use."""
     global _workspace
     _workspace = workspace
@@ -29,7 +29,7 @@ def shared_workspace() -> "Workspace":
         if _workspace is None:
             from branchline.service.workspace import Workspace
 
-            _workspace = Workspace(os.environ.get("BRANCHLINE_DB") or None)
+            _workspace = _opened_here.enter_context(Workspace())
         return _workspace
 
 
@@ -56,3 +56,4 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     finally:
         stopped.set()
         clock.join(timeout=5)
+        _opened_here.close()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from branchline.ui import server
 from branchline.ui.desktop.instance import Instance
 from branchline.ui.desktop.programs import window_commands
-from branchline.ui.desktop.window import Window, spawn
+from branchline.ui.desktop.window import Window, add_window
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -56,12 +56,12 @@ def on_desktop(workspace: "Workspace", db: str | None, port: int | None, announc
             report(in_window=opened)
             if opened:
                 window.wait_until_closed()
-                server.stop()
+                # A second signal would cut short the wait for runs that are still going.
+                if not window.closed_by_us:
+                    server.stop()
 
         if running:
-            if commands:
-                spawn(commands[0])
-            report(in_window=bool(commands))
+            report(in_window=add_window(commands))
             return
         try:
             server.serve(workspace, port, show)

@@ -3,6 +3,9 @@ import { t } from "./words";
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
+/** The app did not answer, so the request may be worth sending again. A refusal is a plain Error. */
+export class Unreachable extends Error {}
+
 let user = "";
 
 export function actAs(name: string): void {
@@ -27,7 +30,7 @@ export function postJson<Result>(path: string, body: object, signal?: AbortSigna
 
 async function request<Result>(url: string, options: RequestInit): Promise<Result> {
   const response = await fetch(url, options).catch((error: unknown) => {
-    throw options.signal?.aborted ? error : new Error(t("The app does not answer. Is it still running?"));
+    throw options.signal?.aborted ? error : new Unreachable(t("The app does not answer. Is it still running?"));
   });
   if (response.ok) return (await response.json()) as Result;
   const refusal = (await response.json().catch(() => ({}))) as { error?: string };

@@ -74,7 +74,7 @@ def _language_menu() -> None:
 
 def _user_menu() -> None:
     user = session.user()
-    label = escape(shorten(user, 20))
+    label = escape(shorten(user, 16))
     with st.popover(
         label, icon=":material/person:", type="tertiary", key=f"{_USER_KEY}-menu", on_change="rerun"
     ) as menu:

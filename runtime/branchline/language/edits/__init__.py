@@ -1,0 +1,33 @@
+"""Edits of a flow's text: text in, text out, and no line changes but the edit's own.
+
+Each edit works out the data that it wants, splices the text to hold that data, and parses the result to be sure.
+The text must be valid YAML, but need not be a valid flow. A refusal is an EditError.
+"""
+
+from branchline.language.edits.parts import add, duplicate, free_name, remove, rename, rename_argument, starter
+from branchline.language.edits.paths import delete, insert, move, rename_key, set_value
+from branchline.language.edits.rewriting import read
+from branchline.language.edits.source import EditError
+from branchline.language.edits.wiring import connect, disconnect, reconnect, set_condition, set_interrupt
+
+__all__ = [
+    "EditError",
+    "add",
+    "connect",
+    "delete",
+    "disconnect",
+    "duplicate",
+    "free_name",
+    "insert",
+    "move",
+    "read",
+    "reconnect",
+    "remove",
+    "rename",
+    "rename_argument",
+    "rename_key",
+    "set_condition",
+    "set_interrupt",
+    "set_value",
+    "starter",
+]

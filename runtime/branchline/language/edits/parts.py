@@ -1,0 +1,190 @@
+"""Adding, removing, duplicating and renaming a flow's nodes, fields and tools."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, count
+from typing import Any, Literal
+
+from branchline.errors import suggestion
+from branchline.language.edits.expressions import rename_in_prose, rename_key_of, rename_name
+from branchline.language.edits.paths import ABSENT, value_at, with_key, with_value
+from branchline.language.edits.references import Data, listed, pointing_at, section, without
+from branchline.language.edits.rewriting import read, rewrite
+from branchline.language.edits.source import EditError
+from branchline.language.flow import Flow
+from branchline.language.names import HANDOFF_PREFIX, name_fault
+from branchline.language.shapes import Marked, keys_of, marked_values
+from branchline.language.values import plain
+
+Kind = Literal["node", "field", "tool"]
+
+_SECTIONS = {"node": "nodes", "field": "state", "tool": "tools"}
+_DEFAULTS = {"node": {"type": "reply", "text": ""}, "field": "string", "tool": {"description": "", "result": "done"}}
+_EMPTY: dict[str, Any] = {"list": [], "mapping": {}, "any": []}
+
+
+def starter(node_type: str) -> dict[str, Any]:
+    """A new node of this type: its required keys, left empty for the form."""
+    types = keys_of(Flow)["nodes"].shape.parts[1].tagged
+    if node_type not in types:
+        raise EditError(f"unknown node type {node_type!r}{suggestion(node_type, types)}")
+    node: dict[str, Any] = {"type": node_type}
+    for name, key in keys_of(types[node_type].model).items():
+        if key.info.is_required() and name != "type":
+            shape = key.shape.parts[0] if key.shape.kind == "union" else key.shape
+            node[name] = starter("set") if key.shape.tagged else plain(_EMPTY.get(shape.kind, ""))
+    return node
+
+
+def free_name(text: str, kind: Kind, base: str) -> str:
+    taken = section(read(text), _SECTIONS[kind])
+    stem = re.sub(r"_[0-9]+$", "", base)
+    numbered = (f"{stem}_{number}" for number in count(2))
+    return next(name for name in chain([] if name_fault(kind, base) else [base], numbered) if name not in taken)
+
+
+def add(text: str, kind: Kind, name: str, value: Any = None) -> str:
+    data = read(text)
+    _require_free(data, kind, name)
+    return rewrite(text, with_value(data, [_SECTIONS[kind], name], plain(_DEFAULTS[kind] if value is None else value)))
+
+
+def duplicate(text: str, kind: Kind, name: str, new_name: str) -> str:
+    """The copy stands below the original, with its comments and its way of writing."""
+    data = read(text)
+    require_known(data, kind, name)
+    _require_free(data, kind, new_name)
+    entries = section(data, _SECTIONS[kind]).items()
+    both = {key: value for old, value in entries for key in ([old, new_name] if old == name else [old])}
+    return rewrite(text, with_value(data, [_SECTIONS[kind]], both))
+
+
+def remove(text: str, kind: Kind, name: str) -> str:
+    """A node's edges, interrupts and demo rules go with it, and a tool leaves the agents' lists.
+
+    Other uses need a decision, so they stay for `check` to point at.
+    """
+    data = read(text)
+    require_known(data, kind, name)
+    data = with_value(data, [_SECTIONS[kind], name], ABSENT)
+    # One at a time, because dropping a reference moves those after it.
+    while mark := next((mark for mark in _references(data, kind, name) if _goes_too(kind, mark)), None):
+        data = without(data, mark.path[:2] if mark.path[0] == "demo" else mark.path)
+    return rewrite(text, data)
+
+
+def _goes_too(kind: Kind, mark: Marked) -> bool:
+    return kind == "node" or (kind == "tool" and mark.path[-2] == "tools")
+
+
+def rename(text: str, kind: Kind, old: str, new: str) -> str:
+    """Every reference in this file follows."""
+    data = read(text)
+    require_known(data, kind, old)
+    if new == old:
+        return text
+    _require_free(data, kind, new)
+    if kind == "field":
+        data = _with_field_in_templates(data, old, new)
+    if kind == "tool":
+        data = _with_tool_in_texts(data, old, new)
+    # Inner places first, so that the paths of the others stay true.
+    for mark in sorted(_references(data, kind, old), key=lambda mark: -len(mark.path)):
+        data = pointing_at(data, mark, mark.value.removesuffix(old) + new)
+    return rewrite(text, with_value(data, [_SECTIONS[kind]], with_key(data[_SECTIONS[kind]], old, new)))
+
+
+def rename_argument(text: str, tool: str, old: str, new: str) -> str:
+    """`args.old` in the tool's templates and the key in every call follow. A Python body is not changed."""
+    data = read(text)
+    require_known(data, "tool", tool)
+    taken = section(data, "tools", tool, "args") | section(data, "tools", tool, "inject")
+    if old not in taken:
+        raise EditError(f"the tool {tool!r} has no argument {old!r}{suggestion(old, taken)}")
+    if new != old and (fault := name_fault("argument", new) or (new in taken and f"{tool!r} already has {new!r}")):
+        raise EditError(fault)
+    for mark in _expressions(data):
+        if mark.path[:2] == ("tools", tool) or section(data, *mark.path[:2]).get("after") == tool:
+            renamed = rename_key_of(mark.value, "args", old, new, condition=mark.role == "condition")
+            data = data if renamed == mark.value else with_value(data, mark.path, renamed)
+    calls = [(*mark.path[:-1], "args") for mark in _references(data, "tool", tool) if mark.path[-1] == "tool"]
+    for path in [("tools", tool, "args"), ("tools", tool, "inject"), *calls]:
+        if old in section(data, *path):
+            data = with_value(data, path, with_key(section(data, *path), old, new))
+    return rewrite(text, data)
+
+
+def require_known(data: Data, kind: Kind, name: str) -> None:
+    known = section(data, _SECTIONS[kind])
+    if name not in known:
+        raise EditError(f"unknown {kind} {name!r}{suggestion(name, known)}")
+
+
+def _require_free(data: Data, kind: Kind, name: str) -> None:
+    if name in section(data, _SECTIONS[kind]):
+        raise EditError(f"there is already a {kind} {name!r}; choose another name")
+    if fault := name_fault(kind, plain(name)):
+        raise EditError(fault)
+
+
+def _references(data: Data, kind: Kind, name: str) -> Iterator[Marked]:
+    for mark in marked_values(data):
+        is_handoff = kind == "node" and (mark.role, mark.value) == ("tool", HANDOFF_PREFIX + name)
+        if (mark.role, mark.value) == (kind, name) or is_handoff:
+            yield mark
+    # What a demo rule's `values` name depends on the node that asks.
+    for index, rule in enumerate(listed(data.get("demo"))):
+        values, asker = section(rule, "values"), section(data, "nodes", str(section(rule).get("node"))).get("type")
+        if kind == "node" and values.get("route") == name and asker in (None, "router"):
+            yield Marked(("demo", index, "values", "route"), kind, name)
+        if kind == "field" and name in values and asker not in ("router", "remember"):
+            yield Marked(("demo", index, "values", name), kind, name, is_key=True)
+
+
+def _expressions(data: Data) -> list[Marked]:
+    return [mark for mark in marked_values(data) if mark.role in ("template", "condition") and not mark.is_key]
+
+
+def _with_field_in_templates(data: Data, old: str, new: str) -> Data:
+    for mark in _expressions(data):
+        if old not in mark.value or old in _local_names(data, mark):
+            continue
+        renamed = rename_name(mark.value, old, new, condition=mark.role == "condition")
+        if renamed != mark.value:
+            if new in _local_names(data, mark):
+                raise EditError(f"{new!r} already means something else in {mark.value[:60]!r}; choose another name")
+            data = with_value(data, mark.path, renamed)
+    return data
+
+
+def _with_tool_in_texts(data: Data, old: str, new: str) -> Data:
+    """Demo rules look a tool up in `latest`, and a prompt may tell its agent to call it."""
+    for mark in _expressions(data):
+        text = mark.value
+        if mark.path[0] == "demo":
+            text = rename_key_of(text, "latest", old, new, condition=mark.role == "condition")
+        # A name with no underscore may be an ordinary word of the prompt.
+        elif mark.path[-1] == "system" and "_" in old and old in listed(section(data, *mark.path[:-1]).get("tools")):
+            text = rename_in_prose(text, old, new)
+        data = data if text == mark.value else with_value(data, mark.path, text)
+    return data
+
+
+def _local_names(data: Data, mark: Marked) -> set[str]:
+    """The names that hide a state field at this place."""
+    match mark.path:
+        case ("nodes", node, "node", *_):
+            item = value_at(data, ("nodes", node, "as"))
+            return {item if isinstance(item, str) else "item"}
+        case ("tools", _, "undo", *_):
+            return {"args", "result"}
+        case ("tools", _, "approval", "quote", *_):
+            return {"args", "last_quote"}
+        case ("tools", _, "approval", *_):
+            return {"args", "quote"}
+        case ("tools", *_):
+            return {"args"}
+        case ("demo", index, *_):
+            of_call = {"args", "result", "ran", "rejected", "reason"}
+            return {"match", "latest"} | (of_call if "after" in section(data, "demo", index) else set())
+    return set()

@@ -1,0 +1,231 @@
+"""A user's unsaved changes to a flow, kept on disk beside the database and laid over the file as it is now."""
+
+import hashlib
+import json
+import math
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+
+from branchline.errors import Conflict, NotFound, Refused, suggestion
+from branchline.language.files import read_text
+from branchline.records import ADMINISTRATOR
+from branchline.service.drafts.disk import encoded_like, text_at_head, write_atomically, writing
+from branchline.service.drafts.lines import difference, merge, with_endings_of, with_newlines
+from branchline.service.folders import default_database, list_flows
+
+MAX_SET_ASIDE = 20
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: str
+    path: Path
+    text: str
+    # The file's text now, or None when it has been deleted.
+    saved: str | None
+    # The file changed under the draft: in the same lines, or in others, which `text` then includes.
+    conflict: bool = False
+    merged: bool = False
+
+    @property
+    def dirty(self) -> bool:
+        return self.text != self.saved
+
+    @property
+    def difference(self) -> str:
+        return difference(self.saved or "", self.text, "on disk", "draft") if self.dirty else ""
+
+    @property
+    def revision(self) -> str:
+        return _digest(self.text, self.saved)
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A version that lost to another, and can be had back."""
+
+    when: datetime
+    what: Literal["draft", "file"]
+    text: str
+
+
+@dataclass(frozen=True)
+class _Unsaved:
+    file: str
+    # The file's text that `text` was made from.
+    base: str
+    text: str
+
+
+def _digest(*parts: str | None) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def layout_path(flow: Path) -> Path:
+    return flow.with_suffix(".layout.json")
+
+
+class Editing:
+    def __init__(self, folder: Path, user: str = ADMINISTRATOR) -> None:
+        self.folder = Path(folder).resolve()
+        self._user = user
+        self._data = default_database(self.folder).parent
+
+    def open(self, flow: str) -> Draft:
+        """Writes nothing, so a half-written file or a passing git checkout leaves no trace in the draft."""
+        return self._overlay(flow, self._unsaved(flow))
+
+    def edit(self, flow: str, text: str, base: str | None = None) -> Draft:
+        """Keep `text` as the draft, errors and all.
+
+        `base` is the draft's text that the caller started from. What has changed since, on disk or in another tab,
+        is then merged in and not undone.
+        """
+        with self._locked():
+            unsaved = self._unsaved(flow)
+            now = self._overlay(flow, unsaved)
+            origin = unsaved.base if unsaved and (now.conflict or now.saved is None) else now.saved or ""
+            if base is not None and with_newlines(base) != with_newlines(now.text):
+                if (both := merge(base, text, now.text)) is not None:
+                    text = with_newlines(both)
+                elif unsaved and now.dirty:
+                    self._put_aside(flow, "draft", now.text)
+                    origin = unsaved.base
+                else:
+                    origin = base
+            unsaved = _Unsaved(now.path.name, origin, with_endings_of(now.saved or now.text, text))
+            encoded_like(now.path, unsaved.text)
+            self._keep(flow, None if unsaved.text == now.saved else unsaved)
+            return self.open(flow)
+
+    def save(self, flow: str, *, overwrite: bool = False) -> Draft:
+        with self._locked():
+            draft = self.open(flow)
+            if draft.conflict and not overwrite:
+                raise Conflict(f"{draft.path.name} changed on disk in the same lines; choose which version to keep")
+            if draft.conflict:
+                self._put_aside(flow, "file", draft.saved or "")
+            if draft.dirty:
+                write_atomically(draft.path, encoded_like(draft.path, draft.text))
+            self._keep(flow, None)
+            return self.open(flow)
+
+    def discard(self, flow: str) -> Draft:
+        with self._locked():
+            draft = self.open(flow)
+            if draft.saved is None:
+                raise Refused(f"{draft.path.name} is gone, so the draft is all there is; save it, or delete the flow")
+            if draft.dirty:
+                self._put_aside(flow, "draft", draft.text)
+            self._keep(flow, None)
+            return self.open(flow)
+
+    def set_aside(self, flow: str) -> list[SetAside]:
+        """Newest first."""
+        records = (json.loads(file.read_bytes()) for file in self._aside_files(flow))
+        return [SetAside(datetime.fromtimestamp(when, UTC), what, text) for when, what, text in records]
+
+    def against_head(self, flow: str) -> str | None:
+        draft = self.open(flow)
+        committed = text_at_head(draft.path)
+        return None if committed is None else difference(committed, draft.text, "HEAD", draft.path.name)
+
+    def positions(self, flow: str) -> dict[str, tuple[float, float]]:
+        """A layout that cannot be read, as after a git conflict, counts as none."""
+        try:
+            return _points(json.loads(layout_path(self._path(flow, self._unsaved(flow))).read_bytes()))
+        except (OSError, ValueError, RecursionError):
+            return {}
+
+    def place(self, flow: str, positions: Mapping[str, Sequence[float]]) -> None:
+        """Replace the layout: one node a line, so that a drag is one line in git."""
+        path = layout_path(self._path(flow, self._unsaved(flow)))
+        try:
+            points = sorted(_points(positions).items())
+            lines = [f"  {json.dumps(name, ensure_ascii=False)}: {list(point)}" for name, point in points]
+            content = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+        except ValueError:
+            raise Refused("a position is two finite numbers, under the name of its node") from None
+        if points:
+            write_atomically(path, content)
+        else:
+            with writing(path):
+                path.unlink(missing_ok=True)
+
+    def clear_positions(self, flow: str) -> None:
+        self.place(flow, {})
+
+    def _path(self, flow: str, unsaved: _Unsaved | None) -> Path:
+        flows = list_flows(self.folder)
+        if flow in flows:
+            return flows[flow]
+        if unsaved:
+            return self.folder / unsaved.file
+        raise NotFound(f"no flow {flow!r} in {self.folder}{suggestion(flow, flows)}")
+
+    def _overlay(self, flow: str, unsaved: _Unsaved | None) -> Draft:
+        path = self._path(flow, unsaved)
+        if unsaved and not path.exists():
+            return Draft(flow, path, unsaved.text, None)
+        saved = read_text(path)
+        if unsaved is None or saved in (unsaved.base, unsaved.text):
+            return Draft(flow, path, unsaved.text if unsaved else saved, saved)
+        both = merge(unsaved.base, unsaved.text, saved)
+        if both is None:
+            return Draft(flow, path, unsaved.text, saved, conflict=True)
+        return Draft(flow, path, both, saved, merged=both != saved)
+
+    def _drafts_of(self, flow: str) -> Path:
+        """Every user's drafts of one flow. Neither name needs to be fit for a path."""
+        return self._data / "drafts" / _digest(self.folder.name, flow)
+
+    def _own(self, flow: str) -> Path:
+        return self._drafts_of(flow) / _digest(self._user)
+
+    def _unsaved(self, flow: str) -> _Unsaved | None:
+        try:
+            return _Unsaved(**json.loads((self._own(flow) / "draft.json").read_bytes()))
+        except FileNotFoundError:
+            return None
+
+    def _keep(self, flow: str, unsaved: _Unsaved | None) -> None:
+        file = self._own(flow) / "draft.json"
+        if unsaved:
+            write_atomically(file, json.dumps(asdict(unsaved)).encode())
+        else:
+            file.unlink(missing_ok=True)
+
+    def _aside_files(self, flow: str) -> list[Path]:
+        return sorted(self._own(flow).glob("aside-*.json"), reverse=True)
+
+    def _put_aside(self, flow: str, what: str, text: str) -> None:
+        write_atomically(
+            self._own(flow) / f"aside-{time.time_ns()}.json", json.dumps([time.time(), what, text]).encode()
+        )
+        for file in self._aside_files(flow)[MAX_SET_ASIDE:]:
+            file.unlink()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with writing(self._data), FileLock(self._data / "drafts.lock"):
+            yield
+
+
+def _points(positions: object) -> dict[str, tuple[float, float]]:
+    if not isinstance(positions, Mapping):
+        raise ValueError(positions)
+    points: dict[str, tuple[float, float]] = {}
+    for name, point in positions.items():
+        match point:
+            case [int() | float() as x, int() | float() as y] if abs(x) < math.inf and abs(y) < math.inf:
+                points[name] = (round(x), round(y))
+            case _:
+                raise ValueError(name)
+    return points

@@ -19,7 +19,8 @@ def point(*steps, pauses=(), error=None, parent="before"):
     ("step", "words"),
     [
         (Step("", "message", text="Book\n a  hotel"), "You: Book a hotel"),
-        (Step("", "fork", args={"trip/budget_limit": 5}), "Forked with different budget limit"),
+        (Step("", "fork", ["trip/budget_limit"]), "Forked, changing budget limit"),
+        (Step("", "fork", ["messages"], text="Book the Ritz"), "You, on second thought: Book the Ritz"),
         (Step("draft", "model", ["draft_plan"], text="Day 1"), "Wrote draft plan"),
         (Step("agent", "model", ["messages"], text="Hello"), "Replied: Hello"),
         (REQUEST, "Chose to use book hotel (Hilton)"),

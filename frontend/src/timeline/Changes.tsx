@@ -3,7 +3,7 @@ import { useState } from "react";
 import { capitalised } from "../chat/format";
 import { Value } from "../chat/Value";
 import { t } from "../shared";
-import type { Change } from "./source";
+import type { Change, Json } from "./source";
 
 const FIRST_BATCH = 30;
 
@@ -19,6 +19,31 @@ export function useFirst<Item>(items: Item[]) {
 }
 
 const place = (path: Change["path"]) => capitalised(path.map((key) => (typeof key === "number" ? `#${key + 1}` : key)).join("/"));
+
+const LONG_ENOUGH_TO_MARK = 40;
+
+/** A long text with its part that differs from another marked, since the eye would not find it. */
+function Marked({ text, other }: { text: string; other: string }) {
+  const words = new Intl.Segmenter(undefined, { granularity: "word" });
+  const [own, others] = [text, other].map((whole) => Array.from(words.segment(whole), ({ segment }) => segment));
+  const shortest = Math.min(own.length, others.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && own[head] === others[head]) head++;
+  while (head + tail < shortest && own.at(-1 - tail) === others.at(-1 - tail)) tail++;
+  const [before, middle, after] = [own.slice(0, head), own.slice(head, own.length - tail), own.slice(own.length - tail)].map((part) => part.join(""));
+  return (
+    <span className="tl-text">
+      {before}
+      {middle && (before || after) ? <mark>{middle}</mark> : middle}
+      {after}
+    </span>
+  );
+}
+
+function Cell({ value, other }: { value: Json; other: Json }) {
+  const long = typeof value === "string" && typeof other === "string" && value.length >= LONG_ENOUGH_TO_MARK;
+  return long ? <Marked text={value} other={other} /> : <Value value={value} />;
+}
 
 interface ChangesProps {
   changes: Change[];
@@ -43,8 +68,8 @@ export function Changes({ changes, before, after }: ChangesProps) {
           {shown.map((change) => (
             <tr key={JSON.stringify(change.path)}>
               <th scope="row">{place(change.path)}</th>
-              <td>{change.kind === "added" ? absent : <Value value={change.before} />}</td>
-              <td>{change.kind === "removed" ? absent : <Value value={change.after} />}</td>
+              <td>{change.kind === "added" ? absent : <Cell value={change.before} other={change.after} />}</td>
+              <td>{change.kind === "removed" ? absent : <Cell value={change.after} other={change.before} />}</td>
             </tr>
           ))}
         </tbody>

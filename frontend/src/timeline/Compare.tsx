@@ -20,13 +20,11 @@ interface Choice {
 
 const endOf = (overview: Overview, branch: number): Choice => ({ branch, point: overview.branches[branch]!.head });
 
-/** A branch's end goes beside the branch that it left. An earlier point goes beside the end of its own branch. */
+/** The branch through `focus` goes beside the one that it left. A lone branch goes beside an earlier point of itself. */
 function startingChoices(overview: Overview, focus: number): [Choice, Choice] {
-  const own = overview.branches.findIndex((branch) => branch.head === focus);
-  if (own < 0 || overview.branches.length === 1) {
-    const branch = branchThrough(overview, focus, currentBranch(overview));
-    return [{ branch, point: own < 0 ? focus : lineage(overview, focus)[0]! }, endOf(overview, branch)];
-  }
+  const ending = overview.branches.findIndex((branch) => branch.head === focus);
+  const own = ending >= 0 ? ending : branchThrough(overview, focus, currentBranch(overview));
+  if (overview.branches.length === 1) return [{ branch: own, point: ending < 0 ? focus : 0 }, endOf(overview, own)];
   const origin = overview.branchOf[overview.parents[overview.branchOf.indexOf(own)] ?? -1];
   if (origin !== undefined) return [endOf(overview, origin), endOf(overview, own)];
   const newest = overview.branches.findLastIndex((_, branch) => branch !== own);
@@ -93,7 +91,7 @@ function SideEffects({ side, name }: { side: Side; name: string }) {
   const [effects, more] = useFirst(side.effects);
   return (
     <section aria-label={t("Effects on {name}", { name })}>
-      {effects.length > 0 ? <Effects effects={effects} /> : <p className="tl-muted">{t("Nothing real happened.")}</p>}
+      {effects.length > 0 ? <Effects effects={effects} /> : <p className="tl-muted">{t("Nothing real happened on this side since.")}</p>}
       {more}
     </section>
   );

@@ -16,7 +16,7 @@ export function Effects({ effects }: { effects: EffectUse[] }) {
     <div key={position} className="tl-effect" data-status={effect.status}>
       <MarkIcon mark={effect.reused ? "reused" : "effect"} />
       <div>
-        <b>{effect.action}</b>
+        <b>{effect.action.replace(/^./, (letter) => letter.toUpperCase())}</b>
         <div className="tl-muted">
           {effect.reused && effect.status === "done"
             ? t("Not run again: it had already happened on another branch")

@@ -7,13 +7,12 @@ import type { ModelCall } from "./source";
 import { RawJson, useFirst } from "./Changes";
 
 /** A message to the letter: no Markdown, and calls with their arguments. */
-function Verbatim({ message }: { message: Partial<Message> & { values?: unknown } }) {
+function Verbatim({ message }: { message: Partial<Message> }) {
   const calls = (message.tool_calls ?? []).map((call) => `${call.name}(${JSON.stringify(call.args)})`);
-  const values = message.values ? JSON.stringify(message.values) : "";
   return (
     <div className="tl-verbatim">
       <span className="tl-muted">{message.role ?? "assistant"}</span>
-      <pre>{[message.content, ...calls, values].filter(Boolean).join("\n")}</pre>
+      <pre>{[message.content, ...calls].filter(Boolean).join("\n")}</pre>
     </div>
   );
 }

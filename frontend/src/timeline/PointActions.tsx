@@ -49,13 +49,18 @@ export function PointActions({ row, actions, onDone }: Props) {
   }
   return (
     <div className="tl-bar">
-      <IconButton icon={Tag} label={t("Name this point")} onClick={() => setOpen("name")} />
+      <IconButton icon={Tag} label={t("Name it")} onClick={() => setOpen("name")}>
+        {t("Name it")}
+      </IconButton>
       <IconButton
         icon={Pin}
-        label={t("Pin this point")}
+        label={t("Pin")}
+        title={t("Pruning spares what is pinned")}
         aria-pressed={row.pinned}
         onClick={() => actions.label(row.id, { pinned: !row.pinned })}
-      />
+      >
+        {t("Pin")}
+      </IconButton>
       {row.effects
         .filter((effect) => effect.canUndo)
         .map((effect) => {

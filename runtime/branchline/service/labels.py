@@ -23,7 +23,8 @@ class Wording(StrEnum):
     START = "Started"
     MESSAGE = "You: {text}"
     FORK = "Forked"
-    FORK_CHANGED = "Forked with different {fields}"
+    FORK_CHANGED = "Forked, changing {fields}"
+    FORK_MESSAGE = "You, on second thought: {text}"
     REPLY = "Replied: {text}"
     WROTE = "Wrote {fields}"
     SET = "Set {fields}"
@@ -33,13 +34,13 @@ class Wording(StrEnum):
     USED = "Used {action}"
     DID = "Done: {action}"
     REUSED = "Reused the earlier result: {action}"
+    NOT_AGAIN = "Reused the earlier result"
     ASKED = "Asked: {question}"
     ASKED_TO = "Asked to {action}"
     PAUSED = "Paused at {node}"
     UNSURE = "Not sure that this happened: {action}"
     APPROVED = "Approved"
     APPROVED_ACTION = "Approved: {action}"
-    APPROVED_REUSED = "Approved, reusing the earlier result: {action}"
     EDITED = "Approved with changes"
     EDITED_VALUES = "Approved with changes: {values}"
     EDITED_FIELD = "Approved with a different {field}: {value}"
@@ -104,7 +105,7 @@ def marks(checkpoint: Checkpoint) -> list[Mark]:
 
 def is_choice(checkpoint: Checkpoint) -> bool:
     """Whether a person decided or edited something here. The label then says what."""
-    return any(step.decision or (step.kind == "fork" and step.args) for step in checkpoint.steps)
+    return any(step.decision or (step.kind == "fork" and step.changed) for step in checkpoint.steps)
 
 
 def is_routine(steps: Iterable[Step]) -> bool:
@@ -166,6 +167,8 @@ def _pause_phrase(pause: dict[str, Json]) -> Phrase:
 def _step_phrases(step: Step, gated: set[Json]) -> Iterator[Phrase]:
     if step.decision:
         yield _decision_phrase(step)
+        if step.reused:
+            yield Phrase(Wording.NOT_AGAIN)
     if step.error:
         yield _say(Wording.FAILED, error=step.error)
     elif step.kind == "request":
@@ -182,8 +185,7 @@ def _decision_phrase(step: Step) -> Phrase:
         case "approve" if step.kind == "breakpoint":
             return Phrase(Wording.CONTINUED)
         case "approve" if step.tool:
-            wording = Wording.APPROVED_REUSED if step.reused else Wording.APPROVED_ACTION
-            return _say(wording, action=action(step.tool, step.args))
+            return _say(Wording.APPROVED_ACTION, action=action(step.tool, step.args))
         case "edit":
             return _edit_phrase(step.edited or {})
         case "reject":
@@ -209,8 +211,10 @@ def _work_phrase(step: Step) -> Phrase:
     match step.kind:
         case "message":
             return _say(Wording.MESSAGE, text=step.text) if step.text else Phrase(Wording.START)
+        case "fork" if step.text:
+            return _say(Wording.FORK_MESSAGE, text=step.text)
         case "fork":
-            return _say(Wording.FORK_CHANGED, fields=_names(step.args)) if step.args else Phrase(Wording.FORK)
+            return _say(Wording.FORK_CHANGED, fields=_names(step.changed)) if step.changed else Phrase(Wording.FORK)
         case "model" if fields:
             return _say(Wording.WROTE, fields=fields)
         case "reply" | "model" if step.text:

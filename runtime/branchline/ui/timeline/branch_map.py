@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 MOST_BRANCHES = 100
 # The light colours of frontend/src/timeline/timeline.css. Under white text they suit both themes.
 _COLORS = ("#4544bd", "#b52e85", "#0a7490", "#5c7012", "#7a5a3c")
-_COLUMN, _ROW = 290, 58
+_COLUMN, _ROW = 390, 58
+_LOOK_BACK = 10
 
 
 def branch_map(workspace: "Workspace", thread: str) -> str | None:
@@ -82,7 +83,12 @@ def places(count: int, origins: dict[int, int]) -> dict[int, tuple[int, int]]:
 
 
 def _caption(workspace: "Workspace", thread: str, branch: Branch) -> str:
-    name = shorten(branch.name, 22)
-    phrase = labels.label(workspace.checkpoint(thread, branch.head))
-    ending = shorten(t(phrase.template, **phrase.params), 30)
+    """The branch's name over its last decision, which tells branches apart better than how they ended."""
+    recent = [workspace.checkpoint(thread, branch.head)]
+    while len(recent) < _LOOK_BACK and (parent := recent[-1].parent) and parent != branch.forked_from:
+        if labels.is_choice(recent[-1]):
+            break
+        recent.append(workspace.checkpoint(thread, parent))
+    phrase = labels.label(recent[-1] if labels.is_choice(recent[-1]) else recent[0])
+    name, ending = shorten(branch.name, 30), shorten(t(phrase.template, **phrase.params), 46)
     return f"{t('{name} (current)', name=name) if branch.current else name}\n{ending}"

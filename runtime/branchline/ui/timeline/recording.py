@@ -15,6 +15,7 @@ from branchline.records import Checkpoint, Effect, Json, Pause, Step, to_json
 from branchline.service import labels
 from branchline.service.comparison import same, shared_length
 from branchline.service.redaction import MASK, Redaction, named_values
+from branchline.ui.text import shorten
 from branchline.ui.timeline import payloads
 
 if TYPE_CHECKING:
@@ -66,9 +67,11 @@ def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) ->
     hide = Redaction(left_out, data)
     ledger = {effect.id: replace(effect, result=hide.apply(effect.result)) for effect in effects}
     versions = list(flows)
+    said = (step.text or "" for moment in moments for step in moment.checkpoint.steps if step.kind == "message")
     latest = workspace.flow_of(thread)
     return {
-        "title": hide.apply(workspace.thread(thread).title),
+        # Not the thread's title, which may have been cut in the middle of a value that is to be masked.
+        "title": shorten(hide.apply(next(said, "")), 80),
         "flow": latest.flow.name or latest.source.id,
         "scripted": any(step.model == "demo" for moment in moments for step in moment.checkpoint.steps),
         "leftOut": list(left_out),

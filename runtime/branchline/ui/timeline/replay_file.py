@@ -15,6 +15,8 @@ from branchline.ui.words import LANGUAGES, catalog
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
+# These would end the script's element early, or be replaced in it. The bundle has them only in strings and patterns.
+_HTML_WOULD_ALTER = re.compile(r"<(?=/script|!--)|\x00", re.IGNORECASE)
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -40,8 +42,7 @@ def build(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> 
     """The file's text. The fields in `left_out` are masked wherever their values appear."""
     recording = record(workspace, thread, left_out)
     recording |= {"languages": LANGUAGES, "catalogs": {code: catalog(code) for code in LANGUAGES}}
-    # Either of these would end the element early. In JavaScript they occur only in strings and patterns.
-    script = re.sub(r"<(?=/script|!--)", r"\\x3c", _bundled("index.js"), flags=re.IGNORECASE)
+    script = _HTML_WOULD_ALTER.sub(lambda found: f"\\x{ord(found[0]):02x}", _bundled("index.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _PAGE.format(
         policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from branchline.errors import Conflict, Refused
+from branchline.errors import Refused
 from branchline.ui.routing import get_json, post_json, required, workspace_of
 from branchline.ui.timeline import payloads
 
@@ -52,9 +52,7 @@ def _switch(request: Request, body: dict[str, Any]) -> None:
 
 
 def _undo(request: Request, body: dict[str, Any]) -> None:
-    outcome = workspace_of(request).undo(_member(body, "thread", str), _member(body, "effect", int))
-    if outcome.error:
-        raise Conflict(outcome.error)
+    workspace_of(request).undo(_member(body, "thread", str), _member(body, "effect", int))
 
 
 def _parameters(request: Request, *names: str) -> list[str]:

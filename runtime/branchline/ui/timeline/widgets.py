@@ -4,6 +4,7 @@ import streamlit as st
 
 from branchline.records import View
 from branchline.ui import components, refusals, session
+from branchline.ui.text import escape
 from branchline.ui.timeline import replay_file
 from branchline.ui.timeline.branch_map import branch_map
 from branchline.ui.timeline.recording import declared_fields, refuse_if_too_long
@@ -58,7 +59,7 @@ def compare(thread: str, *, at: str | None = None, key: str = "compare", present
 @st.fragment
 def replay_button(thread: str, *, key: str = "replay") -> None:
     """Offer the thread as one HTML file, with a choice of fields to leave out."""
-    popover = st.popover(t("Replay file"), icon=":material/download:", key=key, on_change="rerun")
+    popover = st.popover(t("Replay"), icon=":material/download:", type="tertiary", key=key, on_change="rerun")
     if not popover.open:
         return
     workspace = session.workspace()
@@ -72,8 +73,9 @@ def replay_button(thread: str, *, key: str = "replay") -> None:
             placeholder=t("Nothing is left out"),
             help=t("Their values are masked everywhere, also in messages. A model's paraphrase of one is not."),
         )
+        # The label names what is left out, so a click that comes before the choice has arrived cannot mislead.
         st.download_button(
-            t("Download the replay"),
+            t("Download without {fields}", fields=escape(", ".join(left_out))) if left_out else t("Download everything"),
             lambda: replay_file.build(workspace, thread, left_out),
             file_name=f"{workspace.thread(thread).flow}-replay.html",
             mime="text/html",

@@ -20,10 +20,10 @@ def brief(value: Any, width: int = 60) -> str:
 
 def age(since: float) -> str:
     seconds = abs(time.time() - since)
-    unit, size = next(
-        pair for pair in (("d", 86400), ("h", 3600), ("m", 60), ("s", 1)) if seconds >= pair[1] or pair[1] == 1
-    )
-    return f"{int(seconds // size)}{unit}"
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return f"{int(seconds)}s"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall
 
 from branchline.graph.messages import new_id, to_plain, valid_history
 from branchline.graph.models.base import ModelReply, ModelRequest
@@ -63,7 +63,7 @@ def ask_model(
 def as_chat_message(at: Visit, reply: ModelReply) -> AIMessage:
     """The reply without the provider's baggage. An unreadable tool call stays, so that it can get its answer."""
     message = reply.message
-    unreadable = [{"id": c["id"], "name": c["name"] or "unnamed", "args": {}} for c in message.invalid_tool_calls]
+    unreadable = [ToolCall(id=c["id"], name=c["name"] or "unnamed", args={}) for c in message.invalid_tool_calls]
     return AIMessage(
         message.content,
         id=new_id(),

@@ -56,7 +56,9 @@ class Call:
         def real() -> Callable[[], Any]:
             return prepare_body(self.tool, self.outer.part.loaded.folder, self.all_args, self.scope)
 
-        body = (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()
+        body: Callable[[], Any] = (
+            (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()
+        )
         return lambda: _storable(body())
 
 

@@ -1,6 +1,7 @@
 """From what a reviewer sent to a decision that fits one pause. Whatever is unclear is refused."""
 
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,11 @@ _TYPES: dict[str, DecisionType] = {
     "response": "respond",
 }
 _KEYS = ("type", "args", "message", "again", "edited_action")
+EXPIRED = Decision("reject", message="Nobody decided in time, so the request expired.", expired=True)
+
+
+def is_overdue(pause: Pause) -> bool:
+    return pause.expires_at is not None and pause.expires_at <= time.time()
 
 
 def parse_decisions(sent: Any) -> list[Decision]:

@@ -1,13 +1,12 @@
 """Going on with a thread: by a decision, by the clock, or after a failure."""
 
-import time
 from typing import Any
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.records import Decision, Pause, View
 from branchline.service.access import Access, checked_id
 from branchline.service.backend import Backend
-from branchline.service.decisions import fit, parse_decisions
+from branchline.service.decisions import EXPIRED, fit, is_overdue, parse_decisions
 from branchline.service.leases import Hold, after_crash, holding
 from branchline.service.runner import launch, mark_running
 from branchline.storage import audit
@@ -16,7 +15,6 @@ from branchline.storage.database import Row
 CLOCK = "(clock)"
 # An answer to one pause waits its turn while the answer to another is being carried out.
 _TURN_SECONDS = 600
-_EXPIRED = Decision("reject", message="Nobody decided in time, so the request expired.", expired=True)
 
 
 def resume(access: Access, thread: str, sent: Any, pause_id: str | None, *, wait: bool) -> View:
@@ -37,7 +35,7 @@ def resume(access: Access, thread: str, sent: Any, pause_id: str | None, *, wait
             if decisions is None
             else _paired(row, pauses, decisions)
         )
-        if any(_overdue(pause) for pause, _ in answers):
+        if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
         return _carry_on(backend, hold, row, answers, access.user, wait=wait)
 
@@ -46,7 +44,7 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
     """Reject the thread's overdue pauses and run on. A thread that is running is left for the next look."""
 
     def overdue(row: Row | None) -> list[Pause]:
-        return [pause for pause in backend.pauses.open_at(thread, row["head"]) if _overdue(pause)] if row else []
+        return [pause for pause in backend.pauses.open_at(thread, row["head"]) if is_overdue(pause)] if row else []
 
     if not overdue(backend.threads.find(thread)):
         return
@@ -54,13 +52,9 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
         with holding(backend, thread) as hold:
             row = after_crash(backend, thread)
             if late := overdue(row):
-                _carry_on(backend, hold, row, [(pause, _EXPIRED) for pause in late], CLOCK, wait=wait)
+                _carry_on(backend, hold, row, [(pause, EXPIRED) for pause in late], CLOCK, wait=wait)
     except Conflict:
         return
-
-
-def _overdue(pause: Pause) -> bool:
-    return pause.expires_at is not None and pause.expires_at <= time.time()
 
 
 def _open(access: Access, thread: str, pause_id: str) -> Pause:

@@ -86,7 +86,8 @@ def _continued(backend: Backend, row: Row, plan: Plan, given: Mapping[str, Any])
     point = backend.points.find(thread, row["head"])
     assert point is not None
     old = backend.programs.at(point["flow_version"]).plan
-    values = backend.saver.position(thread, row["head"], old, with_finished=True).values | {ERROR: ""}
+    values = backend.saver.position(thread, row["head"], old, with_finished=True).values
+    values[ERROR] = ""
     if row["status"] == "failed":
         # The step that failed may have changed the world without living to say so.
         used = BranchLedger(backend.db, thread, row["branch"], point["flow_version"], row["owner"]).used()

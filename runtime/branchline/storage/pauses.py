@@ -9,7 +9,8 @@ from branchline.records import Decision, Pause, to_json
 from branchline.storage.database import Database, Row, dump, filters, page
 
 _COLUMNS = ("id", "thread", "checkpoint", "created_at", "expires_at")
-_SELECT = "SELECT p.*, t.flow, t.owner FROM pauses p JOIN threads t ON t.id = p.thread"
+# A graph that runs without the service has pauses, but no row in `threads`.
+_SELECT = "SELECT p.*, t.flow, t.owner FROM pauses p LEFT JOIN threads t ON t.id = p.thread"
 # An open pause on another branch sleeps until that branch is current again.
 _WAITING = "p.status = 'open' AND p.checkpoint = t.head"
 _INSTRUCTIONS = {
@@ -106,3 +107,12 @@ class Pauses:
         """Close these unanswered. A node that still needs an answer asks again, under a new id."""
         query = "UPDATE pauses SET status = 'withdrawn' WHERE id = ? AND status = 'open'"
         self._db.execute_many(query, [(pause.id,) for pause in pauses])
+
+    def reopen(self, pause: Pause) -> Pause:
+        """Withdraw a pause, and put the same question under a new id."""
+        row = self._db.rows("SELECT * FROM pauses WHERE id = ?", pause.id)[0]
+        self.withdraw([pause])
+        return self.add(row["thread"], row["task"], row["topic"], pause, row["position"])
+
+    def forget(self, pause: Pause) -> None:
+        self._db.execute("DELETE FROM pauses WHERE id = ?", pause.id)

@@ -15,7 +15,8 @@ from branchline.language.values import validate
 def enter(at: Visit, node: FlowNode) -> Outcome:
     inner = at.site.subflow
     # Every visit starts afresh, as a function call would.
-    values = {name: spec.initial() for name, spec in inner.flow.state.items()} | {FAILURES: []}
+    values = {name: spec.initial() for name, spec in inner.flow.state.items()}
+    values[FAILURES] = []
     values |= {name: validate(name, inner.flow.state[name], render(v, at.scope)) for name, v in node.input.items()}
     channels = {inner.prefix + name: value for name, value in values.items()}
     start = replace(at.scope, part=inner, state={**at.scope.state, **channels}).follow(inner.flow.entry)

@@ -79,7 +79,7 @@ def test_the_tree_and_the_map_lead_to_pages_that_filter_and_search(app, visit):
     expect(button(page.locator(".st-key-memory-tree"), "stock 21")).to_be_visible()
 
     button(page, "3").last.click()
-    expect(page.get_by_text("19–21 of 21")).to_be_visible()
+    expect(page.get_by_text("21–21 of 21")).to_be_visible()
     enter(page, "Filter by a field", "n >= 18")
     expect(rows(page)).to_contain_text(["item19", "item18"])
     expect(rows(page)).to_have_count(2)
@@ -101,11 +101,11 @@ def test_an_abandoned_memory_is_reverted_and_its_reader_opens_on_the_timeline(ap
     page = visit(app, "/memory?ns=trips")
     expect(page.get_by_text("From abandoned branches: 1")).to_be_visible()
     rows(page).click()
-    expect(details(page).get_by_role("link", name="Node save")).to_be_visible()
+    expect(details(page).get_by_role("link", name="Node “save”")).to_be_visible()
     button(details(page), "Revert").click()
     expect(rows(page)).to_contain_text(["Rome"])
     page.get_by_role("tab", name="Read by").click()
-    details(page).get_by_role("link", name="Node load").click()
+    details(page).get_by_role("link", name="Node “load”").click()
     expect(page).to_have_url(re.compile(rf"/run\?.*at={reading.source.checkpoint}"))
 
 

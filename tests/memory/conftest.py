@@ -1,13 +1,9 @@
+import time
+
 import pytest
 
 from branchline.service.memory import MemoryService
 from branchline.storage.connect import connect
-
-
-@pytest.fixture(autouse=True)
-def no_embedding_model(monkeypatch, tmp_path):
-    monkeypatch.setenv("BRANCHLINE_SETTINGS", str(tmp_path / "settings.json"))
-    monkeypatch.delenv("BRANCHLINE_EMBEDDING_MODEL", raising=False)
 
 
 @pytest.fixture
@@ -31,8 +27,6 @@ def memory_of(memory_db):
 @pytest.fixture
 def travel(monkeypatch):
     """Moves the clock on by some seconds."""
-    import time
-
     now, ahead = time.time, []
     monkeypatch.setattr(time, "time", lambda: now() + sum(ahead))
     return ahead.append

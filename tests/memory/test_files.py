@@ -52,7 +52,7 @@ def test_files_as_people_save_them_give_the_same_memories(memory, data):
 @pytest.mark.parametrize(
     ("second_line", "message"),
     [
-        (b'{"namespace": "a", "key": "k", "value": 1,}', "line 2, column 4[23]: not valid JSON"),
+        (b'{"namespace": "a", "key": "k", "value": 1,}', "line 2, column 4[23]: not valid JSON .*comma"),
         (b'{"namespace": "a", "kye": "k", "value": 1}', "line 2: unknown field 'kye', did you mean 'key'"),
         (b'{"key": "k", "value": 1}', "line 2: 'namespace' is missing"),
         (b'{"namespace": "a", "key": "k", "value": null}', "line 2: 'value' is missing"),
@@ -62,6 +62,10 @@ def test_files_as_people_save_them_give_the_same_memories(memory, data):
         (b'{"namespace": "a", "key": "k", "value": 1, "expires_at": "9999-12-31"}', "line 2: .*100 years"),
         (b'{"namespace": "a", "key": "k", "value": 1, "expires_at": 1900000000000}', "line 2: .*100 years"),
         (b'{"namespace": "a", "key": "caf\xe9", "value": 1}', "line 2: the text is not UTF-8"),
+        (b'{"namespace": "Users/ann", "key": "k", "value": 1}', "line 2: everyone could read"),
+        (b"// saved on Monday", "line 2, column 1: .*remove the comment"),
+        (b"```", "line 2, column 1: .*remove the ``` lines"),
+        (b"{'key': 1}", "line 2, column 2: .*double quotes"),
         (b'["text"]', "item 1: expected"),
         pytest.param(b"[" * 100_000, "line 2", id="deep"),
     ],
@@ -70,6 +74,11 @@ def test_one_bad_entry_is_named_and_nothing_is_imported(memory, second_line, mes
     with pytest.raises(InvalidValue, match=f"notes.jsonl, .*{message}"):
         memory.import_file(LINES[0].encode() + b"\n" + second_line, name="notes.jsonl")
     assert memory.count() == 0
+
+
+def test_an_empty_file_is_not_taken_for_a_successful_import(memory):
+    with pytest.raises(InvalidValue, match="is empty"):
+        memory.import_file("\n".encode("utf-8-sig"))
 
 
 def test_an_import_says_what_it_did_and_keeps_what_it_replaced(memory):

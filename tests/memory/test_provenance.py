@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from branchline import Workspace
 from branchline.errors import Conflict
 from branchline.graph.memories import Origin
+from support.model_server import ModelServer, Reply
 
 SAVE = """
 state: {yes_please: boolean}
@@ -127,6 +129,26 @@ def test_a_memory_outlives_its_thread_without_a_dead_link(workspace):
     workspace.delete("t")
     (written,) = workspace.memory.versions("trips", "city")
     assert (written.source.checkpoint, flagged(workspace)) == (None, [])
+    workspace.run("load", "another conversation", thread="t")
+    assert workspace.memory.versions("trips", "city") == [written]
+
+
+@pytest.mark.parametrize("keep", range(1, 7))
+def test_pruning_never_flags_a_memory_that_still_stands(workspace, keep):
+    workspace.fork("t", save(workspace, "Berlin").checkpoint)
+    workspace.resume("t", REJECT)
+    workspace.prune(keep=keep)
+    assert "asked" not in flagged(workspace)
+
+
+def test_extracting_again_updates_the_one_preference(workspace):
+    (workspace.flows / "learn.yaml").write_text("nodes: {learn: {type: remember, extract: Which seat}}")
+    with ModelServer() as server, Workspace("memory", flows=workspace.flows, model=server.model()) as connected:
+        for answer in ("window", "aisle", None):
+            server.replies.append(Reply(json.dumps({"memory": answer})))
+            connected.run("learn", "about my seat")
+        assert [(item.key, item.value) for item in connected.memory.all()] == [("learn", {"value": "aisle"})]
+        assert "window" in server.requests[1]["messages"][0]["content"]
 
 
 def test_a_step_that_runs_again_after_a_crash_writes_and_reads_once(workspace):

@@ -157,7 +157,7 @@ def test_forgetting_a_user_leaves_no_row_about_them(memory, memory_of, memory_db
 
 class TestTheRealLocalModel:
     @pytest.fixture(autouse=True)
-    def local_model(self, no_embedding_model, monkeypatch):
+    def local_model(self, monkeypatch):
         require(find_spec("onnxruntime"), "the embeddings extra")
         monkeypatch.setenv("BRANCHLINE_EMBEDDING_MODEL", "local")
 

@@ -141,7 +141,7 @@ class MemoryEditor(MemoryReader):
         ]
 
     def _source(self, step: Row) -> Source:
-        title = self._history.title_of(step["thread"]) or step["thread"]
+        title = self._history.title_of(step) or step["thread"]
         return Source(step["thread"], title, step["branch"], self._history.point_of(step), step["node"])
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,6 +11,7 @@ from typing import Any, Literal, TypeAlias
 from branchline.errors import InvalidValue, suggestion
 from branchline.service.memory.names import checked_expiry, checked_key, checked_value, labels_of
 from branchline.service.memory.records import Memory
+from branchline.storage.memory.paths import USERS
 
 Format: TypeAlias = Literal["json", "jsonl"]
 
@@ -44,7 +46,10 @@ def write_entries(memories: Sequence[Memory], format: Format) -> str:
 def read_entries(data: bytes, name: str, into: str | Sequence[str] | None) -> Iterator[Entry]:
     if len(data) > FILE_BYTES:
         raise InvalidValue(f"{name} is over {FILE_BYTES // 10**6} MB. Split it and import the parts")
-    for line, document in _documents(_decoded(data, name), name):
+    text = _decoded(data, name)
+    if _SPACE.fullmatch(text):
+        raise InvalidValue(f"{name} is empty")
+    for line, document in _documents(text, name):
         items = document["items"] if isinstance(document, dict) and "items" in document else document
         if isinstance(items, list):
             for number, item in enumerate(items, 1):
@@ -80,11 +85,24 @@ def _documents(text: str, name: str) -> Iterator[tuple[int, Any]]:
             document, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InvalidValue(
-                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
+                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({_cause(error)})"
             ) from None
         except (ValueError, RecursionError) as error:
             raise InvalidValue(f"{name}, from line {line}: {error}") from None
         yield line, document
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith("```"):
+        return "remove the ``` lines around it"
+    if after.startswith(("//", "/*", "#")):
+        return "remove the comment"
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return "remove the comma before this bracket"
+    if after.startswith(("'", "“", "”")):
+        return 'text takes straight double quotes: "'
+    return error.msg
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -107,18 +125,25 @@ def _entry(item: Any, place: str, into: str | Sequence[str] | None) -> Entry:
         for field in ("namespace", "key", "value"):
             if fields.get(field) is None:
                 raise InvalidValue(f"{field!r} is missing")
-        namespace: Any = fields["namespace"]
-        if not isinstance(namespace, str | list | tuple):
-            raise InvalidValue("'namespace' must be a list of labels, or text such as a/b/c")
         return Entry(
             place,
-            labels_of(namespace if isinstance(namespace, str) else [_text(label) for label in namespace]),
+            _labels(fields["namespace"]),
             checked_key(_text(fields["key"])),
             checked_value(fields["value"]),
             _moment(item.get("expires_at")),
         )
     except InvalidValue as error:
         raise InvalidValue(f"{place}: {error}") from None
+
+
+def _labels(namespace: Any) -> list[str]:
+    if not isinstance(namespace, str | list | tuple):
+        raise InvalidValue("'namespace' must be a list of labels, or text such as a/b/c")
+    labels = labels_of(namespace if isinstance(namespace, str) else [_text(label) for label in namespace])
+    first = labels[0] if labels else ""
+    if first != USERS and unicodedata.normalize("NFKC", first).strip(" .\0").casefold() == USERS:
+        raise InvalidValue(f"everyone could read what is under {first!r}. Write {USERS!r} to keep it private")
+    return labels
 
 
 def _text(name: Any) -> Any:

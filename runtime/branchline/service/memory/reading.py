@@ -77,6 +77,7 @@ class MemoryReader:
         _check_page(limit, 0)
         if not query.strip():
             raise InvalidValue("the query is empty. Say what to look for")
+        query = query.encode(errors="replace").decode()  # A terminal can pass bytes that are not text.
         matches = matcher(where or {})
         ranking = rank(self._db, self._scope(namespace), query, LARGEST_PAGE if where else limit, keywords, progress)
         ranked = [row for row in self._index.rows(list(ranking.scores)) if matches(value_of(row) or {})]

@@ -61,8 +61,9 @@ class History:
             *(path, key, reader, limit),
         )
 
-    def title_of(self, thread: str) -> str | None:
-        row = self._db.row("SELECT title FROM threads WHERE id = ? AND deleted = 0", thread)
+    def title_of(self, step: Row) -> str | None:
+        # A deleted thread's id may since have gone to another thread.
+        row = self._db.row("SELECT title FROM threads WHERE id = ? AND created_at <= ?", step["thread"], step["at"])
         return row["title"] if row else None
 
     def point_of(self, step: Row) -> str | None:
@@ -85,30 +86,33 @@ class History:
         )
 
     def abandoned(self, versions: Sequence[Row]) -> set[int]:
-        """Those written by a step that is not in the past of their thread's current branch."""
+        """Those written by a step that is not in the past of their thread's current branch.
+
+        Pruning moves fork points, so nothing is said of a step whose own checkpoint is gone.
+        """
         lines = {thread: self._line(thread) for thread in {row["thread"] for row in versions} if thread}
         return {
             row["id"]
             for row in versions
-            if (line := lines.get(row["thread"])) is not None and not _stands(row["branch"], row["checkpoint"], line)
+            if row["thread"]
+            and not _stands(row["branch"], row["checkpoint"], lines[row["thread"]])
+            and self._db.row("SELECT 1 FROM points WHERE thread = ? AND id = ?", row["thread"], row["checkpoint"])
         }
 
-    def _line(self, thread: str) -> dict[str, str | None] | None:
+    def _line(self, thread: str) -> dict[str, str | None]:
         """The current branch and those it grew from, each with the checkpoint at which the line left it."""
         current = self._db.row("SELECT branch FROM threads WHERE id = ? AND deleted = 0", thread)
         if current is None:
-            return None
+            return {}
         rows = self._db.rows(
             "SELECT b.id, b.forked_from, p.branch AS parent FROM branches b "
-            "LEFT JOIN points p ON p.thread = b.thread AND p.id = b.forked_from WHERE b.thread = ?",
+            "JOIN points p ON p.thread = b.thread AND p.id = b.forked_from WHERE b.thread = ?",
             thread,
         )
-        forks = {row["id"]: row for row in rows if row["forked_from"]}
+        forks = {row["id"]: row for row in rows}
         line: dict[str, str | None] = {current["branch"]: None}
         fork = forks.get(current["branch"])
         while fork:
-            if fork["parent"] is None:
-                return None  # The fork point was pruned, so nothing can be told.
             line[fork["parent"]] = fork["forked_from"]
             fork = forks.get(fork["parent"])
         return line

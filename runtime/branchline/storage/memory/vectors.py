@@ -17,7 +17,7 @@ _BATCH = 4_000
 
 def unit(vector: Sequence[float]) -> NDArray[np.float32]:
     array = np.asarray(vector, dtype="<f4")
-    return (array / (np.linalg.norm(array) or 1)).astype("<f4")
+    return np.asarray(array / (np.linalg.norm(array) or 1), dtype="<f4")
 
 
 class Vectors:

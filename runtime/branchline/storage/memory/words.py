@@ -10,8 +10,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-import snowballstemmer
-
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 # Indic vowel signs belong to their word, though `\w` does not match them.
 _RUNS = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0980-\u0dff])+)")
@@ -50,5 +48,7 @@ def _pieces(value: Any) -> Iterator[str]:
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    from snowballstemmer import stemmer  # Slow to import, and most runs store no memory.
+
     # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
+    return str(stemmer("english").stemWord(word)) if word.isalpha() else word

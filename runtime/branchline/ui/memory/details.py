@@ -11,6 +11,7 @@ from branchline.ui.text import escape, shorten
 from branchline.ui.words import t
 
 _LATEST = 20
+_LONG_VALUE = 300
 
 
 def memory_details(memory: MemoryService) -> None:
@@ -22,7 +23,9 @@ def memory_details(memory: MemoryService) -> None:
     st.markdown(f"##### {escape(shorten(item.key, 200))}", anchors=False)
     expiry = f"  \n:material/timer: {t('Expires on {time}', time=when(item.expires_at))}" if item.expires_at else ""
     st.caption(escape(trail(item.namespace)) + expiry)
-    text.show(bare_text(item.value) or item.value)
+    shown = bare_text(item.value) or item.value
+    with st.container(border=False, height=220 if len(str(shown)) > _LONG_VALUE else "content"):
+        text.show(shown)
     if item.abandoned:
         st.warning(t("This was written on a branch that its thread has since left."), icon=theme.FORK.icon)
     with st.container(horizontal=True):
@@ -80,7 +83,7 @@ def _older_note(count: int) -> None:
 
 
 def _source_link(source: Source) -> None:
-    label = t("Node {node} in {thread}", node=escape(source.node), thread=escape(shorten(source.title, 32)))
+    label = t("Node “{node}” in “{thread}”", node=escape(source.node), thread=escape(shorten(source.title, 32)))
     if source.checkpoint is None:
         st.caption(f"{label} · {t('no longer on the timeline')}")
     else:

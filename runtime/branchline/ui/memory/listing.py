@@ -15,10 +15,8 @@ from branchline.ui.memory.wording import indexing_bar, summary, trail, when
 from branchline.ui.text import escape, shorten
 from branchline.ui.words import t
 
-_ROWS = 9
+_ROWS = 10
 _MATCHES = 5 * _ROWS
-_PAGE = "memory-page"
-_PAGED = "memory-paged"
 _LAST_SEARCH = "memory-last-search"
 
 
@@ -52,9 +50,9 @@ def _results(memory: MemoryService, namespace: list[str], query: str, where: dic
         elif not query and (flagged := memory.page(namespace, limit=1, abandoned=True).total):
             label = t("From abandoned branches: {count}", count=flagged)
             abandoned = st.toggle(theme.FORK.label(label), key="memory-abandoned")
-    if st.session_state.get(_PAGED) != (asked := (namespace, query, where, abandoned, keywords)):
-        st.session_state.update({_PAGED: asked, _PAGE: 1})
-    offset = (st.session_state.get(_PAGE, 1) - 1) * _ROWS
+    # Each question has its own pager, which starts at the first page.
+    pager = f"memory-page-{hash(repr((namespace, query, where, abandoned, keywords)))}"
+    offset = (st.session_state.get(pager, 1) - 1) * _ROWS
     if query:
         found = _search(memory, namespace, query, where, keywords)
         page = MemoryPage(found.items[offset : offset + _ROWS], len(found.items))
@@ -65,14 +63,14 @@ def _results(memory: MemoryService, namespace: list[str], query: str, where: dic
         page = memory.page(namespace, limit=_ROWS, offset=offset, where=where, abandoned=abandoned)
     pages = max(1, math.ceil(page.total / _ROWS))
     if offset >= pages * _ROWS:
-        st.session_state[_PAGE] = pages
+        st.session_state[pager] = pages
         st.rerun()
     shown = t("{first}–{last} of {total}", first=offset + 1, last=offset + len(page.items), total=f"{page.total:,}")
     status.caption(f"{shown if page.items else t('No memory matches.')} · {note or t('Newest first')}")
     if page.items:
         _table(page.items, namespace)
     if pages > 1:
-        st.pagination(pages, key=_PAGE)
+        st.pagination(pages, key=pager)
 
 
 def _search(memory: MemoryService, namespace: list[str], query: str, where: dict[str, Any], keywords: bool) -> Matches:
@@ -97,7 +95,7 @@ def _table(items: list[Memory], namespace: list[str]) -> None:
             cells = (
                 escape(shorten(item.key, 80)),
                 escape(shorten(summary(item.value), 200)) or "∅",
-                escape(shorten(trail(item.namespace[len(namespace) :] or item.namespace[-1:]), 80)),
+                escape(shorten(trail(item.namespace[len(namespace) :] or item.namespace), 80)),
                 f"{marks}{when(item.updated_at)}",
             )
             st.button(

@@ -29,9 +29,14 @@ def namespace_map(memory: MemoryService, top: list[str]) -> None:
         _node(number, namespace, (len(namespace.labels) - len(top)) * _COLUMN, rows[number] * _ROW)
         for number, namespace in enumerate(found)
     ]
-    curve = {"type": "cubicBezier", "forceDirection": "horizontal"}
-    edges = [Edge(str(at), str(child), color=_LINE, smooth=curve) for at in children for child in children[at]]
-    config = Config(height=600, directed=False, physics=False, interaction={"dragNodes": False}, groups={})
+    edges = [Edge(str(at), str(child), color=_LINE) for at in children for child in children[at]]
+    config = Config(
+        height=600,
+        physics=False,
+        interaction={"dragNodes": False},
+        groups={},
+        edges={"arrows": {"to": False}, "width": 1.5},
+    )
     config.width = "100%"
     clicked = agraph(nodes, edges, config)
     if clicked is not None:

@@ -25,12 +25,12 @@ def namespace_tree(memory: MemoryService, shown: list[str]) -> None:
         st.text_input(t("Go to a namespace"), key=_GO_TO, placeholder="users/ann", on_change=_go_to)
 
 
-def _branch(memory: MemoryService, node: Namespace, shown: list[str], only_child: bool = False) -> bool:
+def _branch(memory: MemoryService, node: Namespace, shown: list[str], unfolded: bool = False) -> bool:
     """Draw a namespace and, if it is open, those under it. Returns whether any were left out."""
     depth = len(node.labels)
     on_the_way = node.labels == shown[:depth]
     name = hashlib.sha256(spell(node.labels).encode()).hexdigest()[:16]
-    children = memory.namespaces(node.labels, limit=_SIBLINGS + 1) if on_the_way or only_child else []
+    children = memory.namespaces(node.labels, limit=_SIBLINGS + 1) if on_the_way or unfolded else []
     label = escape(shorten(trail(node.labels[-1:]), 40)) if depth else t("All memories")
     st.button(
         f":gray[{label}] :gray[{node.count:,}]",
@@ -45,7 +45,7 @@ def _branch(memory: MemoryService, node: Namespace, shown: list[str], only_child
     next_step = shown[: depth + 1]
     if more and on_the_way and len(shown) > depth and next_step not in [child.labels for child in children]:
         children.append(Namespace(next_step, memory.count(next_step)))
-    deeper = [_branch(memory, child, shown, len(children) == 1) for child in children]
+    deeper = [_branch(memory, child, shown, len(children) == 1 or child.labels == ["users"]) for child in children]
     if more:
         st.caption(t("… and more"), text_alignment="center")
     return more or any(deeper)

@@ -20,9 +20,12 @@ class DemoRule(Spec):
     node: NodeName | None = None
     """Use the rule at this node only."""
     match: str | None = None
-    """A regular expression to find in the latest message, ignoring case. Its groups are in `match`."""
+    """A regular expression to find in the latest message, ignoring case. Its groups are in `match`.
+
+    With `after`, the latest message is the tool's.
+    """
     after: ToolName | None = None
-    """Use the rule when this tool has just answered. `result` and `args` are those of the call."""
+    """Use the rule when this tool has just answered. `args`, `result`, `ran`, `rejected` and `reason` tell how."""
     when: Condition | None = Field(default=None, alias="if")
     """A further condition."""
     text: Template | None = None

@@ -28,7 +28,7 @@ class Flow(Spec):
     examples: list[str] = Field(default_factory=list)
     """First messages that the app offers."""
     model: str | None = None
-    """The model for every model node."""
+    """The model for every model node: a model name, profile:NAME or profile:NAME/MODEL."""
     max_steps: int = Field(default=100, ge=1)
     """The most nodes or agent model calls between two pauses."""
     state: dict[str, StateEntry] = Field(default_factory=dict)

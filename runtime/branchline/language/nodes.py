@@ -64,7 +64,7 @@ class BaseNode(Spec):
 
 class ModelNode(BaseNode):
     model: str | None = None
-    """The model to use, in place of the flow's."""
+    """The model to use, in place of the flow's: a model name, profile:NAME or profile:NAME/MODEL."""
     history: int | None = Field(default=None, ge=1)
     """How many recent messages to send. Default: all."""
 
@@ -208,9 +208,7 @@ class FlowNode(BaseNode):
     """For each of our fields, the field of the subflow to copy when it finishes."""
 
 
-OneStepNode = (
-    SetNode | ReplyNode | LlmNode | ToolNode | ApprovalNode | AskNode | RememberNode | RecallNode | PythonNode
-)
+OneStepNode = SetNode | ReplyNode | LlmNode | ToolNode | ApprovalNode | AskNode | RememberNode | RecallNode | PythonNode
 
 
 class MapNode(BaseNode):

@@ -289,3 +289,9 @@ def _matching(work: Work, value: Any, pattern: str) -> bool:
     """It holds this regular expression, ignoring case, as in `input is matching('^(yes|ok)')`."""
     with work.timed():
         return patterns.search(work.text(pattern), work.text(value), ignore_case=True) is not None
+
+
+@_named(TESTS, "chinese")
+def _chinese(work: Work, value: Any) -> bool:
+    """It holds a Chinese character."""
+    return re.search("[\u3400-\u9fff]", work.text(value)) is not None

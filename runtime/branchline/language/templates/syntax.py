@@ -14,7 +14,7 @@ MAX_TEMPLATE_CHARACTERS = 100_000
 
 # Words with a meaning of their own inside an expression.
 KEYWORDS = frozenset(
-    {"true", "false", "none", "null", "True", "False", "None", "and", "or", "not", "in", "is", "if", "else", "loop"}
+    {"true", "false", "none", "null", "True", "False", "None", "and", "or", "not", "in", "is", "if", "else"}
 )
 
 _JINJA = Environment(keep_trailing_newline=True)

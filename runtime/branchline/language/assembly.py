@@ -1,0 +1,101 @@
+"""Putting a flow together with its subflows, and collecting the problems of every file."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
+
+from branchline.language.files import FLOW_SUFFIXES, relative_path
+from branchline.language.flow import FlowSource, LoadedFlow
+from branchline.language.nodes import FlowNode
+from branchline.language.problems import Finding, FlowError, KeyPath, Problem
+from branchline.language.reading import Reading, read
+
+MAX_SUBFLOW_DEPTH = 8
+MAX_NODES = 5000
+MAX_PROBLEMS = 200
+
+Rules = Callable[[LoadedFlow, Reading], Iterable[Finding]]
+
+
+class Assembly:
+    """Files are named by their path from the outermost flow's folder. `fetch` gives one's text or raises FlowError."""
+
+    def __init__(
+        self, folder: Path, path: Path, text: str, fetch: Callable[[PurePosixPath], str], rules: Rules | None
+    ) -> None:
+        # Problems name files as the user did; the loaded flow knows where they really are.
+        self._shown_folder, self._folder = path.parent, folder
+        self._fetch, self._rules = fetch, rules
+        self._built: dict[PurePosixPath, LoadedFlow | None] = {}
+        self._sizes: dict[Path, int] = {}
+        self.problems: list[Problem] = []
+        # With errors, this is the repaired flow, which must not run.
+        self.flow = self._build(PurePosixPath(path.name), text, ())
+
+    def _build(self, file: PurePosixPath, text: str, includers: tuple[PurePosixPath, ...]) -> LoadedFlow | None:
+        reading, loaded, earlier = read(text), None, len(self.problems)
+        later: list[Finding] = []
+        if reading.flow:
+            subflows = {
+                name: subflow
+                for name, node in reading.flow.nodes.items()
+                if isinstance(node, FlowNode) and (subflow := self._subflow(name, node, (*includers, file), later))
+            }
+            path = self._folder / file
+            source = FlowSource(path, {file.name: text} | _texts_from(path.parent, subflows.values()))
+            loaded = LoadedFlow(source, reading.flow, path.parent, subflows)
+            self._sizes[path] = len(reading.flow.nodes) + sum(self._sizes[sub.source.path] for sub in subflows.values())
+            if self._rules and self._sizes[path] > MAX_NODES:
+                later.append(Finding("bad-value", f"over {MAX_NODES:,} nodes, counting subflows", ("nodes",)))
+            elif self._rules:
+                later += _first(self._rules(loaded, reading))
+        self.problems[earlier:earlier] = _located(str(self._shown_folder / file), reading, later)
+        return loaded
+
+    def _subflow(
+        self, name: str, node: FlowNode, includers: tuple[PurePosixPath, ...], findings: list[Finding]
+    ) -> LoadedFlow | None:
+        written = relative_path(node.flow)
+        file = includers[-1].parent / (written or "")
+        if written is None:
+            fault = "must lie in or under this flow's folder"
+        elif written.suffix.lower() not in FLOW_SUFFIXES:
+            fault = "must be a .yaml or .yml file"
+        elif file in includers:
+            fault = f"includes itself: {' -> '.join(str(step) for step in (*includers, file))}"
+        elif len(includers) > MAX_SUBFLOW_DEPTH:
+            fault = f"is nested over {MAX_SUBFLOW_DEPTH} flows deep"
+        else:
+            try:
+                if file not in self._built:
+                    self._built[file] = self._build(file, self._fetch(file), includers)
+                return self._built[file]
+            except FlowError as error:
+                fault = f"cannot be used: {error.problems[0].message}"
+        findings.append(Finding("bad-subflow", f"the subflow {node.flow!r} {fault}", ("nodes", name, "flow")))
+        return None
+
+
+def _texts_from(folder: Path, subflows: Iterable[LoadedFlow]) -> dict[str, str]:
+    return {
+        (subflow.folder / name).relative_to(folder).as_posix(): text
+        for subflow in subflows
+        for name, text in subflow.source.texts.items()
+    }
+
+
+def _first(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors must not be crowded out by warnings, so the rules give them first."""
+    return [finding for finding, _ in zip(findings, range(MAX_PROBLEMS), strict=False)]
+
+
+def _located(file: str, reading: Reading, later: list[Finding]) -> list[Problem]:
+    document = reading.document
+    broken = {finding.path for finding in (*reading.findings, *(fault.finding for fault in document.faults))} - {()}
+
+    def is_about_a_repair(path: KeyPath) -> bool:
+        blanked = bool(reading.findings) and document.node_at(path) is None
+        return blanked or any(path[:length] in broken for length in range(1, len(path) + 1))
+
+    found = [*document.faults, *reading.findings, *(f for f in later if not is_about_a_repair(f.path))]
+    problems = [document.problem(file, finding) for finding in found[:MAX_PROBLEMS]]
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.line, problem.column))

@@ -1,0 +1,45 @@
+"""Everything that `branchline check` finds, in one pass and without running any of the flow's code."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from branchline.errors import suggestion
+from branchline.language.assembly import Assembly
+from branchline.language.files import lies_under, read_text
+from branchline.language.flow import LoadedFlow
+from branchline.language.problems import Finding, FlowError, Problem, file_problem
+from branchline.language.reading import Reading
+
+__all__ = ["Problem", "check_file", "check_text", "examine"]
+
+
+def check_file(path: str | Path) -> list[Problem]:
+    try:
+        return check_text(read_text(Path(path)), path)
+    except FlowError as error:
+        return error.problems
+
+
+def check_text(text: str, path: str | Path) -> list[Problem]:
+    """The problems of `text` if it were saved at `path`, then those of its subflows."""
+    return examine(text, path).problems
+
+
+def examine(text: str, path: str | Path) -> Assembly:
+    """The problems, and as much of the flow as could be read in spite of them."""
+    folder = Path(path).parent.resolve()
+
+    def fetch(name: PurePosixPath) -> str:
+        file = folder / name
+        if not lies_under(folder, file):
+            raise FlowError([file_problem(file, "it is a link that leaves the flow's folder")])
+        if not file.is_file():
+            neighbours = sorted(other.name for other in file.parent.glob("*.y*ml"))
+            raise FlowError([file_problem(file, f"no such file{suggestion(file.name, neighbours)}")])
+        return read_text(file)
+
+    return Assembly(folder, Path(path), text.removeprefix("\ufeff"), fetch, _findings)
+
+
+def _findings(loaded: LoadedFlow, reading: Reading) -> Iterator[Finding]:
+    yield from ()

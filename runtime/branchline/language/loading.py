@@ -1,0 +1,37 @@
+"""Loading a flow that can run. Every function here raises FlowError, and none runs the flow's code."""
+
+from pathlib import Path, PurePosixPath
+
+from branchline.language.assembly import Assembly
+from branchline.language.checks import examine
+from branchline.language.files import decode, read_text
+from branchline.language.flow import FlowSource, LoadedFlow
+from branchline.language.problems import FlowError, file_problem, has_errors
+
+__all__ = ["FlowError", "decode", "load_file", "load_source", "load_text"]
+
+
+def load_file(path: str | Path) -> LoadedFlow:
+    return load_text(read_text(Path(path)), path)
+
+
+def load_text(text: str, path: str | Path) -> LoadedFlow:
+    """Load `text` as if it were saved at `path`. Subflows come from disk."""
+    return _runnable(examine(text, path))
+
+
+def load_source(source: FlowSource) -> LoadedFlow:
+    """Load pinned text. It was checked when it was pinned, and a newer release's checks must not strand a thread."""
+
+    def fetch(file: PurePosixPath) -> str:
+        if str(file) not in source.texts:
+            raise FlowError([file_problem(file, "its text was not stored")])
+        return source.texts[str(file)]
+
+    return _runnable(Assembly(source.path.parent, source.path, fetch(PurePosixPath(source.path.name)), fetch, None))
+
+
+def _runnable(assembly: Assembly) -> LoadedFlow:
+    if assembly.flow is None or has_errors(assembly.problems):
+        raise FlowError(assembly.problems)
+    return assembly.flow

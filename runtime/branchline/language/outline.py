@@ -1,0 +1,153 @@
+"""A flow as boxes and arrows: the one source for Mermaid, the Run page's graph and the canvas."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from branchline.language.flow import Flow
+from branchline.language.nodes import END, AgentNode, MapNode, Next, Node, RouterNode, ToolNode, routes_of
+from branchline.language.templates.work import as_text
+from branchline.language.tools import Tool
+
+# No flow's node can have these names.
+START_ID = "__start__"
+END_ID = "__end__"
+
+EdgeKind = Literal["next", "route", "handoff", "on_error", "on_reject", "on_expire"]
+
+# For each node type, the keys that say most about it, best first.
+_TELLING_KEYS = {
+    "set": ("values",),
+    "llm": ("prompt", "system"),
+    "agent": ("tools", "system"),
+    "router": ("routes",),
+    "remember": ("key", "extract"),
+    "recall": ("key", "query", "output"),
+}
+_OTHER_TELLING_KEYS = ("text", "message", "tool", "call", "flow", "over")
+
+
+@dataclass(frozen=True)
+class OutlineNode:
+    name: str
+    # A node type, or "start" or "end" for the two nodes that every outline has.
+    type: str
+    summary: str = ""
+    # It asks a person, itself or through a tool.
+    pauses: bool = False
+    # It can call a tool that changes the world.
+    effect: bool = False
+    interrupt_before: bool = False
+    interrupt_after: bool = False
+    join: bool = False
+
+
+@dataclass(frozen=True)
+class Edge:
+    """`next` covers conditions too; `route` is a router's choice."""
+
+    source: str
+    target: str
+    kind: EdgeKind = "next"
+    # The condition, "else" for the fallback, or a router's description.
+    label: str = ""
+    # The position in `next`, when that is a list of {if, to}.
+    route: int | None = None
+    # An edge that is there because nothing was written: to the end, or to the first node.
+    implied: bool = False
+    # For `on_expire`: the tool whose approval has the key, when the node itself does not.
+    tool: str | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    nodes: list[OutlineNode]
+    edges: list[Edge]
+
+
+def outline(flow: Flow) -> Outline:
+    """Works on drafts too: an edge to an unknown node is left out."""
+    nodes = [_outline_node(flow, name, node) for name, node in flow.nodes.items()]
+    edges = [edge for edge in edges_of(flow) if edge.target == END_ID or edge.target in flow.nodes]
+    return Outline([OutlineNode(START_ID, "start"), *nodes, OutlineNode(END_ID, "end")], edges)
+
+
+def acting(node: Node) -> Node:
+    """The node that does the work: a map's inner node, else the node itself."""
+    return node.node if isinstance(node, MapNode) else node
+
+
+def tools_of(flow: Flow, node: Node) -> dict[str, Tool]:
+    """The tools that a node can call."""
+    node = acting(node)
+    names = node.tools if isinstance(node, AgentNode) else [node.tool] if isinstance(node, ToolNode) else []
+    return {name: flow.tools[name] for name in names if name in flow.tools}
+
+
+def edges_of(flow: Flow) -> Iterator[Edge]:
+    if flow.start:
+        yield from _next_edges(START_ID, flow.start)
+    else:
+        yield Edge(START_ID, next(iter(flow.nodes), END_ID), implied=True)
+    for name, node in flow.nodes.items():
+        if isinstance(node, RouterNode):
+            yield from (Edge(name, _id(target), "route", _short(when)) for target, when in node.routes.items())
+        else:
+            yield from _next_edges(name, node.next)
+        yield from (Edge(name, _id(target), "handoff") for target in getattr(node, "handoffs", ()))
+        for kind in ("on_reject", "on_expire", "on_error"):
+            if target := getattr(node, kind, None):
+                yield Edge(name, _id(target), kind)
+        for tool_name, tool in tools_of(flow, node).items():
+            if tool.gate and tool.gate.on_expire:
+                yield Edge(name, _id(tool.gate.on_expire), "on_expire", tool=tool_name)
+
+
+def reachable(edges: Iterable[Edge], sources: Iterable[str]) -> set[str]:
+    """The sources, and every node that the edges lead to from them."""
+    targets = defaultdict(list)
+    for edge in edges:
+        targets[edge.source].append(edge.target)
+    found, waiting = set(), list(sources)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += targets[name]
+    return found
+
+
+def _id(target: str) -> str:
+    return END_ID if target == END else target
+
+
+def _next_edges(source: str, next_: Next) -> Iterator[Edge]:
+    routes = routes_of(next_)
+    is_written_as_routes = isinstance(next_, list) and any(not isinstance(entry, str) for entry in next_)
+    for index, route in enumerate(routes):
+        label = route.when or ("else" if index else "")
+        for target in dict.fromkeys(route.targets or [END]):
+            yield Edge(source, _id(target), "next", label, index if is_written_as_routes else None)
+    if all(route.when is not None for route in routes):
+        yield Edge(source, END_ID, "next", "else" if routes else "", implied=True)
+
+
+def _outline_node(flow: Flow, name: str, node: Node) -> OutlineNode:
+    tools = tools_of(flow, node).values()
+    keys = ("description", *_TELLING_KEYS.get(node.type, _OTHER_TELLING_KEYS))
+    telling = next((value for key in keys if (value := getattr(node, key, None))), "")
+    return OutlineNode(
+        name,
+        node.type,
+        _short(", ".join(map(as_text, telling)) if isinstance(telling, list | dict) else as_text(telling)),
+        pauses=acting(node).type in ("approval", "ask") or any(tool.gate for tool in tools),
+        effect=any(tool.is_effect for tool in tools),
+        interrupt_before=name in flow.interrupt_before,
+        interrupt_after=name in flow.interrupt_after,
+        join=node.join,
+    )
+
+
+def _short(text: str, width: int = 80) -> str:
+    line = " ".join(text[: width * 4].split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"

@@ -1,7 +1,10 @@
 """Files that must agree with each other."""
 
+import ast
 import re
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -28,6 +31,24 @@ def test_the_pins_satisfy_the_project(file, extras):
         versions = [str(pin.specifier) for pin in pins(file) if pin.name == canonicalize_name(needed.name)]
         assert versions, f"{needed.name} is not pinned: run scripts/pin-requirements"
         assert all(needed.specifier.contains(version.removeprefix("==")) for version in versions)
+
+
+def test_the_package_declares_everything_that_it_imports():
+    extras = [line for name, lines in PROJECT["optional-dependencies"].items() if name != "dev" for line in lines]
+    declared = {canonicalize_name(Requirement(line).name) for line in PROJECT["dependencies"] + extras}
+    providers = {"webview": ["pywebview"]} | packages_distributions()
+    imported = set()
+    for file in ROOT.glob("runtime/branchline/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    third_party = imported - sys.stdlib_module_names - {"branchline"}
+    assert "streamlit" in third_party
+    assert {
+        name for name in third_party if declared.isdisjoint(map(canonicalize_name, providers.get(name, [])))
+    } == set()
 
 
 def test_the_app_runs_on_the_versions_that_are_tested():

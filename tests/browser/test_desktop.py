@@ -35,7 +35,8 @@ class Screen:
 
     def windows(self, title):
         children = self.display.screen().root.query_tree().children
-        return [child for child in children if self.read(child, "_NET_WM_NAME").decode() == title]
+        named = [child for child in children if self.read(child, "_NET_WM_NAME").decode() == title]
+        return [window for window in named if self.read(window, "WM_PROTOCOLS")]
 
     def wait_for(self, count, title="Run · Branchline"):
         wait_until(lambda: len(self.windows(title)) == count, f"{count} windows named {title}")
@@ -119,7 +120,7 @@ def test_without_a_browser_pywebview_draws_the_window(own_app, screen):
     own_app.env["PATH"] = str(Path(sys.executable).parent)
     own_app.env["QTWEBENGINE_DISABLE_SANDBOX"] = "1"
     assert launch(own_app)["opened"] == "window"
-    window, *_ = wait_until(lambda: screen.windows("Branchline"), "the window")
+    (window,) = screen.wait_for(1, "Branchline")
     screen.click_close(window)
     assert own_app.process.wait(60) == 0
 

@@ -14,7 +14,8 @@ _CHOSEN = f"{KEY_PREFIX}preferences"
 
 def get(name: Preference) -> str | None:
     chosen: str | None = st.session_state.get(_CHOSEN, {}).get(name)
-    stored = st.context.cookies.get(_cookie(name))
+    # Read once: a reconnecting tab must not take up the user that another tab chose meanwhile.
+    stored = st.session_state.setdefault(f"{KEY_PREFIX}stored-{name}", st.context.cookies.get(_cookie(name)))
     return chosen or (unquote(stored) if isinstance(stored, str) else None)
 
 

@@ -6,13 +6,15 @@ from itertools import chain, count
 from typing import Any, Literal
 
 from branchline.errors import suggestion
+from branchline.language import reading
 from branchline.language.edits.expressions import rename_in_prose, rename_key_of, rename_name
-from branchline.language.edits.paths import ABSENT, value_at, with_key, with_value
+from branchline.language.edits.paths import ABSENT, with_key, with_value
 from branchline.language.edits.references import Data, listed, pointing_at, section, without
 from branchline.language.edits.rewriting import read, rewrite
 from branchline.language.edits.source import EditError
 from branchline.language.flow import Flow
-from branchline.language.names import HANDOFF_PREFIX, name_fault
+from branchline.language.names import HANDOFF_PREFIX, why_not_allowed
+from branchline.language.scope import Scopes
 from branchline.language.shapes import Marked, keys_of, marked_values
 from branchline.language.values import plain
 
@@ -40,7 +42,7 @@ def free_name(text: str, kind: Kind, base: str) -> str:
     taken = section(read(text), _SECTIONS[kind])
     stem = re.sub(r"_[0-9]+$", "", base)
     numbered = (f"{stem}_{number}" for number in count(2))
-    return next(name for name in chain([] if name_fault(kind, base) else [base], numbered) if name not in taken)
+    return next(name for name in chain([] if why_not_allowed(kind, base) else [base], numbered) if name not in taken)
 
 
 def add(text: str, kind: Kind, name: str, value: Any = None) -> str:
@@ -85,7 +87,7 @@ def rename(text: str, kind: Kind, old: str, new: str) -> str:
         return text
     _require_free(data, kind, new)
     if kind == "field":
-        data = _with_field_in_templates(data, old, new)
+        data = _with_field_in_templates(text, old, new)
     if kind == "tool":
         data = _with_tool_in_texts(data, old, new)
     # Inner places first, so that the paths of the others stay true.
@@ -101,7 +103,7 @@ def rename_argument(text: str, tool: str, old: str, new: str) -> str:
     taken = section(data, "tools", tool, "args") | section(data, "tools", tool, "inject")
     if old not in taken:
         raise EditError(f"the tool {tool!r} has no argument {old!r}{suggestion(old, taken)}")
-    if new != old and (fault := name_fault("argument", new) or (new in taken and f"{tool!r} already has {new!r}")):
+    if new != old and (fault := why_not_allowed("argument", new) or (new in taken and f"{tool!r} already has {new!r}")):
         raise EditError(fault)
     for mark in _expressions(data):
         if mark.path[:2] == ("tools", tool) or section(data, *mark.path[:2]).get("after") == tool:
@@ -123,7 +125,7 @@ def require_known(data: Data, kind: Kind, name: str) -> None:
 def _require_free(data: Data, kind: Kind, name: str) -> None:
     if name in section(data, _SECTIONS[kind]):
         raise EditError(f"there is already a {kind} {name!r}; choose another name")
-    if fault := name_fault(kind, plain(name)):
+    if fault := why_not_allowed(kind, plain(name)):
         raise EditError(fault)
 
 
@@ -145,13 +147,16 @@ def _expressions(data: Data) -> list[Marked]:
     return [mark for mark in marked_values(data) if mark.role in ("template", "condition") and not mark.is_key]
 
 
-def _with_field_in_templates(data: Data, old: str, new: str) -> Data:
+def _with_field_in_templates(text: str, old: str, new: str) -> Data:
+    data, flow = read(text), reading.read(text).flow
+    scopes = flow and Scopes(flow)
     for mark in _expressions(data):
-        if old not in mark.value or old in _local_names(data, mark):
+        hiding = scopes.local_names(mark.path) if scopes else []
+        if old not in mark.value or old in hiding:
             continue
         renamed = rename_name(mark.value, old, new, condition=mark.role == "condition")
         if renamed != mark.value:
-            if new in _local_names(data, mark):
+            if new in hiding:
                 raise EditError(f"{new!r} already means something else in {mark.value[:60]!r}; choose another name")
             data = with_value(data, mark.path, renamed)
     return data
@@ -168,23 +173,3 @@ def _with_tool_in_texts(data: Data, old: str, new: str) -> Data:
             text = rename_in_prose(text, old, new)
         data = data if text == mark.value else with_value(data, mark.path, text)
     return data
-
-
-def _local_names(data: Data, mark: Marked) -> set[str]:
-    """The names that hide a state field at this place."""
-    match mark.path:
-        case ("nodes", node, "node", *_):
-            item = value_at(data, ("nodes", node, "as"))
-            return {item if isinstance(item, str) else "item"}
-        case ("tools", _, "undo", *_):
-            return {"args", "result"}
-        case ("tools", _, "approval", "quote", *_):
-            return {"args", "last_quote"}
-        case ("tools", _, "approval", *_):
-            return {"args", "quote"}
-        case ("tools", *_):
-            return {"args"}
-        case ("demo", index, *_):
-            of_call = {"args", "result", "ran", "rejected", "reason"}
-            return {"match", "latest"} | (of_call if "after" in section(data, "demo", index) else set())
-    return set()

@@ -43,7 +43,7 @@ interface OtherBranchesProps {
   undo: (effect: Effect) => Promise<unknown>;
 }
 
-export function OtherBranches({ card: { recorded, standing }, editing, plain, undo }: OtherBranchesProps) {
+export function OtherBranches({ card: { pause, recorded, standing }, editing, plain, undo }: OtherBranchesProps) {
   const note = (effect: Effect, title: string, consequence: string) => (
     <div key={effect.id} className="note" data-tone="effect">
       <Mark kind="effect" />
@@ -66,7 +66,7 @@ export function OtherBranches({ card: { recorded, standing }, editing, plain, un
   const stillStands = (effect: Effect) =>
     note(
       effect,
-      t("Another branch already did this: {action}.", { action: action(effect) }),
+      t("Another branch already did this: {action}.", { action: action(effect, pause) }),
       t("It still stands, whatever you decide here."),
     );
   const reuse = t("Approving reuses its result, and rejecting does not take it back.");
@@ -78,7 +78,8 @@ export function OtherBranches({ card: { recorded, standing }, editing, plain, un
   );
 }
 
-function action({ tool, args }: Effect): string {
-  const values = inOneLine(args);
+/** Names only the arguments that the card shows: the ledger also holds the injected ones. */
+function action({ tool, args }: Effect, pause: Pause): string {
+  const values = inOneLine(Object.keys(pause.current_args ?? {}).map((name) => args[name]));
   return values ? `${capitalised(tool)} (${values})` : capitalised(tool);
 }

@@ -1,5 +1,5 @@
 /** The chat of one thread: its messages, the reply being written, its open questions, and what can be done next. */
-import { GitFork, History } from "lucide-react";
+import { GitFork, History, SlidersHorizontal } from "lucide-react";
 import { useRef, useState, type ReactNode } from "react";
 import { Mark, t, type Props } from "../shared";
 import { actionsFor, type Actions } from "./actions";
@@ -38,10 +38,16 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
   const showNow = (id: string) => trigger("open", id);
   const thenShowNow = async (request: Promise<{ thread: string }>) => {
     showNow((await request).thread);
+    setError("");
     composer.current?.focus({ preventScroll: true });
   };
   const act = (request: () => Promise<{ thread: string }>) => attempt(() => thenShowNow(request()));
-  const send = (text: string) => act(() => actions.send(flow.id, thread?.id ?? null, text));
+  const send = async (text: string) => {
+    // The service would refuse too, but in the command line's words.
+    if (thread?.status === "paused") setError(t("Answer the question above first"));
+    else if (thread?.status !== "running") return act(() => actions.send(flow.id, thread?.id ?? null, text));
+    return false;
+  };
 
   const missed = useMissedDecision(thread?.cards ?? [], redraw);
   const cardActions: CardActions = {
@@ -70,7 +76,7 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
     <div className="conversation" data-presenter={presenter} data-status={thread?.status} style={{ height: data.height }}>
       <div className="log" ref={log} role="log" aria-label={t("Conversation")} tabIndex={0}>
         <div className="stack">
-          {!thread && <Welcome flow={flow} busy={busy} send={send} withValues={() => setDialog("start")} />}
+          {!thread && <Welcome flow={flow} busy={busy} send={send} />}
           {thread && thread.earlier > 0 && (
             <button className="link" onClick={() => trigger("earlier", Date.now())}>
               {t("Show earlier messages ({count})", { count: thread.earlier })}
@@ -126,6 +132,11 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
             send={send}
             stop={() => act(() => actions.stop(thread!.id))}
           />
+          {!thread && flow.has_fields && (
+            <button className="bl-button" aria-label={t("Start with values")} title={t("Start with values")} onClick={() => setDialog("start")}>
+              <SlidersHorizontal size="1em" aria-hidden />
+            </button>
+          )}
           {thread && (
             <button
               className="bl-button"

@@ -2,7 +2,8 @@
 import { Download } from "lucide-react";
 import { apiUrl, Mark, phrase, t, type Props } from "../shared";
 import { actionsFor } from "./actions";
-import { capitalised, exactTime, inOneLine } from "./format";
+import { capitalised, exactTime, inOneLine, spoken } from "./format";
+import { DECISION_WORDS } from "./Messages";
 import type { Effect } from "./types";
 import { Settle, Undo } from "./Undo";
 import { Value } from "./Value";
@@ -69,6 +70,29 @@ interface AuditEntry {
   result: unknown;
 }
 
+const ACTION_WORDS = new Map([
+  ...DECISION_WORDS,
+  ["effect started", phrase("Effect started")],
+  ["effect done", phrase("Effect happened")],
+  ["effect failed", phrase("Effect did not happen")],
+  ["effect unknown", phrase("Unknown outcome")],
+  ["effect reused", phrase("Result reused")],
+  ["effect undone", phrase("Undone")],
+  ["undo started", phrase("Undo started")],
+  ["undo done", phrase("Undo happened")],
+  ["undo failed", phrase("Undo did not happen")],
+  ["undo unknown", phrase("Unknown outcome")],
+  ["fork", phrase("Forked")],
+  ["switch", phrase("Switched branch")],
+  ["stop", phrase("Stopped")],
+  ["prune", phrase("Pruned")],
+]);
+
+/** The subject of a fork or a switch is a checkpoint's id, which stays one click away. */
+function subjectOf({ action, subject }: AuditEntry): string {
+  return action === "fork" || action === "switch" ? "" : spoken(subject);
+}
+
 export function Audit({ data }: Props<ListData<AuditEntry>>) {
   return (
     <div className="ledger" style={{ height: data.height }} role="region" aria-label={t("Audit")} tabIndex={0}>
@@ -87,11 +111,11 @@ export function Audit({ data }: Props<ListData<AuditEntry>>) {
         <details key={entry.id} className="entry">
           <summary>
             <span className="clipped">
-              <b>{capitalised(entry.action)}</b> {entry.subject}
+              <b>{t(ACTION_WORDS.get(entry.action) ?? capitalised(entry.action))}</b> {subjectOf(entry)}
             </span>
             <small>{[entry.user, data.branches[entry.branch], exactTime(entry.at)].filter(Boolean).join(" · ")}</small>
           </summary>
-          <Value value={{ [t("Arguments")]: entry.args, [t("Result")]: entry.result }} />
+          <Value value={{ [t("Subject")]: entry.subject, [t("Arguments")]: entry.args, [t("Result")]: entry.result }} />
         </details>
       ))}
       <Omitted {...data} />

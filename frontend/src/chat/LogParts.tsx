@@ -9,10 +9,9 @@ interface WelcomeProps {
   flow: ShownFlow;
   busy: boolean;
   send: (text: string) => void;
-  withValues: () => void;
 }
 
-export function Welcome({ flow, busy, send, withValues }: WelcomeProps) {
+export function Welcome({ flow, busy, send }: WelcomeProps) {
   return (
     <div className="welcome stack">
       <h2 className="verbatim">{flow.name}</h2>
@@ -23,11 +22,6 @@ export function Welcome({ flow, busy, send, withValues }: WelcomeProps) {
           {example}
         </button>
       ))}
-      {flow.has_fields && (
-        <button className="link" onClick={withValues}>
-          {t("Start with values")}
-        </button>
-      )}
     </div>
   );
 }

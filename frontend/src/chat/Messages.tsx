@@ -2,7 +2,7 @@
 import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Mark } from "../shared/marks";
-import { t } from "../shared/words";
+import { phrase, t } from "../shared/words";
 import { capitalised, inOneLine } from "./format";
 import { Markdown } from "./Markdown";
 import type { Message, ToolCall } from "./types";
@@ -68,12 +68,27 @@ function Bubble({ message }: { message: Message }) {
   );
 }
 
+export const DECISION_WORDS = new Map<string | undefined, string>([
+  ["approve", phrase("Approved")],
+  ["edit", phrase("Approved with changes")],
+  ["reject", phrase("Rejected")],
+  ["respond", phrase("Answered instead")],
+  ["answer", phrase("Answered")],
+  ["expire", phrase("Expired")],
+]);
+
 function Call({ call, result, plain }: { call: ToolCall; result?: Message; plain: boolean }) {
+  const decision = DECISION_WORDS.get(result?.decision);
+  const declined = decision !== undefined && result?.decision !== "approve" && result?.decision !== "edit";
+  // A rejection reaches the model as an error, but nothing went wrong.
+  const failed = Boolean(result?.error) && !declined;
+  const outcome = [decision && t(decision), result?.reused && t("Result reused"), failed && t("Failed")].filter(Boolean);
   const line = (
     <>
-      {result?.error ? <Mark kind="error" label={t("Did not succeed")} /> : <Wrench size="1em" aria-hidden />}
+      {failed || decision ? <Mark kind={failed ? "error" : "decision"} /> : <Wrench size="1em" aria-hidden />}
       <b>{capitalised(call.name)}</b>
       <span className="clipped">{inOneLine(call.args)}</span>
+      {outcome.length > 0 && <b>· {outcome.join(" · ")}</b>}
     </>
   );
   if (plain) return <div className="call call-line">{line}</div>;

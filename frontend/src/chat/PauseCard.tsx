@@ -30,7 +30,11 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
   const [mode, setMode] = useState<Mode>(null);
   const [decided, setDecided] = useState(false);
   const { busy, error, setError, attempt } = useRequest();
-  const submit = (request: () => Promise<unknown>) => void attempt(request).then((accepted) => accepted && setDecided(true));
+  // Not `disabled`, which would take the focus from someone who is typing.
+  const locked = busy || decided || !ready;
+  const submit = async (request: () => Promise<unknown>) => {
+    if (!locked && (await attempt(request))) setDecided(true);
+  };
   const doubted = card.undo_in_doubt;
   if (doubted) {
     return (
@@ -44,7 +48,7 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
     <Frame pause={pause} hidden={inForm ? card.form.map((field) => field.name) : []}>
       {mode !== "edit" && <Impact pause={pause} />}
       <OtherBranches card={card} editing={mode === "edit"} plain={plain} undo={(effect) => actions.undo(pause, effect)} />
-      <fieldset className="stack" disabled={busy || decided || !ready}>
+      <fieldset className="stack" aria-disabled={locked}>
         <Decide
           card={card}
           mode={mode}

@@ -10,7 +10,7 @@ export function When({ time }: { time: number }) {
     return () => clearInterval(timer);
   }, [near]);
   return (
-    <time dateTime={new Date(time * 1000).toISOString()} title={exactTime(time)}>
+    <time aria-live="off" dateTime={new Date(time * 1000).toISOString()} title={exactTime(time)}>
       {relativeTime(time, Math.max(now, Date.now() / 1000))}
     </time>
   );

@@ -11,7 +11,7 @@ export function capitalised(name: string): string {
 }
 
 /** The values that read well in one line. Lists and objects are left out. */
-export function inOneLine(values: Record<string, unknown>): string {
+export function inOneLine(values: object): string {
   return Object.values(values)
     .filter((value) => typeof value === "number" || (typeof value === "string" && value !== ""))
     .join(", ");

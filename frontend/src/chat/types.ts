@@ -20,6 +20,8 @@ export interface Message {
   scripted?: boolean;
   direct?: boolean;
   error?: unknown;
+  decision?: string;
+  reused?: boolean;
 }
 
 export interface FormField {

@@ -9,7 +9,7 @@ export function useMissedDecision(cards: Card[], refresh: () => void) {
   function watch<Answer>(pause: Pause, request: Promise<Answer>): Promise<Answer> {
     setRefused(null);
     return request.catch((refusal: Error) => {
-      setRefused({ pause: pause.id, why: refusal.message });
+      setRefused({ pause: pause.id, why: refusal.message.replace(`pause ${pause.id}`, "the question") });
       refresh();
       throw refusal;
     });

@@ -27,7 +27,8 @@ def header(workspace: "Workspace", flow: str, name: str, view: View | None, *, p
             _presenter_buttons(workspace, flow, view)
             return
         if view is not None:
-            replay_button(view.thread)
+            with st.container(width="content"):
+                replay_button(view.thread)
         st.button(t("Present"), icon=":material/co_present:", type="tertiary", on_click=place.present, args=(True,))
         _more(workspace, flow, view)
 

@@ -1,0 +1,209 @@
+"""Moving about the Run page: addresses, the past, forks, and looking after threads."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.run_page import button, card, chat, from_menu, header_button, in_address, overflow, point, say
+
+GREETER = """
+state:
+  greeting: {type: string, default: Hello}
+  times: {type: integer, default: 1, minimum: 1}
+nodes:
+  greet: {type: reply, text: "{{ greeting }} x{{ times }}, {{ input }}"}
+"""
+
+
+@pytest.fixture(scope="module")
+def workspace(app):
+    app.write_flow("greeter", GREETER)
+    with app.workspace() as workspace:
+        yield workspace
+
+
+def talk(workspace, thread, *messages, flow="greeter"):
+    for message in messages:
+        workspace.run(flow, message, thread=thread)
+    return f"/run?thread={thread}"
+
+
+def test_each_checkpoint_has_an_address_and_there_is_a_way_back_to_now(app, workspace, visit):
+    page = visit(app, talk(workspace, "walk", "Ann", "Bob"))
+    point(page, "Replied: Hello x1, Ann").click()
+    expect(chat(page)).not_to_contain_text("Bob")
+    past = page.url
+    page.reload()
+    expect(page.get_by_text("This is an earlier point.")).to_be_visible()
+    expect(chat(page)).not_to_contain_text("Bob")
+    button(page, "Back to now").click()
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+    assert (in_address(page, "thread"), in_address(page, "at")) == ("walk", None)
+
+    page.go_back()
+    expect(page).to_have_url(past)
+    expect(chat(page)).not_to_contain_text("Bob")
+    page.get_by_role("link", name="Inbox").click()
+    expect(chat(page)).to_have_count(0)
+    page.get_by_role("link", name="Run").click()
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+
+    page.goto("/run?thread=walk&at=gone")
+    expect(page.get_by_test_id("stToast")).to_contain_text("gone")
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+    page.goto("/run?thread=nowhere")
+    expect(page.get_by_test_id("stToast")).to_contain_text("nowhere")
+    expect(chat(page)).to_contain_text("Write a message below")
+
+
+def test_editing_a_past_message_forks_there_and_the_old_branch_can_be_taken_up_again(app, workspace, visit):
+    page = visit(app, talk(workspace, "reword", "Ann", "Bob", "Cy"))
+    button(chat(page).locator("[data-role=user]").filter(has_text="Bob"), "Edit and fork").click()
+    page.get_by_label("The edited message").fill("Dee")
+    button(page, "Fork with this message").click()
+    expect(chat(page)).to_contain_text("Hello x1, Dee")
+    expect(chat(page).locator(".turn")).to_have_count(4)
+
+    point(page, "Replied: Hello x1, Cy").click()
+    button(page, "Carry on here").click()
+    say(page, "Eve")
+    expect(chat(page)).to_contain_text("Hello x1, Eve")
+    expect(chat(page).locator(".turn")).to_have_count(8)
+
+
+def test_a_fork_takes_typed_fields_raw_json_and_todays_file(app, workspace, visit, axe):
+    visit.allow("status of 400")
+    app.write_flow("changing", GREETER)
+    page = visit(app, talk(workspace, "state", "Ann", flow="changing"))
+    dialog = page.get_by_role("dialog", name="Fork from here")
+
+    def open_fork():
+        point(page, "You: Ann").first.click()
+        button(page.get_by_role("region", name="An earlier point"), "Fork from here").click()
+
+    open_fork()
+    dialog.get_by_label("Greeting").fill("Hi")
+    dialog.get_by_label("Times").fill("0")
+    button(dialog, "Fork").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("times")
+    expect(dialog.get_by_label("Use today's flow file")).to_have_count(0)
+    assert axe(page) == []
+    dialog.get_by_label("Times").fill("3")
+    button(dialog, "Fork").click()
+    expect(chat(page)).to_contain_text("Hi x3, Ann")
+
+    app.write_flow("changing", GREETER.replace("{{ input }}", "dear {{ input }}"))
+    open_fork()
+    dialog.get_by_label("Times").fill("2")
+    button(dialog, "Edit as JSON").click()
+    raw = dialog.get_by_label("The state as JSON")
+    raw.fill(raw.input_value().replace('"Hello"', '"Hey"'))
+    button(dialog, "Fork").click()
+    expect(chat(page)).to_contain_text("Hey x2, Ann")
+
+    open_fork()
+    dialog.get_by_label("Use today's flow file").check()
+    button(dialog, "Fork").click()
+    expect(chat(page)).to_contain_text("Hello x1, dear Ann")
+    assert len(workspace.branches("state")) == 4
+
+
+def test_a_thread_can_start_with_values(app, workspace, visit):
+    page = visit(app, "/run?flow=greeter")
+    page.get_by_label("Message", exact=True).fill("Ann")
+    button(page, "Start with values").click()
+    page.get_by_role("dialog").get_by_label("Greeting").fill("Howdy")
+    button(page, "Start").click()
+    expect(chat(page)).to_contain_text("Howdy x1, Ann")
+
+
+def test_a_message_to_a_paused_thread_is_refused_and_kept(app, workspace, visit):
+    page = visit(app, talk(workspace, "paused", "Book a hotel", flow="hotel"))
+    before = workspace.history("paused")
+    box = page.get_by_placeholder("Answer the question above first")
+    box.fill("and a taxi")
+    box.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Answer the question above first")
+    expect(box).to_have_value("and a taxi")
+    assert workspace.history("paused") == before
+
+
+def test_a_broken_flow_says_where_and_its_waiting_thread_can_still_be_answered(app, workspace, visit):
+    app.write_flow(
+        "fragile", "nodes:\n  ok: {type: approval, message: Sure?, next: end_}\n  end_: {type: reply, text: Done}"
+    )
+    talk(workspace, "fragile", "Waiting here", flow="fragile")
+    app.write_flow("fragile", "nodes:\n  ok: {type: approval, message: Sure?, next: nowhere}")
+    page = visit(app, "/run?flow=fragile")
+    expect(page.get_by_test_id("stCode")).to_contain_text("fragile.yaml:2")
+    page.get_by_role("link", name="Waiting here").click()
+    button(card(page, "Sure?"), "Approve").click()
+    expect(chat(page)).to_contain_text("Done")
+
+
+def test_a_long_chat_opens_at_its_end_and_shows_more_on_request(app, workspace, visit):
+    page = visit(app, talk(workspace, "long", *(f"guest {number}." for number in range(32))))
+    expect(chat(page).get_by_text("Hello x1, guest 31.")).to_be_in_viewport()
+    expect(chat(page)).not_to_contain_text("guest 0.")
+    assert overflow(page) == 0
+    button(page, "Show earlier messages (4)").click()
+    expect(chat(page)).to_contain_text("guest 0.")
+
+
+def test_the_page_speaks_chinese(app, workspace, visit):
+    page = visit(app, "/run?flow=hotel", locale="zh-CN")
+    page.get_by_role("button", name="帮我订图灵宾馆").click()
+    expect(card(page, "预订图灵宾馆？")).to_contain_text("等待你批准")
+    button(page, "批准").click()
+    expect(chat(page)).to_contain_text("已订好图灵宾馆")
+
+
+def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, workspace, visit, axe):
+    workspace.run("hotel", "I prefer a high floor", thread="real")
+    page = visit(app, "/run?thread=real")
+    header_button(page, "Present").click()
+    expect(page.get_by_role("link", name="Inbox")).to_be_hidden()
+    header_button(page, "Reset demo").click()
+    page.get_by_role("button", name="Book the Turing Hotel").click()
+
+    def preference():
+        return workspace.memory.get(["users", "local", "preferences"], "room_preference").value
+
+    question = card(page, "Book Turing Hotel?")
+    expect(button(question, "Approve")).to_be_enabled()
+    assert question.evaluate("card => parseFloat(getComputedStyle(card).fontSize)") >= 20
+    assert (overflow(page), axe(page)) == (0, [])
+    button(question, "Approve").click()
+    expect(point(page, "Replied: Booked")).to_be_visible()
+    demo = in_address(page, "thread")
+    for machinery in (demo, workspace.state(demo).checkpoint[:8], '{"', "JSON"):
+        expect(page.get_by_text(machinery)).to_have_count(0)
+    assert preference() == {"value": "a quiet room"}
+
+    others = {thread.id for thread in workspace.threads()} - {demo}
+    header_button(page, "Reset demo").click()
+    expect(chat(page)).to_contain_text("Write a message below")
+    assert {thread.id for thread in workspace.threads()} == others >= {"real"}
+    assert preference() == {"value": "a high floor"}
+    header_button(page, "Exit").click()
+    expect(page.get_by_role("link", name="Inbox")).to_be_visible()
+
+
+def test_pruning_shows_its_plan_first_and_deleting_asks_first(app, workspace, visit):
+    page = visit(app, talk(workspace, "old", "Ann", "Bob", "Cy"))
+    expect(chat(page)).to_contain_text("Hello x1, Cy")
+    before, planned = workspace.history("old"), workspace.prune(keep=2, dry_run=True)
+    from_menu(page, "Prune old checkpoints")
+    page.get_by_label("Keep the newest").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text(f"Checkpoints that would go: {planned.removed}")
+    assert workspace.history("old") == before
+    page.get_by_role("button", name="Remove them").click()
+    expect(point(page, "You: Ann")).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert len(workspace.history("old")) == len(before) - planned.threads["old"]
+    expect(chat(page)).to_contain_text("Hello x1, Ann")
+
+    from_menu(page, "Delete this thread")
+    page.get_by_role("button", name="Delete the thread").click()
+    expect(chat(page)).to_contain_text("Write a message below")
+    assert "old" not in [thread.id for thread in workspace.threads()]

@@ -1,0 +1,73 @@
+"""The Run and Inbox pages in the words of someone who uses them."""
+
+from urllib.parse import parse_qs, urlsplit
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def header_button(page, name):
+    return page.locator(".st-key-run-header").get_by_role("button", name=name)
+
+
+def chat(page):
+    return page.get_by_role("log")
+
+
+def card(page, title):
+    return page.get_by_role("group", name=title)
+
+
+def point(page, words):
+    """The timeline's rows that say this."""
+    return page.get_by_role("listbox").get_by_role("option").filter(has_text=words)
+
+
+def in_address(page, name):
+    return parse_qs(urlsplit(page.url).query).get(name, [None])[0]
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def from_menu(page, item):
+    header_button(page, "More").click()
+    page.get_by_role("menuitem", name=item).click()
+
+
+def say(page, text):
+    page.get_by_label("Message", exact=True).fill(text)
+    button(page, "Send").click()
+
+
+def edit_and_approve(question, values):
+    button(question, "Edit").click()
+    for label, text in values.items():
+        question.get_by_label(label).fill(text)
+    button(question, "Approve with changes").click()
+
+
+def reject(question, reason=""):
+    button(question, "Reject").click()
+    question.get_by_label("Reason").fill(reason)
+    button(question, "Reject").click()
+
+
+def ask_again(page, question):
+    """Fork at the first point where this was asked."""
+    point(page, f"Asked: {question}").first.click()
+    button(page, "Decide differently").click()
+
+
+def freeze(page):
+    """Keep the page from noticing changes, as if they came just before a click."""
+    page.route("**/api/run/pulse*", lambda route: None)
+    page.wait_for_event("request", lambda request: "/api/run/pulse" in request.url)
+
+
+def overflow(page):
+    """How many pixels the page itself could scroll."""
+    return page.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight")

@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from support.postgres import PostgresServer, find_binaries
+from support.running_app import require
+
 
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path):
@@ -10,3 +13,27 @@ def own_environment(monkeypatch, tmp_path):
         if name.startswith(("OPENAI_", "BRANCHLINE_", "LANGSMITH_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("BRANCHLINE_SETTINGS", str(tmp_path / "settings.json"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with PostgresServer(require(find_binaries(), "PostgreSQL's initdb")) as server:
+        yield server
+
+
+def _new_database(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database()
+    return "memory" if request.param == "memory" else str(tmp_path / "data.db")
+
+
+@pytest.fixture(params=["sqlite", "memory", "postgres"])
+def any_db(request, tmp_path):
+    """The location of a new database of each kind."""
+    return _new_database(request, tmp_path)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def shared_db(request, tmp_path):
+    """The location of a new database of each kind that several processes can open."""
+    return _new_database(request, tmp_path)

@@ -28,6 +28,14 @@ class InvalidValue(Refused):
     """A value does not fit its field."""
 
 
+class Halt(BranchlineError):
+    """Ends a run. It is not the node's fault, so neither `retry` nor `on_error` applies."""
+
+
+class StorageUnavailable(Halt):
+    """The database cannot be reached, or cannot take a write."""
+
+
 class TemplateError(BranchlineError):
     """A template or condition could not be evaluated."""
 

@@ -13,16 +13,9 @@ def world(tmp_path):
         world.clear(switch)
 
 
-@pytest.fixture(params=["sqlite", "memory"])
-def db(request, tmp_path):
-    """A new database of each kind."""
-    return "memory" if request.param == "memory" else str(tmp_path / "data.db")
-
-
-@pytest.fixture(params=["sqlite"])
-def shared_db(tmp_path):
-    """A new database of each kind that several processes can open."""
-    return str(tmp_path / "data.db")
+@pytest.fixture
+def db(any_db):
+    return any_db
 
 
 @pytest.fixture

@@ -64,12 +64,8 @@ def test_parallel_agents_share_a_conversation_that_stays_valid(ws, world, model)
 
 
 def test_a_message_after_a_stop_closes_the_open_calls(ws, world, model):
-    world.set(
-        "slow.py",
-        "import pathlib, time\ndef wait():\n    while (pathlib.Path(__file__).parent / 'hang').exists(): time.sleep(.01)",
-    )
-    world.set("hang")
-    flow = world.flow("tools: {wait: {python: 'slow.py:wait'}}\nnodes: {a: {type: agent, tools: [wait]}}")
+    world.set("dawdle")
+    flow = world.flow("tools: {wait: {python: 'world.py:stumble'}}\nnodes: {a: {type: agent, tools: [wait]}}")
     model.replies += [[call("wait")], "fine"]
     ws.run(flow, "go", thread="t", wait=False)
     wait_until(lambda: len(said(ws.state("t"))) == 2, "the call")

@@ -104,3 +104,8 @@ def test_pruning_by_age_takes_only_the_old(ws, world, monkeypatch):
     ws.run(flow, "new", thread="t")
     assert [ws.prune(older_than=age).removed for age in ("4d", "2d")] == [0, 2]
     assert len(said(ws.state("t"))) == 4
+
+
+def test_any_text_fits_in_a_field(ws, world):
+    assert ws.run(world.flow(PUBLISH), "a\0b 😀", thread="t").pending[0].current_args == {"text": "about a\0b 😀"}
+    assert ws.resume("t", {"type": "reject", "message": "\0"}).state["why"] == "\0"

@@ -39,7 +39,7 @@ def refund(**details):
 def fee(**_):
     return int((HERE / "fee").read_text())
 
-def stumble(state):
+def stumble(state=None):
     if _used_up("stumble") or (HERE / "down").exists():
         raise RuntimeError("out of order")
     while (HERE / "dawdle").exists():

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from branchline.errors import InvalidValue
-from branchline.graph.bodies import prepare_body
+from branchline.graph.bodies.dispatch import prepare_call, signature_of, state_read
 from branchline.graph.host import ToolCaller
 from branchline.graph.scope import Scope
 from branchline.language.templates import names_in, render
@@ -25,7 +25,7 @@ class Call:
 
     @classmethod
     def checked(cls, name: str, args: dict[str, Any], scope: Scope, key: str) -> "Call":
-        return cls(name, validate_all(scope.part.flow.tools[name].args, args), scope, key)
+        return cls(name, validate_all(signature_of(name, scope).args, args), scope, key)
 
     @classmethod
     def declared(cls, call: ToolCall, scope: Scope, key: str) -> "Call":
@@ -50,11 +50,13 @@ class Call:
         """Equal for two calls that ask the world for the same thing."""
         per_call = {name for name, value in self.tool.inject.items() if "idempotency_key" in names_in(value)}
         compared = {name: value for name, value in self.all_args.items() if name not in per_call}
+        if read := state_read(self.name, self.outer):
+            compared[""] = read
         return json.dumps(_whole_numbers(compared), sort_keys=True)
 
     def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
         def real() -> Callable[[], Any]:
-            return prepare_body(self.tool, self.outer.part.loaded.folder, self.all_args, self.scope)
+            return prepare_call(self.name, self.scope)
 
         body: Callable[[], Any] = (
             (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()

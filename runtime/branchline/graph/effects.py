@@ -6,10 +6,10 @@ The ledger row is written before the body runs, so a row that is still `started`
 from collections.abc import Callable
 from typing import Any
 
-from branchline.errors import ToolError
+from branchline.errors import Halt, ToolError
+from branchline.graph.bodies.dispatch import state_read
 from branchline.graph.calls import Call
 from branchline.graph.host import Ledger
-from branchline.graph.monitor import Halt
 from branchline.graph.visit import Visit, explain
 from branchline.language.templates import names_in
 from branchline.records import Effect, EffectCall, Pause
@@ -28,6 +28,7 @@ def _undo_scope(call: Call) -> dict[str, Any] | None:
         return None
     reverse = call.outer.part.flow.tools[call.tool.undo.tool]
     names = names_in([call.tool.undo.args, reverse.model_dump(exclude={"description", "args"})])
+    names |= state_read(call.tool.undo.tool, call.outer).keys()
     return {name: call.outer[name] for name in names if name in call.outer}
 
 

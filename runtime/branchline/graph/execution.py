@@ -7,9 +7,8 @@ from typing import Any, cast
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, Send
 
-from branchline.errors import BranchlineError, InvalidValue, suggestion
+from branchline.errors import BranchlineError, Halt, InvalidValue, suggestion
 from branchline.graph.messages import from_plain
-from branchline.graph.monitor import Halt
 from branchline.graph.nodes import Body
 from branchline.graph.plan import EXIT, FAILURES, Plan, helper
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write, checked_write, is_public

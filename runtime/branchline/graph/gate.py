@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from branchline.errors import ToolError
+from branchline.graph.bodies.dispatch import signature_of
 from branchline.graph.calls import Call
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
@@ -125,15 +126,16 @@ class Gate:
             for effect in others
             if effect is not same
         ]
+        fields = signature_of(call.name, call.outer).args
         allow = approval.allow or ["approve", "edit", "reject", "respond"]
         pause = Pause(
             "tool",
             self._at.site.name,
             render_text(approval.message, scope) if approval.message else f"Run {call.name}?",
-            [kind for kind in allow if kind != "edit" or call.tool.args],
+            [kind for kind in allow if kind != "edit" or fields],
             tool_name=call.name,
             current_args=call.args,
-            fields={name: spec.model_dump(exclude_unset=True) for name, spec in call.tool.args.items()},
+            fields={name: spec.model_dump(exclude_unset=True) for name, spec in fields.items()},
             impact=render_text(approval.impact, scope) if approval.impact else None,
             quote=quote,
             recorded={"effect": same.id, "result": same.result} if same else None,

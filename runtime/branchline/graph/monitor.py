@@ -9,15 +9,11 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-from branchline.errors import BranchlineError
+from branchline.errors import BranchlineError, Halt
 from branchline.records import Progress
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1
-
-
-class Halt(BranchlineError):
-    """Ends the run. Neither `retry` nor `on_error` applies."""
 
 
 class Stopped(Halt):

@@ -5,7 +5,7 @@ carry on from it. New task ids make every pause ask afresh, and no old row chang
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, cast
@@ -28,6 +28,8 @@ from branchline.storage.threads import Threads
 _SENDS = "__pregel_tasks"
 _TRIGGER = "branch:to:"
 _FORMAT = 4
+# In a run's config: its token. The two underscores keep it out of checkpoint metadata.
+RUN = "__branchline_run"
 
 
 @dataclass
@@ -79,6 +81,16 @@ class TimelineSaver(CompactSaver):
             self._index(config, checkpoint["id"], Position(values, values.get(GOING, []), judged=judged), steps, calls)
         return saved
 
+    def put_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        self._fence(config)
+        super().put_writes(config, writes, task_id, task_path)
+
+    def _fence(self, config: RunnableConfig) -> None:
+        if run := config["configurable"].get(RUN):
+            self._threads.fence(config["configurable"]["thread_id"], run)
+
     def position(self, thread: str, checkpoint: str, plan: Plan, *, with_finished: bool = False) -> Position:
         """`with_finished` adds the writes of the tasks that have ended while the rest of their step has not."""
         stored = self.get_tuple(checkpoint_config(thread, checkpoint))
@@ -125,6 +137,7 @@ class TimelineSaver(CompactSaver):
         address = config["configurable"]
         upcoming = self._plan_of(address["flow_version"]).running(position.going)
         with self._db.transaction():
+            self._fence(config)
             self._points.add(
                 thread=address["thread_id"],
                 id=checkpoint,

@@ -1,6 +1,8 @@
 """The desk that a run's nodes put their questions to. Answers come from our table, not from LangGraph's memory."""
 
 import json
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 from langgraph.types import interrupt
@@ -13,6 +15,8 @@ from branchline.storage.pauses import Pauses, to_pause
 class StoredDesk:
     pauses: Pauses
     thread: str
+    # Around each write: refuses it if the lease has been lost.
+    fenced: Callable[[], AbstractContextManager[None]] = nullcontext
 
     def recall(self, task: str, topic: str) -> Answer | None:
         row = self.pauses.latest(self.thread, task, topic)
@@ -27,7 +31,9 @@ class StoredDesk:
         if earlier and earlier["status"] == "withdrawn":
             # Only the card changed, so the clock runs on.
             pause = replace(pause, expires_at=earlier["expires_at"])
-        return self.wait(task, self.pauses.add(self.thread, task, topic, pause, position))
+        with self.fenced():
+            pause = self.pauses.add(self.thread, task, topic, pause, position)
+        return self.wait(task, pause)
 
     def wait(self, task: str, pause: Pause) -> Answer:
         interrupt(to_json(pause))

@@ -71,6 +71,8 @@ def after_crash(backend: Backend, thread: str) -> Row:
     if row["status"] != "running":
         return row
     with backend.db.transaction():
+        # The thread first: a run whose lease has lapsed may still be moving the head, until this shuts it out.
+        backend.threads.update(thread, status="failed", interrupted=1, run="")
+        row = backend.threads.find(thread) or row
         backend.points.update(thread, row["head"], error="The run was interrupted: its process ended.")
-        backend.threads.update(thread, status="failed", interrupted=1)
-    return row | {"status": "failed", "interrupted": 1}
+    return row

@@ -2,14 +2,17 @@
 
 import logging
 import threading
+import uuid
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 
 from branchline.graph.host import Host
 from branchline.graph.monitor import Monitor, Stopped
 from branchline.graph.visit import explain
 from branchline.records import View
 from branchline.service.backend import Backend, Running
-from branchline.service.checkpoints import run_config
+from branchline.service.checkpoints import RUN, run_config
 from branchline.service.desks import StoredDesk
 from branchline.service.leases import Hold
 from branchline.service.memory import MemoryService
@@ -24,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 def mark_running(backend: Backend, thread: str, head: str | None = None) -> None:
     """Part of the transaction that gives a thread something to do, so that a crash after it is noticed."""
-    backend.threads.update(thread, status="running", interrupted=0, stop_requested=0)
+    backend.threads.update(thread, status="running", interrupted=0, stop_requested=0, run=uuid.uuid4().hex)
     if head:
         backend.points.update(thread, head, error=None)
 
@@ -74,6 +77,7 @@ class _Run:
 
     def _drive(self) -> Exception | None:
         config = run_config(self._thread, self._row["branch"], self._program.version)
+        config["configurable"][RUN] = self._row["run"]
         try:
             self._program.graph.invoke(
                 None,
@@ -95,8 +99,8 @@ class _Run:
             branch=branch,
             model=backend.model(),
             memories=MemoryService(backend.db, owner),
-            desk=StoredDesk(backend.pauses, self._thread),
-            ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor),
+            desk=StoredDesk(backend.pauses, self._thread, self._fenced),
+            ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor, self._fence),
             monitor=self.monitor,
             again=backend.threads.runs_again(self._thread, branch),
             call_tool=backend.call_tool,
@@ -104,12 +108,21 @@ class _Run:
 
     def _settle(self, error: Exception | None) -> None:
         backend, thread = self._backend, self._thread
-        with backend.db.transaction():
+        with self._fenced():
             head = (backend.threads.find(thread) or self._row)["head"]
             if error:
                 backend.points.update(thread, head, error=explain(error))
             status = "failed" if error else "paused" if backend.pauses.open_at(thread, head) else "done"
             backend.threads.update(thread, status=status, interrupted=int(isinstance(error, Stopped)))
+
+    def _fence(self) -> None:
+        self._backend.threads.fence(self._thread, self._row["run"])
+
+    @contextmanager
+    def _fenced(self) -> Iterator[None]:
+        with self._backend.db.transaction():
+            self._fence()
+            yield
 
     def _stop_requested(self) -> bool:
         return bool((self._backend.threads.find(self._thread) or self._row)["stop_requested"])

@@ -17,11 +17,11 @@ from langgraph.runtime import Runtime
 from langgraph.store.base import BaseStore
 from langgraph.types import interrupt
 
-from branchline.errors import Refused
+from branchline.errors import Halt, Refused
 from branchline.graph.compiler import build_graph
 from branchline.graph.host import Host
 from branchline.graph.memories import Origin
-from branchline.graph.monitor import Halt, Monitor
+from branchline.graph.monitor import Monitor
 from branchline.graph.plan import Plan
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file

@@ -9,12 +9,22 @@ from branchline.storage.sqlite import SqliteDatabase
 
 
 def connect(location: str | Path) -> Database:
-    if "://" in str(location):
-        raise Refused("--db takes a SQLite path or 'memory'")
-    db = SqliteDatabase(None if location == "memory" else Path(location).expanduser().resolve())
+    db = _open(str(location))
     try:
         migrate(db)
     except BaseException:
         db.close()
         raise
     return db
+
+
+def _open(location: str) -> Database:
+    if "://" not in location:
+        return SqliteDatabase(None if location == "memory" else Path(location).expanduser().resolve())
+    if not location.startswith(("postgresql://", "postgres://")):
+        raise Refused("--db takes a SQLite path, 'memory', or a URL that starts with postgresql://")
+    try:
+        from branchline.storage.postgres import PostgresDatabase
+    except ImportError as error:
+        raise Refused(f"PostgreSQL needs Branchline's `postgres` extra ({error}): pip install '.[postgres]'") from None
+    return PostgresDatabase(location)

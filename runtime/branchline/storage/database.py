@@ -4,13 +4,15 @@ Queries use `?` for values, and only SQL that SQLite and PostgreSQL share.
 """
 
 import json
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.checkpoint.serde.base import SerializerProtocol
     from langgraph.store.base import BaseStore
 
 Row: TypeAlias = dict[str, Any]
@@ -26,6 +28,8 @@ class Database(ABC):
     dialect: ClassVar[str]
     # How migrations spell {serial}, {blob} and {real} here.
     column_types: ClassVar[dict[str, str]]
+    # Whether a process can lose a lease and live on, as when a server restarts.
+    leases_can_lapse: ClassVar[bool] = False
 
     @abstractmethod
     def rows(self, sql: str, *values: Any) -> list[Row]: ...
@@ -63,7 +67,25 @@ class Database(ABC):
         """Remove single checkpoints, which LangGraph's savers cannot do."""
 
     @abstractmethod
+    def last_number(self, table: str, column: str) -> int:
+        """The highest value that a {serial} column has given out."""
+
+    @abstractmethod
+    def number_from(self, table: str, column: str, last: int) -> None:
+        """Make a {serial} column go on after `last`."""
+
+    @abstractmethod
     def close(self) -> None: ...
+
+    @contextmanager
+    def setting_up(self) -> Iterator[None]:
+        """Creating tables, ours or LangGraph's, is not safe when two processes start on a new database together."""
+        while (lease := self.try_lease("setup")) is None:
+            time.sleep(0.01)
+        try:
+            yield
+        finally:
+            lease.release()
 
     def row(self, sql: str, *values: Any) -> Row | None:
         found = self.rows(sql, *values)
@@ -71,6 +93,9 @@ class Database(ABC):
 
     def insert(self, table: str, **columns: Any) -> None:
         self.execute(_insert_sql(table, columns), *columns.values())
+
+    def insert_many(self, table: str, rows: list[Row]) -> None:
+        self.execute_many(_insert_sql(table, rows[0]), [list(row.values()) for row in rows])
 
     def insert_numbered(self, table: str, **columns: Any) -> int:
         """Insert a row and return the `id` that the database gave it."""
@@ -83,6 +108,13 @@ class Database(ABC):
 
 def _insert_sql(table: str, columns: dict[str, Any]) -> str:
     return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def checkpoint_serializer() -> "SerializerProtocol":
+    """Rebuilds only LangGraph's own safe types, so that stored data cannot make us run a constructor."""
+    from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+    return JsonPlusSerializer(allowed_msgpack_modules=None)
 
 
 def dump(value: Any) -> str:

@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,8 @@ class BranchLedger:
     branch: str
     flow_version: str
     actor: str
+    # Raises if the lease has been lost. A result is recorded regardless, since it is the truth.
+    fence: Callable[[], None] = lambda: None
     _claiming: threading.Lock = field(default_factory=threading.Lock)
 
     def of_task(self, task: str) -> Effect | None:
@@ -92,6 +94,7 @@ class BranchLedger:
 
     def reuse(self, task: str, effect: Effect, call_id: str | None) -> bool:
         with self._claiming, self.db.transaction(durable=True):
+            self.fence()
             if self.db.row("SELECT 1 FROM effect_uses WHERE effect = ? AND branch = ?", effect.id, self.branch):
                 return False
             self._use(task, effect.id, call_id)
@@ -100,6 +103,7 @@ class BranchLedger:
 
     def begin(self, task: str, call: EffectCall) -> Effect:
         with self.db.transaction(durable=True):
+            self.fence()
             number = self.db.insert_numbered(
                 "effects",
                 thread=self.thread,
@@ -120,7 +124,9 @@ class BranchLedger:
             return self._noted(number, changed=True)
 
     def restart(self, effect: Effect) -> Effect:
-        return self._move(effect, ("started", "unknown", "failed"), status="started", attempts=effect.attempts + 1)
+        with self.db.transaction(durable=True):
+            self.fence()
+            return self._move(effect, ("started", "unknown", "failed"), status="started", attempts=effect.attempts + 1)
 
     def finish(self, effect: Effect, result: Any) -> Effect:
         # Also from `failed`: a call that outlived its timeout knows better than the reviewer who gave it up.

@@ -64,7 +64,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
         address = config["configurable"]
         thread, parent = str(address["thread_id"]), address.get("checkpoint_id")
         bases = self._references_of(thread, parent, address.get("checkpoint_ns", "")) if parent else {}
-        values = dict(checkpoint["channel_values"])
+        values = {channel: _storable(value) for channel, value in checkpoint["channel_values"].items()}
         references = {
             channel: self._lists.save(thread, values.pop(channel), bases.get(channel))
             for channel, value in checkpoint["channel_values"].items()
@@ -102,10 +102,19 @@ class CompactSaver(BaseCheckpointSaver[str]):
     def _expand(self, stored: CheckpointTuple) -> CheckpointTuple:
         thread, checkpoint = str(stored.config["configurable"]["thread_id"]), stored.checkpoint
         references = self._references.put((thread, checkpoint["id"]), _references_in(checkpoint))
-        checkpoint["channel_values"].pop(_LISTS, None)
-        checkpoint["channel_values"] |= {name: self._lists.load(thread, ref) for name, ref in references.items()}
+        values = {name: _restored(value) for name, value in checkpoint["channel_values"].items() if name != _LISTS}
+        checkpoint["channel_values"] = values | {name: self._lists.load(thread, n) for name, n in references.items()}
         return stored
 
 
 def _references_in(checkpoint: Checkpoint) -> dict[str, int]:
     return dict(json.loads(checkpoint["channel_values"].get(_LISTS, "{}")))
+
+
+def _storable(value: Any) -> Any:
+    """PostgreSQL's saver keeps text in JSONB, which refuses NUL. State is plain data, so bytes are free to stand in."""
+    return value.encode() if isinstance(value, str) and "\0" in value else value
+
+
+def _restored(value: Any) -> Any:
+    return value.decode() if isinstance(value, bytes) else value

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from filelock import FileLock, Timeout
 
-from branchline.errors import Refused
-from branchline.storage.database import Database, Lease, Row
+from branchline.errors import Refused, StorageUnavailable
+from branchline.storage.database import Database, Lease, Row, checkpoint_serializer
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver
@@ -59,14 +59,22 @@ class SqliteDatabase(Database):
         connection.execute("PRAGMA synchronous=NORMAL")
         return connection
 
-    def rows(self, sql: str, *values: Any) -> list[Row]:
+    @contextmanager
+    def _using(self) -> Iterator[None]:
         with self._lock:
+            try:
+                yield
+            except sqlite3.OperationalError as error:
+                raise StorageUnavailable(f"the database {self.path or 'in memory'} failed: {error}") from error
+
+    def rows(self, sql: str, *values: Any) -> list[Row]:
+        with self._using():
             cursor = self._connection.execute(sql, values)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
     def execute(self, sql: str, *values: Any) -> int:
-        with self._lock:
+        with self._using():
             return self._connection.execute(sql, values).rowcount
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
@@ -75,7 +83,7 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[None]:
-        with self._lock:
+        with self._using():
             if self._connection.in_transaction:
                 yield
                 return
@@ -105,13 +113,12 @@ class SqliteDatabase(Database):
 
     @cached_property
     def saver(self) -> "SqliteSaver":
-        from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
         from langgraph.checkpoint.sqlite import SqliteSaver
 
-        saver = SqliteSaver(self._connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        saver = SqliteSaver(self._connection, serde=checkpoint_serializer())
         # One connection needs one lock; an in-memory database cannot have a second connection.
         saver.lock = self._lock  # type: ignore[assignment]
-        with self._setting_up():
+        with self.setting_up(), self._lock:
             saver.setup()
         return saver
 
@@ -121,20 +128,9 @@ class SqliteDatabase(Database):
 
         store = SqliteStore(self._connection)
         store.lock = self._lock  # type: ignore[assignment]
-        with self._setting_up():
+        with self.setting_up(), self._lock:
             store.setup()
         return store
-
-    @contextmanager
-    def _setting_up(self) -> Iterator[None]:
-        """LangGraph's own migrations are not safe when two processes start on a new file together."""
-        while (lease := self.try_lease("setup")) is None:
-            time.sleep(0.01)
-        try:
-            with self._lock:
-                yield
-        finally:
-            lease.release()
 
     def delete_checkpoints(self, thread: str, ids: Sequence[str]) -> None:
         with self.transaction():
@@ -143,6 +139,14 @@ class SqliteDatabase(Database):
                     f"DELETE FROM {table} WHERE thread_id = ? AND checkpoint_ns = '' AND checkpoint_id = ?",
                     [(thread, checkpoint) for checkpoint in ids],
                 )
+
+    def last_number(self, table: str, column: str) -> int:
+        row = self.row("SELECT seq FROM sqlite_sequence WHERE name = ?", table)
+        return int(row["seq"]) if row else 0
+
+    def number_from(self, table: str, column: str, last: int) -> None:
+        self.execute("DELETE FROM sqlite_sequence WHERE name = ?", table)
+        self.insert("sqlite_sequence", name=table, seq=last)
 
     def close(self) -> None:
         with self._lock:

@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from branchline.errors import Halt
 from branchline.records import Branch
 from branchline.storage.database import Database, Row, filters, page
 
@@ -30,6 +31,11 @@ class Threads:
 
     def update(self, thread: str, **columns: Any) -> None:
         self._db.update("threads", {"id": thread}, **columns, updated_at=time.time())
+
+    def fence(self, thread: str, run: str) -> None:
+        """Raise unless this is still the thread's run. In a transaction, it stays so until the commit."""
+        if self._db.leases_can_lapse and not self._db.update("threads", {"id": thread, "run": run}, run=run):
+            raise Halt("The run lost its hold on the thread, and another instance has taken over.")
 
     def advance(self, thread: str, branch: str, head: str) -> None:
         self.update_branch(thread, branch, head=head)

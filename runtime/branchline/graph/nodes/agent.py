@@ -8,12 +8,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp
 
-from branchline.errors import ToolError, suggestion
+from branchline.errors import Halt, ToolError, suggestion
 from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
+from branchline.graph.bodies.dispatch import signature_of
 from branchline.graph.calls import Call
 from branchline.graph.gate import Called, Gate
 from branchline.graph.messages import new_id, notes, text_of
-from branchline.graph.monitor import Halt
 from branchline.graph.plan import helper
 from branchline.graph.visit import Outcome, Visit, explain
 from branchline.language.nodes import AgentNode
@@ -121,7 +121,8 @@ def _handoffs(node: AgentNode) -> dict[str, str]:
 
 def _offered(at: Visit, node: AgentNode) -> list[dict[str, Any]]:
     flow = at.site.part.flow
-    offers = [(name, flow.tools[name].description, json_schema(flow.tools[name].args)) for name in node.tools]
+    signatures = {name: signature_of(name, at.scope) for name in node.tools}
+    offers = [(name, signature.description, signature.parameters) for name, signature in signatures.items()]
     for name, target in _handoffs(node).items():
         about = flow.nodes[target].description if target in flow.nodes else ""
         offers.append((name, f"Hand the conversation to {target}. {about}".strip(), json_schema({})))

@@ -14,6 +14,8 @@ CREATE TABLE threads (
     head TEXT NOT NULL DEFAULT '',
     branch TEXT NOT NULL DEFAULT '',
     status TEXT NOT NULL,
+    -- The one run that may write. A run that has lost its lease finds another here, and stops.
+    run TEXT NOT NULL DEFAULT '',
     interrupted INTEGER NOT NULL DEFAULT 0,
     stop_requested INTEGER NOT NULL DEFAULT 0,
     deleted INTEGER NOT NULL DEFAULT 0,

@@ -1,0 +1,79 @@
+"""Copies everything from one database to another, of either kind. The source is only read."""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any
+
+from langgraph.checkpoint.base import WRITES_IDX_MAP, CheckpointTuple
+from langgraph.store.base import GetOp, Item, PutOp
+
+from branchline.errors import Conflict
+from branchline.storage.database import Database, Row, page
+from branchline.storage.migrations import Table, tables
+from branchline.storage.saver import checkpoint_config
+
+_BATCH = 500
+
+
+def copy_database(source: Database, target: Database, on_progress: Callable[[str], None]) -> dict[str, int]:
+    """Returns how much was copied. Our tables go last and all at once, so a copy that failed can be run again."""
+    if used := [table.name for table in tables() if target.row(f"SELECT 1 FROM {table.name} LIMIT 1")]:
+        raise Conflict(f"the target already holds Branchline data ({used[0]}). Name an empty database")
+    before = _fingerprint(source)
+    counts = {"threads": 0, "checkpoints": 0, "memories": 0}
+    for thread in source.rows("SELECT id FROM threads WHERE deleted = 0"):
+        on_progress(f"thread {thread['id']}")
+        counts["threads"] += 1
+        for stored in list(source.saver.list({"configurable": {"thread_id": thread["id"]}})):
+            _copy_checkpoint(stored, target)
+            counts["checkpoints"] += 1
+    on_progress("memories")
+    counts["memories"] = _copy_store(source, target)
+    with target.transaction(durable=True):
+        for table in tables():
+            on_progress(table.name)
+            _copy_table(source, target, table)
+        if _fingerprint(source) != before:
+            raise Conflict("the source changed during the copy. Stop the app and every run, then copy again")
+    return counts
+
+
+def _fingerprint(db: Database) -> list[Any]:
+    latest = db.rows("SELECT MAX(updated_at) AS latest FROM threads")
+    return [*latest, *(db.last_number(table.name, table.serial) for table in tables() if table.serial)]
+
+
+def _copy_checkpoint(stored: CheckpointTuple, target: Database) -> None:
+    address = stored.config["configurable"]
+    parent = stored.parent_config or checkpoint_config(address["thread_id"], None, address["checkpoint_ns"])
+    target.saver.put(parent, stored.checkpoint, stored.metadata, stored.checkpoint["channel_versions"])
+    # A task's pauses and errors are numbered apart from its ordinary writes.
+    writes = sorted(stored.pending_writes or [], key=lambda write: (write[0], write[1] in WRITES_IDX_MAP))
+    for (task, _), group in groupby(writes, key=lambda write: (write[0], write[1] in WRITES_IDX_MAP)):
+        target.saver.put_writes(stored.config, [(channel, value) for _, channel, value in group], task)
+
+
+def _copy_store(source: Database, target: Database) -> int:
+    """Expiry times travel in our own tables, which are what enforces them."""
+    reading, writing, count = source.store, target.store, 0
+    # The store's own interface offers only offset paging, in an order that is not stable.
+    for rows in _batches(source, "SELECT prefix, key FROM store ORDER BY prefix, key"):
+        items = reading.batch(GetOp(tuple(row["prefix"].split(".")), row["key"], refresh_ttl=False) for row in rows)
+        puts = [PutOp(item.namespace, item.key, item.value) for item in items if isinstance(item, Item)]
+        writing.batch(puts)
+        count += len(puts)
+    return count
+
+
+def _copy_table(source: Database, target: Database, table: Table) -> None:
+    for rows in _batches(source, f"SELECT * FROM {table.name} ORDER BY {table.key}"):
+        target.insert_many(table.name, rows)
+    if table.serial:
+        target.number_from(table.name, table.serial, source.last_number(table.name, table.serial))
+
+
+def _batches(db: Database, query: str) -> Iterator[list[Row]]:
+    offset = 0
+    while rows := db.rows(f"{query} {page(_BATCH, offset)}"):
+        yield rows
+        offset += len(rows)

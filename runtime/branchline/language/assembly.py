@@ -1,12 +1,12 @@
 """Putting a flow together with its subflows, and collecting the problems of every file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from branchline.language.files import FLOW_SUFFIXES, relative_path
 from branchline.language.flow import FlowSource, LoadedFlow
 from branchline.language.nodes import FlowNode
-from branchline.language.problems import Finding, FlowError, KeyPath, Problem
+from branchline.language.problems import RULES, Finding, FlowError, KeyPath, Problem
 from branchline.language.reading import Reading, read
 
 MAX_SUBFLOW_DEPTH = 8
@@ -17,7 +17,7 @@ Rules = Callable[[LoadedFlow, Reading], Iterable[Finding]]
 
 
 class Assembly:
-    """Files are named by their path from the outermost flow's folder. `fetch` gives one's text or raises FlowError."""
+    """`fetch` gives a file's text by its path from `folder`, or raises FlowError."""
 
     def __init__(
         self, folder: Path, path: Path, text: str, fetch: Callable[[PurePosixPath], str], rules: Rules | None
@@ -47,7 +47,7 @@ class Assembly:
             if self._rules and self._sizes[path] > MAX_NODES:
                 later.append(Finding("bad-value", f"over {MAX_NODES:,} nodes, counting subflows", ("nodes",)))
             elif self._rules:
-                later += _first(self._rules(loaded, reading))
+                later += _until_enough_errors(self._rules(loaded, reading))
         self.problems[earlier:earlier] = _located(str(self._shown_folder / file), reading, later)
         return loaded
 
@@ -83,9 +83,13 @@ def _texts_from(folder: Path, subflows: Iterable[LoadedFlow]) -> dict[str, str]:
     }
 
 
-def _first(findings: Iterable[Finding]) -> list[Finding]:
-    """Errors must not be crowded out by warnings, so the rules give them first."""
-    return [finding for finding, _ in zip(findings, range(MAX_PROBLEMS), strict=False)]
+def _until_enough_errors(findings: Iterable[Finding]) -> Iterator[Finding]:
+    errors = 0
+    for finding in findings:
+        yield finding
+        errors += RULES[finding.code][0] == "error"
+        if errors >= MAX_PROBLEMS:
+            return
 
 
 def _located(file: str, reading: Reading, later: list[Finding]) -> list[Problem]:
@@ -97,5 +101,6 @@ def _located(file: str, reading: Reading, later: list[Finding]) -> list[Problem]
         return blanked or any(path[:length] in broken for length in range(1, len(path) + 1))
 
     found = [*document.faults, *reading.findings, *(f for f in later if not is_about_a_repair(f.path))]
-    problems = [document.problem(file, finding) for finding in found[:MAX_PROBLEMS]]
-    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.line, problem.column))
+    # Errors first, so that warnings cannot crowd them out.
+    problems = sorted((document.problem(file, finding) for finding in found), key=lambda problem: problem.severity)
+    return sorted(dict.fromkeys(problems[:MAX_PROBLEMS]), key=lambda problem: (problem.line, problem.column))

@@ -180,9 +180,7 @@ class _Builder:
             elif key.text == "<<" and not key.style:
                 self._merge(mapping, value, path)
             elif key.text in written:
-                self._fault(
-                    "duplicate-key", f"duplicate key {key.text!r}; remove or rename one", key, (*path, key.text)
-                )
+                self._fault("duplicate-key", f"duplicate key {key.text!r}; keep only one", key, (*path, key.text))
             else:
                 written.add(key.text)
                 mapping.by_key[key.text] = (key, value)

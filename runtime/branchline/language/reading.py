@@ -67,6 +67,12 @@ def read(text: str) -> Reading:
     return Reading(document, data if flow else None, flow, findings)
 
 
+def conform(document: Document, shape: Shape) -> tuple[Any, list[Finding]]:
+    """Read another kind of file by the same rules. The data is valid only when there are no findings."""
+    reader = _Reader(document)
+    return reader.conform(shape, document.data, ()), reader.findings
+
+
 def _from_pydantic(data: Any, location: KeyPath, message: str) -> Finding:
     path: KeyPath = ()
     for step in location:

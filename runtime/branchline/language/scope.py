@@ -21,6 +21,7 @@ SOMEWHERE = {
     "quote": ("the result of the quote tool", "in an approval that has a `quote`"),
     "last_quote": ("the quote that the reviewer saw, null at first", "in a quote's `args`"),
     "result": ("the result of the call", "in `undo`, and in a demo rule with `after`"),
+    "secrets": ("the environment variables that the body lists", "in `http`, and as the only name in `mcp`"),
     "match": ("the groups of the pattern, by name and by number", "in a demo rule"),
     "latest": ("for each tool, the {args, result} of its last successful call", "in a demo rule"),
     "ran": ("whether the call ran and succeeded", "in a demo rule with `after`"),
@@ -39,7 +40,13 @@ class Scopes:
         self._flow = flow
 
     def names(self, path: KeyPath) -> list[str]:
-        return list(dict.fromkeys([*self.local_names(path), *self._flow.state, *EVERYWHERE]))
+        candidates = dict.fromkeys([*self.local_names(path), *self._flow.state, *EVERYWHERE])
+        return [name for name in candidates if self.has(path, name)]
+
+    def has(self, path: KeyPath, name: str) -> bool:
+        # One MCP connection serves every thread, so it sees nothing of any.
+        sees_thread = (*path[:1], *path[2:3]) != ("tools", "mcp")
+        return name in self.local_names(path) or (sees_thread and (name in self._flow.state or name in EVERYWHERE))
 
     def local_names(self, path: KeyPath) -> list[str]:
         """The names that exist here only. They hide state fields of the same name."""
@@ -49,6 +56,8 @@ class Scopes:
                 node = self._flow.nodes.get(name)
                 item = [node.item] if isinstance(node, MapNode) and inside[:1] == ["node"] else []
                 return item + (error if name in self._after_error else [])
+            case ("tools", _, "mcp", *_):
+                return ["secrets"]
             case ("tools", str(name), *inside):
                 return ["args", "idempotency_key", *self._tool_names(name, tuple(inside)), *error]
             case ("demo", int(index), *_):
@@ -65,6 +74,8 @@ class Scopes:
                 return ["last_quote"]
             case ("approval", *_) if tool and tool.gate and tool.gate.quote:
                 return ["quote"]
+            case ("http", *_):
+                return ["secrets"]
             case ("undo", *_):
                 return ["result"]
         return []

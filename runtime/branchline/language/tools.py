@@ -5,7 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from branchline.language.base import CodeRef, Condition, Duration, NodeName, Spec, Template, TemplateValue, ToolName
+from branchline.language.bodies import HttpBody, McpBody
 from branchline.language.fields import ArgField
+
+BODIES = ("python", "result", "http", "mcp")
 
 
 class ToolCall(Spec):
@@ -54,6 +57,10 @@ class Tool(Spec):
     """Body: file.py:function, called with keyword arguments."""
     result: TemplateValue = None
     """Body: a template. `args` holds the arguments."""
+    http: HttpBody | None = None
+    """Body: one HTTP request."""
+    mcp: McpBody | None = None
+    """Body: a tool of an MCP server."""
     return_direct: bool = False
     """The result ends the agent's loop with no further model call."""
     approval: bool | ToolApproval = False
@@ -75,3 +82,8 @@ class Tool(Spec):
     @property
     def is_effect(self) -> bool:
         return self.effect or self.approval is not False or self.undo is not None
+
+    @property
+    def args_are_known(self) -> bool:
+        """A LangChain or MCP tool may bring its own arguments, which only running it would show."""
+        return "args" in self.model_fields_set or not (self.python or self.mcp)

@@ -5,10 +5,12 @@ from pathlib import Path, PurePosixPath
 
 from branchline.errors import suggestion
 from branchline.language.assembly import Assembly
+from branchline.language.checks import code, keys, parallel, paths, references, types
 from branchline.language.files import lies_under, read_text
 from branchline.language.flow import LoadedFlow
 from branchline.language.problems import Finding, FlowError, Problem, file_problem
 from branchline.language.reading import Reading
+from branchline.language.shapes import marked_values
 
 __all__ = ["Problem", "check_file", "check_text", "examine"]
 
@@ -42,4 +44,10 @@ def examine(text: str, path: str | Path) -> Assembly:
 
 
 def _findings(loaded: LoadedFlow, reading: Reading) -> Iterator[Finding]:
-    yield from ()
+    marks = list(marked_values(reading.data))
+    yield from references.findings(loaded, marks)
+    yield from keys.findings(loaded.flow)
+    yield from types.findings(loaded)
+    yield from code.findings(loaded, marks)
+    yield from parallel.findings(loaded.flow)
+    yield from paths.findings(loaded)

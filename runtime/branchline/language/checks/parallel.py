@@ -1,0 +1,83 @@
+"""Nodes that can write one `replace` field in the same step.
+
+Parallel nodes advance in steps, so the pairs that can run together are found by walking two paths in step.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, islice, product
+
+from branchline.language.flow import Flow
+from branchline.language.nodes import MapNode, routes_of
+from branchline.language.outline import edges_of, reachable
+from branchline.language.problems import Finding
+from branchline.language.writes import Write, writes_of
+
+# Past this, a clash is left to the run, which refuses it too.
+_MAX_PAIRS = 100_000
+# These take any number of steps.
+_SLOW_TYPES = ("agent", "flow", "map")
+_HINT = "give the field a reducer (append, add or merge), or write separate fields"
+
+
+def findings(flow: Flow) -> Iterator[Finding]:
+    writes: dict[str, dict[str, Write]] = {}
+    for name, node in flow.nodes.items():
+        known = (write for write in writes_of(node) if write.field in flow.state)
+        writes[name] = {write.field: write for write in known if flow.state[write.field].reducer == "replace"}
+        if isinstance(node, MapNode):
+            for write in writes.pop(name).values():
+                yield _clash(f"every item of the map writes {write.field!r} in the same step", name, write)
+    writers = Counter(field for fields in writes.values() for field in fields)
+    contested = [name for name, fields in writes.items() if any(writers[field] > 1 for field in fields)]
+    reported = set()
+    for first, second in _simultaneous(flow, contested):
+        for field, write in writes.get(second, {}).items():
+            if field in writes.get(first, ()) and (second, field) not in reported:
+                reported.add((second, field))
+                yield _clash(f"{first!r} and {second!r} run in parallel and both write {field!r}", second, write)
+
+
+def _clash(message: str, name: str, write: Write) -> Finding:
+    return Finding("parallel-write", message, ("nodes", name, *write.path), _HINT, at_key=True)
+
+
+def _simultaneous(flow: Flow, contested: list[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of nodes that can run in one step, in the file's order, on the way to a contested write."""
+    backwards = [replace(edge, source=edge.target, target=edge.source) for edge in edges_of(flow)]
+    relevant = reachable(backwards, contested)
+    order = {name: index for index, name in enumerate(flow.nodes) if name in relevant}
+    following = defaultdict(list)
+    for edge in backwards:
+        if edge.source in order:
+            following[edge.target].append(edge.source)
+
+    @cache
+    def awaited_by(name: str) -> set[str]:
+        return reachable(backwards, [name]) if flow.nodes[name].join else set()
+
+    def moves(name: str, waits: bool) -> list[str]:
+        return [name] if waits else [*following[name], *([name] if flow.nodes[name].type in _SLOW_TYPES else ())]
+
+    def candidates() -> Iterator[tuple[str, ...]]:
+        for next_ in (flow.start, *(node.next for node in flow.nodes.values())):
+            for route in routes_of(next_):
+                yield from combinations([name for name in route.targets if name in order], 2)
+        for a, b in pairs:
+            a_waits, b_waits = b in awaited_by(a), a in awaited_by(b)
+            if a_waits and b_waits:
+                yield from [*product(moves(a, False), [b]), *product([a], moves(b, False))]
+            else:
+                yield from product(moves(a, a_waits), moves(b, b_waits))
+
+    pairs: list[tuple[str, str]] = []
+    seen: set[tuple[str, str]] = set()
+    for candidate in islice(candidates(), _MAX_PAIRS):
+        first, second = sorted(candidate, key=order.__getitem__)
+        if first != second and (first, second) not in seen:
+            seen.add((first, second))
+            pairs.append((first, second))
+            if first not in awaited_by(second) and second not in awaited_by(first):
+                yield first, second

@@ -1,0 +1,92 @@
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.model_server import call
+
+SERVER = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
+TOKEN = "tok-51d7-secret"
+
+
+@pytest.fixture
+def flow(write):
+    def flow(name, mcp, args=None, **tool):
+        node = {"type": "tool", "tool": name, "args": args, "output": "out"}
+        document = {
+            "state": {"out": "any"},
+            "tools": {name: {"mcp": {"timeout": 90, **mcp}, **tool}},
+            "nodes": {"use": {"type": "agent", "tools": [name]} if args is None else node},
+        }
+        return write("flow.yaml", json.dumps(document))
+
+    return flow
+
+
+@pytest.fixture
+def http_url(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = subprocess.Popen([*SERVER, str(listener.fileno())], pass_fds=[listener.fileno()], cwd=tmp_path)
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def test_an_agent_uses_a_published_server_with_its_own_schema(workspace, flow, model_server):
+    arguments = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Shanghai"}
+    model_server.replies += [[call("convert", **arguments)], "Eight in the evening"]
+    workspace.run(flow("convert", {"command": [sys.executable, "-m", "mcp_server_time"], "name": "convert_time"}), "hi")
+    assert model_server.requests[0]["tools"][0]["function"]["parameters"]["required"] == list(arguments)
+    assert "T20:00:00+08:00" in json.loads(model_server.requests[1]["messages"][-1]["content"])["target"]["datetime"]
+
+
+def test_approval_and_the_ledger_apply(workspace, flow, tmp_path):
+    path = flow("book", {"command": SERVER}, {"hotel": "Ritz"}, approval=True, inject={"guest": "{{ user }}"})
+    paused = workspace.run(path, "hi")
+    assert paused.pending[0].current_args == {"hotel": "Ritz", "nights": 1}
+    for _ in range(2):
+        view = workspace.resume(paused.thread, {"type": "edit", "args": {"nights": 2}})
+        assert view.state["out"] == {"hotel": "Ritz", "nights": 2}
+        workspace.fork(paused.thread, paused.checkpoint)
+    assert (tmp_path / "flows/bookings.txt").read_text() == "Ritz local 2\n"
+
+
+@pytest.mark.parametrize("hotel", ["Crash", "Raise"])
+def test_a_failure_during_the_call_is_an_unknown_outcome(workspace, flow, hotel):
+    view = workspace.run(flow("book", {"command": SERVER}, {"hotel": hotel, "guest": "Ada"}, effect=True), "hi")
+    assert [pause.kind for pause in view.pending] == ["unknown_outcome"]
+
+
+def test_a_program_gets_only_its_declared_secret_which_is_hidden_in_its_answer(workspace, flow, stored, monkeypatch):
+    monkeypatch.setenv("TOKEN", TOKEN)
+    monkeypatch.setenv("UNDECLARED", "visible")
+    mcp = {"command": SERVER, "env": {"HOTEL_TOKEN": "{{ secrets.TOKEN }}"}, "secrets": ["TOKEN"]}
+    assert workspace.run(flow("credentials", mcp, {}), "hi").state["out"] == ["[hidden]", TOKEN[::-1], None]
+    assert TOKEN.encode() not in stored()
+
+
+def test_a_server_over_http_gets_its_header(workspace, flow, http_url, monkeypatch):
+    monkeypatch.setenv("TOKEN", TOKEN)
+    mcp = {"url": http_url, "headers": {"Authorization": "{{ secrets.TOKEN }}"}, "secrets": ["TOKEN"]}
+    assert workspace.run(flow("credentials", mcp, {}), "hi").state["out"][:2] == ["[hidden]", TOKEN[::-1]]
+    assert "did you mean 'book'" in workspace.run(flow("boook", mcp, {}), "hi").error
+
+
+@pytest.mark.parametrize(
+    "mcp",
+    [
+        {"command": ["no-such-mcp-server"]},
+        {"command": [sys.executable, "-c", "pass"]},
+        {"command": [sys.executable, "-c", "import sys; sys.stdin.read()"], "timeout": 0.5},
+    ],
+    ids=["missing", "exits", "silent"],
+)
+def test_a_server_that_does_not_start_is_an_ordinary_failure(workspace, flow, mcp):
+    view = workspace.run(flow("book", mcp, {}, effect=True), "hi")
+    assert (view.status, workspace.effects(view.thread)) == ("failed", [])
+    assert "cannot connect to the MCP server" in view.error

@@ -109,6 +109,12 @@ def test_a_bad_setting_is_named_but_not_quoted_or_saved(settings, changes):
     assert saved_settings().profiles == {}
 
 
+def test_saving_the_empty_form_keeps_the_scripted_replies(settings):
+    with pytest.raises(InvalidValue, match="needs an API key"):
+        settings.save("default", base_url=OPENAI_URL, model="")
+    assert current_model(False).scripted
+
+
 def test_a_bad_variable_is_named(settings, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "localhost")
     with pytest.raises(InvalidValue, match="OPENAI_BASE_URL: must start with http"):
@@ -117,7 +123,7 @@ def test_a_bad_variable_is_named(settings, monkeypatch):
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"profiles": {"default": 3}}'])
 def test_a_broken_file_is_named_and_not_overwritten(settings, text):
-    settings.save("default", model="m")
+    settings.save("default", base_url=SAVED_URL)
     settings_path().write_text(text)
     with pytest.raises(Refused, match=r"settings\.json"):
         settings.save("default", model="n")
@@ -128,7 +134,7 @@ def test_a_broken_file_is_named_and_not_overwritten(settings, text):
 def test_profiles_saved_at_the_same_moment_all_stay(settings):
     names = [f"p{n}" for n in range(6)]
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda name: settings.save(name, model=name), names))
+        list(pool.map(lambda name: settings.save(name, base_url=SAVED_URL), names))
     assert sorted(saved_settings().profiles) == names
 
 

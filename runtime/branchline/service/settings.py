@@ -17,7 +17,7 @@ from filelock import FileLock
 from platformdirs import user_config_path
 
 from branchline.errors import Forbidden, InvalidValue, ModelError, NotFound, Refused, suggestion
-from branchline.graph.models.connection import DEFAULT_PROFILE, PROFILE_PREFIX, Connection, choose
+from branchline.graph.models.connection import DEFAULT_PROFILE, OPENAI_URL, PROFILE_PREFIX, Connection, choose
 from branchline.graph.models.embeddings import ServerEmbeddings
 from branchline.records import ADMINISTRATOR
 
@@ -94,7 +94,7 @@ def current_model(demo: bool = False) -> "Model":
 
 
 def embedding_setting() -> str:
-    """A model's name, `profile:NAME/MODEL`, `local[:MODEL]`, `keywords`, or empty for the best that is installed."""
+    """A model's name, `profile:NAME/MODEL`, `local[:MODEL]`, or `keywords`, which empty also means."""
     return current_settings().embeddings
 
 
@@ -120,6 +120,9 @@ class ModelSettings:
         if not _PROFILE_NAME.fullmatch(profile):
             raise InvalidValue("a profile's name has 1 to 40 letters, digits, - or _")
         with _editing() as settings:
+            # Else saving the empty form would end the scripted replies and put nothing in their place.
+            if (draft := self.draft(profile, **changes)).base_url == OPENAI_URL and not draft.key:
+                raise InvalidValue(f"{OPENAI_URL} needs an API key; give one, or the base URL of another server")
             settings.profiles[profile] = _changed(settings.profiles.get(profile), changes)
         return settings.profiles[profile]
 

@@ -120,7 +120,7 @@ def _in_use(settings: ModelSettings) -> None:
     if session.workspace().scripted:
         cause = t("The app was started with --demo.") if profiles else t("No model is connected.")
         st.info(f"{cause} {t('Replies are scripted by the demo rules of each flow.')}", icon=":material/description:")
-    for name, connection in profiles.items():
+    for name, connection in sorted(profiles.items(), key=lambda entry: entry[0] != DEFAULT_PROFILE):
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
                 title = t("Default") if name == DEFAULT_PROFILE else escape(PROFILE_PREFIX + name)
@@ -142,7 +142,7 @@ def _in_use(settings: ModelSettings) -> None:
 def _embeddings_form(settings: ModelSettings) -> None:
     st.subheader(t("Memory search"), anchor=False)
     with st.form("settings-embeddings"):
-        setting = st.text_input(t("Embedding model"), saved_settings().embeddings, placeholder=t("Automatic"))
+        setting = st.text_input(t("Embedding model"), saved_settings().embeddings, placeholder="keywords")
         st.caption(
             t("A model on the default server, `profile:NAME/MODEL`, `local` for one on this computer, or `keywords`.")
         )

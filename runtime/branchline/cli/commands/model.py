@@ -79,7 +79,7 @@ def remove(output: Output, profile: str) -> None:
 @click.argument("name")
 @with_output
 def embeddings(output: Output, name: str) -> None:
-    """Choose how memories are searched: a model's name, profile:NAME/MODEL, local, keywords, or "" for automatic."""
+    """Choose how memories are searched: a model's name, profile:NAME/MODEL, local, or keywords."""
     _settings().save_embeddings(name)
     _show(output)
 
@@ -101,7 +101,7 @@ def _show(output: Output) -> None:
         + ("with a key" if connection.key else "no key")
         for name, connection in settings.profiles.items()
     ] or ["No model is connected, so replies are scripted. Connect one with `branchline model set`."]
-    lines += [f"embeddings: {settings.embeddings or 'automatic'}", f"file: {settings_path()}"]
+    lines += [f"embeddings: {settings.embeddings or 'keywords'}", f"file: {settings_path()}"]
     if variables:
         lines.append(f"overridden by: {', '.join(variables)}")
     document = {

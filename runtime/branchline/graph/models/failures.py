@@ -39,7 +39,7 @@ def _cause(error: Exception, connection: Connection) -> str:
 def _refusal(error: openai.APIStatusError, connection: Connection) -> str:
     url, status = connection.base_url, error.status_code
     if status == 401 and not connection.key:
-        return f"{url} needs an API key, and none is set for it: set OPENAI_API_KEY, or save a key in Settings"
+        return f"{url} needs an API key: save one in Settings, or set both OPENAI_BASE_URL and OPENAI_API_KEY"
     if status == 401:
         return f"{url} refused the API key"
     if status == 403:

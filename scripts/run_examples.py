@@ -1,0 +1,49 @@
+"""Send each example flow its example messages, approve whatever it asks, and print what happened.
+
+It uses the connected model and a database in memory. The examples' tools are pretend, so approving is safe.
+"""
+
+import time
+
+import click
+
+from branchline import Workspace
+from branchline.language.loading import load_file
+from branchline.records import View
+from branchline.service.folders import examples_folder, list_flows
+
+MAX_APPROVALS = 5
+
+
+@click.command(help=__doc__)
+@click.argument("flows", nargs=-1, type=click.Choice(sorted(list_flows(examples_folder()))))
+def main(flows: tuple[str, ...]) -> None:
+    unfinished = 0
+    with Workspace("memory", flows=examples_folder()) as workspace:
+        if workspace.scripted:
+            click.echo("No model is connected, so these replies are scripted.")
+        for flow, path in list_flows(examples_folder()).items():
+            if flows and flow not in flows:
+                continue
+            for number, message in enumerate(load_file(path).flow.examples):
+                # A user for each message, so that one's memories do not steer the next.
+                unfinished += _converse(workspace.as_user(f"{flow}-{number}"), flow, message).status != "done"
+    raise SystemExit(1 if unfinished else 0)
+
+
+def _converse(workspace: Workspace, flow: str, message: str) -> View:
+    started, approvals = time.monotonic(), 0
+    view = workspace.run(flow, message)
+    while view.pending and approvals < MAX_APPROVALS:
+        view = workspace.resume(view.thread, {"type": "approve"}, pause=view.pending[0].id)
+        approvals += 1
+    messages = view.state["messages"]
+    tools = [said["name"] + (" (failed)" if said.get("error") else "") for said in messages if said["role"] == "tool"]
+    click.echo(f"{flow}: {message}")
+    click.echo(f"  {view.status} in {time.monotonic() - started:.0f} s, {approvals} approved, tools: {tools}")
+    click.echo(f"  {(view.error or messages[-1]['content'])[:200]!r}")
+    return view
+
+
+if __name__ == "__main__":
+    main()

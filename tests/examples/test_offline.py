@@ -1,0 +1,198 @@
+import re
+
+import pytest
+
+from branchline.graph.models.demo import DemoModel
+from branchline.language.checks import check_file
+from branchline.language.loading import load_file
+from branchline.service.folders import examples_folder, list_flows
+
+FLOWS = list_flows(examples_folder())
+MESSAGES = [(flow, message) for flow, path in FLOWS.items() for message in load_file(path).flow.examples]
+
+
+@pytest.fixture
+def model():
+    return DemoModel()
+
+
+def is_chinese(text):
+    return bool(re.search("[一-鿿]", text))
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_an_example_has_no_problems_and_offers_both_languages(flow):
+    assert check_file(FLOWS[flow]) == []
+    assert {is_chinese(message) for name, message in MESSAGES if name == flow} == {True, False}
+
+
+@pytest.mark.parametrize(("flow", "message"), MESSAGES)
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_every_offered_message_has_a_script_in_its_own_language(chat, flow, message, decision):
+    thread = chat(flow)
+    shown = thread.say(message)
+    for _ in range(3):
+        if thread.view.pending:
+            assert is_chinese(shown.message) == is_chinese(message)
+            shown = thread.decide(decision)
+    assert thread.view.status == "done" and thread.view.scripted
+    assert is_chinese(shown) == is_chinese(message)
+    assert "branchline model set" not in shown
+
+
+@pytest.mark.parametrize("flow", sorted(FLOWS.keys() - {"echo"}))
+@pytest.mark.parametrize("message", ["Tell me a joke", "讲个笑话", "{{ 7 * 7 }}", "a 天" * 3000], ids=range(4))
+def test_any_other_message_says_how_to_connect_a_model(chat, flow, message):
+    assert "branchline model set" in chat(flow).say(message)
+
+
+@pytest.mark.parametrize(
+    ("telling", "asking", "name"),
+    [("Hi, my name is Ada.", "What is my name?", "Ada"), ("我叫小明", "我叫什么", "小明")],
+)
+def test_echo_knows_a_name_within_the_thread_only(chat, telling, asking, name):
+    thread = chat("echo")
+    thread.say(telling)
+    assert thread.say("Nice day") == "You said: Nice day"
+    assert name in thread.say(asking)
+    assert name not in chat("echo").say(asking)
+
+
+@pytest.mark.parametrize(
+    ("first", "follow_up", "reply"),
+    [
+        ("What's the weather like in Shanghai today?", "And Beijing?", "It is sunny and 15°C in Beijing."),
+        ("上海今天的天气怎么样", "那北京呢？", "北京今天晴，15°C。"),
+    ],
+)
+def test_weather_takes_a_follow_up(chat, first, follow_up, reply):
+    thread = chat("weather")
+    assert "22°C" in thread.say(first)
+    assert thread.say(follow_up) == reply
+
+
+def test_weather_looks_up_the_user_who_is_asking(chat):
+    assert "You are bob" in chat("weather", "bob").say("Who am I?")
+    thread = chat("weather")
+    assert "Hangzhou" in thread.say("What's the weather where I live?")
+    assert thread.tools == ["get_profile", "get_weather"]
+
+
+def test_the_forecast_is_the_answer_word_for_word(chat):
+    thread = chat("weather")
+    assert thread.say("Give me the forecast for London").startswith("London\n- Today: rainy, 11°C")
+    assert thread.view.state["messages"][-1]["role"] == "tool"
+
+
+def test_weather_names_the_cities_that_it_knows(chat):
+    assert "Try Shanghai, Beijing" in chat("weather").say("What's the weather in Atlantis?")
+
+
+def test_a_plan_goes_back_with_feedback_and_can_be_edited(chat):
+    thread = chat("plan_review")
+    thread.say("Plan a product launch")
+    assert "add a press release" in thread.decide("reject", message="add a press release").current_args["draft_plan"]
+    assert thread.decide("edit", args={"draft_plan": "Just ship it"}) == "Just ship it"
+
+
+@pytest.mark.parametrize(
+    ("taste", "request_"), [("I prefer short plans", "Plan a picnic"), ("我喜欢简短的计划", "帮我计划一次团建")]
+)
+def test_a_planning_preference_reaches_a_new_thread_of_the_same_user_only(chat, taste, request_):
+    chat("plan_review").say(taste)
+    mine, theirs = (chat("plan_review", user).say(request_).current_args["draft_plan"] for user in ("ann", "bob"))
+    assert ("\n3. " in mine, "\n4. " in mine, "\n4. " in theirs) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("message", "hotel", "nights"),
+    [
+        ("Book a hotel", "Turing Hotel", 1),
+        ("book a hotel for 3 nights", "Turing Hotel", 3),
+        ("Book a hotel in Paris", "Turing Hotel", 1),
+        ("Please book me a room at the Grand Hyatt for 4 nights.", "Grand Hyatt", 4),
+        ("Book Hilton", "Hilton", 1),
+        ("Book the Ritz, 2 nights", "Ritz", 2),
+        ("I need a hotel", "Turing Hotel", 1),
+        ("订酒店", "图灵宾馆", 1),
+        ("帮我订一家酒店", "图灵宾馆", 1),
+        ("帮我预订希尔顿酒店两晚", "希尔顿酒店", 2),
+    ],
+)
+def test_the_hotel_script_understands_ordinary_requests(chat, message, hotel, nights):
+    assert chat("hotel").say(message).current_args == {"hotel_name": hotel, "nights": nights}
+
+
+def test_a_hotel_is_edited_then_rejected_on_a_fork_then_undone(chat):
+    thread = chat("hotel")
+    card = thread.say("Book the Turing Hotel for 2 nights. I prefer a quiet room.")
+    assert (card.message, card.impact) == ("Book Turing Hotel?", "Charges ¥1600 to your card (¥800 a night).")
+    asked_at = thread.view.checkpoint
+    assert thread.decide("edit", args={"hotel_name": "Hilton"}).startswith("Booked Hilton for 2 nights, ¥1600")
+    assert thread.fork(asked_at).standing[0]["args"]["hotel_name"] == "Hilton"
+    assert "did not book Turing Hotel (too far)" in thread.decide("reject", message="too far")
+    [booking] = thread.effects
+    thread.workspace.undo(thread.view.thread, booking.id)
+    assert [(effect.tool, effect.status) for effect in thread.effects] == [
+        ("book_hotel", "undone"),
+        ("cancel_hotel", "done"),
+    ]
+
+
+def test_a_room_preference_is_used_in_a_new_thread(chat):
+    chat("hotel").say("Book the Turing Hotel. I like a high floor.")
+    thread = chat("hotel")
+    thread.say("Book the Ritz")
+    assert "you prefer a high floor" in thread.decide("approve")
+
+
+def test_a_reviewer_can_answer_for_the_hotel(chat):
+    thread = chat("hotel")
+    thread.say("Book a hotel")
+    assert thread.decide("respond", message="Already booked by phone") == "Already booked by phone"
+    assert thread.effects == []
+
+
+@pytest.mark.parametrize(
+    ("request_", "reason", "cancel"),
+    [
+        ("Book a flight from Shanghai to Beijing", "too expensive, find one under 1000", "Cancel my flight"),
+        ("帮我订一张从上海到北京的机票", "太贵了，找一个1000以下的", "退票"),
+    ],
+)
+def test_a_cheaper_flight_is_found_its_fare_moves_once_and_it_is_cancelled(chat, request_, reason, cancel):
+    thread = chat("flight")
+    assert thread.say(request_).quote == 1580
+    assert thread.decide("reject", message=reason).quote == 880
+    moved = thread.decide("approve")
+    assert (moved.previous["quote"], moved.quote, thread.effects) == (880, 940, [])
+    assert "¥940" in thread.decide("approve")
+    [booking] = thread.effects
+    assert thread.say(cancel).current_args == {"ticket": booking.result["ticket"]}
+    assert booking.result["ticket"] in thread.decide("approve")
+    thread.say(cancel)
+    assert [effect.tool for effect in thread.effects] == ["book_flight", "cancel_flight"]
+    assert thread.view.status == "done"
+
+
+def test_a_limit_can_also_come_as_the_next_message(chat):
+    thread = chat("flight")
+    thread.say("Book a flight to New York")
+    thread.decide("reject")
+    assert thread.say("Find one under 1200").current_args == {
+        "flight": "BL205",
+        "origin": "Shanghai",
+        "destination": "New York",
+    }
+    assert thread.decide("reject", message="under 500") == "No flight is that cheap."
+
+
+def test_the_travel_assistant_hands_over_to_each_specialist_and_back(chat):
+    thread = chat("travel")
+    assert thread.say("I need a flight and a hotel in Beijing").node == "flights"
+    assert thread.decide("approve").current_args["hotel_name"] == "Turing Hotel Beijing"
+    thread.decide("reject")
+    assert [name for name in thread.tools if name.startswith("transfer")] == [
+        f"transfer_to_{node}" for node in ("flights", "concierge", "hotels", "concierge")
+    ]
+    assert [effect.tool for effect in thread.effects] == ["book_flight"]

@@ -6,17 +6,18 @@ import type { Route } from "./routing";
 
 export type LineEdge = Edge<{ edge: OutlineEdge; route: Route }, "line">;
 
-export const EdgeLine = memo(function EdgeLine({ data, selected }: EdgeProps<LineEdge>) {
+export const EdgeLine = memo(function EdgeLine({ id, data, selected }: EdgeProps<LineEdge>) {
   const { edge, route } = data!;
   const caption = captionOf(edge);
   return (
-    <g className="edge" data-kind={edge.kind} data-back={route.back || undefined} data-implied={edge.implied || undefined}>
-      <BaseEdge path={route.path} interactionWidth={18} />
+    <g className="edge" data-edge={id} data-kind={edge.kind} data-back={route.back || undefined} data-implied={edge.implied || undefined}>
+      <BaseEdge path={route.path} interactionWidth={26} />
       <polygon points={route.arrow} />
       {caption && (
         <EdgeLabelRenderer>
           <span
             className="edge-label nopan"
+            data-edge={id}
             data-kind={edge.kind}
             data-selected={selected || undefined}
             title={caption}

@@ -1,0 +1,129 @@
+/** Choosing a flow, and what can be done to its file. */
+import { Copy, Download, Ellipsis, FilePlus2, Pencil, Trash2, Upload } from "lucide-react";
+import { useContext, useId, useRef, useState } from "react";
+
+import { apiUrl, postJson, t } from "../shared";
+import { OpenFlow, useCatalog } from "./state/context";
+import { messageOf } from "./state/server";
+import { Dialog, NameField } from "./widgets/Dialog";
+import { IconButton } from "./widgets/IconButton";
+
+export interface FlowMenuProps {
+  flow: string | null;
+  /** Null opens whichever flow is left. */
+  onOpen: (flow: string | null) => void;
+  onRefusal: (message: string) => void;
+}
+
+type Asking = "create" | "duplicate" | "rename" | "delete";
+
+function base64Of(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+}
+
+function FileDialog({ asking, flow, ...dialog }: { asking: Asking; flow: string } & Pick<Parameters<typeof Dialog>[0], "onSubmit" | "onClose">) {
+  const { examples } = useCatalog();
+  switch (asking) {
+    case "create":
+      return (
+        <Dialog title={t("New flow")} action={t("Create")} {...dialog}>
+          <NameField />
+          <label>
+            {t("Start from")}
+            <select className="bl-input" name="example">
+              <option value="">{t("A blank flow")}</option>
+              {examples.map((example) => (
+                <option key={example}>{example}</option>
+              ))}
+            </select>
+          </label>
+        </Dialog>
+      );
+    case "duplicate":
+      return (
+        <Dialog title={t("Duplicate {name}", { name: flow })} action={t("Duplicate")} {...dialog}>
+          <NameField name={`${flow}_copy`} />
+        </Dialog>
+      );
+    case "rename":
+      return (
+        <Dialog title={t("Rename {name}", { name: flow })} action={t("Rename")} {...dialog}>
+          <NameField name={flow} />
+        </Dialog>
+      );
+    case "delete":
+      return (
+        <Dialog title={t("Delete {name}?", { name: flow })} action={t("Delete")} {...dialog}>
+          <p>{t("The file, its tests and its layout move to .branchline/trash. Its threads stay.")}</p>
+        </Dialog>
+      );
+  }
+}
+
+export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
+  const { flows } = useCatalog();
+  const keeper = useContext(OpenFlow)?.keeper;
+  const [asking, ask] = useState<Asking>();
+  const picker = useRef<HTMLInputElement>(null);
+  const menuId = useId();
+
+  const act = async (action: Asking | "upload", values: object) => {
+    await keeper?.flush();
+    onOpen(await postJson<string | null>(`/design/${action}`, values));
+  };
+  const submit = (action: Asking, { name, example }: Record<string, string>) =>
+    act(action, action === "create" ? { name, example: example || null } : { flow, name });
+  const upload = async (file: File) => act("upload", { name: file.name, content: await base64Of(file) });
+  const download = async () => {
+    await keeper?.flush();
+    Object.assign(document.createElement("a"), { href: apiUrl("/design/download", { flow }), download: "" }).click();
+  };
+  const items = [
+    [t("Duplicate…"), Copy, () => ask("duplicate"), flow],
+    [t("Rename…"), Pencil, () => ask("rename"), flow],
+    [t("Upload…"), Upload, () => picker.current!.click(), true],
+    [t("Download"), Download, () => void download(), flow],
+    [t("Delete…"), Trash2, () => ask("delete"), flow],
+  ] as const;
+
+  return (
+    <div className="row flow-menu">
+      {flow && (
+        <select className="bl-input" aria-label={t("Open flow")} value={flow} onChange={({ target }) => onOpen(target.value)}>
+          {[...new Set([...flows, flow])].map((id) => (
+            <option key={id}>{id}</option>
+          ))}
+        </select>
+      )}
+      <button type="button" className="bl-button" aria-label={t("New flow")} onClick={() => ask("create")}>
+        <FilePlus2 size={15} aria-hidden />
+        <span className="optional">{t("New flow")}</span>
+      </button>
+      <IconButton icon={Ellipsis} label={t("More for this file")} popoverTarget={menuId} />
+      <div id={menuId} className="menu" popover="auto" onClick={({ currentTarget }) => currentTarget.hidePopover()}>
+        {items.map(([label, Icon, onClick, isPossible]) => (
+          <button key={label} type="button" disabled={!isPossible} onClick={onClick}>
+            <Icon size={15} aria-hidden />
+            {label}
+          </button>
+        ))}
+      </div>
+      <input
+        ref={picker}
+        type="file"
+        accept=".yaml,.yml"
+        hidden
+        onChange={({ target }) => {
+          if (target.files?.[0]) upload(target.files[0]).catch((error) => onRefusal(messageOf(error)));
+          target.value = "";
+        }}
+      />
+      {asking && <FileDialog asking={asking} flow={flow ?? ""} onSubmit={(values) => submit(asking, values)} onClose={() => ask(undefined)} />}
+    </div>
+  );
+}

@@ -1,0 +1,164 @@
+import "@xyflow/react/dist/base.css";
+import "../../graph/graph.css";
+import "./canvas.css";
+
+import { Background, ReactFlow, type ReactFlowProps, useConnection, useReactFlow, useViewportStore } from "@xyflow/react";
+import { WandSparkles } from "lucide-react";
+import { type DragEvent, memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
+
+import type { LineEdge } from "../../graph/EdgeLine";
+import { boxesOf, EDGE_TYPES, NODE_TYPES } from "../../graph/elements";
+import { frame } from "../../graph/framing";
+import { type Point, sizeOf } from "../../graph/layout";
+import type { Progress } from "../../graph/lights";
+import { type CardNode, SetInterrupt, type Side } from "../../graph/NodeCard";
+import { edgesById, END, START } from "../../graph/outline";
+import { ZoomButtons } from "../../graph/ZoomButtons";
+import { t, useColorMode } from "../../shared";
+import { useCatalog, useEditor, useEditorState } from "../state/context";
+import type { Editor, Selection } from "../state/editor";
+import { addNode, connect, reconnect } from "./actions";
+import { DRAGGED_TYPE } from "./Palette";
+import { useElements } from "./useElements";
+
+const READABLE_ZOOM = 0.7;
+const GRID: [number, number] = [4, 4];
+const MULTI_SELECT_KEYS = ["Control", "Meta"];
+const NO_ATTRIBUTION = { hideAttribution: true };
+
+function handlersFor(editor: Editor): ReactFlowProps<CardNode, LineEdge> {
+  const select = (kind: keyof Selection, changes: { id: string; selected: boolean }[]) => {
+    if (changes.length === 0) return;
+    const chosen = new Set(editor.state.selection[kind]);
+    changes.forEach(({ id, selected }) => (selected ? chosen.add(id) : chosen.delete(id)));
+    editor.select({ ...editor.state.selection, [kind]: [...chosen] });
+  };
+  let drags = 0;
+  return {
+    onNodeDragStart: () => drags++,
+    onNodesChange: (changes) => {
+      select("nodes", changes.getByType("select"));
+      const moved = changes.getByType("position").flatMap(({ id, position }): [string, Point][] => {
+        const old = editor.state.positions.get(id);
+        return position && (position.x !== old?.x || position.y !== old.y) ? [[id, position]] : [];
+      });
+      if (moved.length > 0) editor.move(moved, `drag ${drags}`);
+    },
+    onEdgesChange: (changes) => select("edges", changes.getByType("select")),
+    onNodeClick: () => editor.select(editor.state.selection),
+    onConnect: ({ source, target }) => connect(editor, source, target),
+    onReconnect: (line, { source, target }) => reconnect(editor, line.data!.edge, source, target),
+    isValidConnection: ({ source, target }) => source !== START || target !== END,
+  };
+}
+
+/** Frames the graph when it opens or its pane changes width, and brings an inspected node into view. */
+function useFraming() {
+  const editor = useEditor();
+  const { setViewport, getViewport, setCenter } = useReactFlow();
+  const width = useViewportStore((pane) => pane.width);
+  const height = useViewportStore((pane) => pane.height);
+  const inspected = useEditorState((state) => state.inspected);
+  const isEmpty = useEditorState((state) => state.outline.nodes.length === 0);
+
+  const reframe = useCallback(() => {
+    const { outline, positions, selection } = editor.state;
+    if (!width || !height || isEmpty) return;
+    const boxes = boxesOf(outline, positions, "down");
+    const focus = boxes.get(selection.nodes[0]) ?? boxes.get(START)!;
+    void setViewport(frame([...boxes.values()], [focus], { width, height }, READABLE_ZOOM));
+  }, [editor, width, height, isEmpty, setViewport]);
+  const framedWidth = useRef(0);
+  useEffect(() => {
+    if (framedWidth.current !== width) reframe();
+    framedWidth.current = height && !isEmpty ? width : 0;
+  }, [reframe, width, height, isEmpty]);
+
+  const revealed = useRef(inspected);
+  useEffect(() => {
+    const at = inspected[0] === "nodes" && editor.state.positions.get(String(inspected[1]));
+    if (revealed.current === inspected || !at) return;
+    revealed.current = inspected;
+    const [{ x, y, zoom }, size] = [getViewport(), sizeOf(String(inspected[1]), "down")];
+    const centre = { x: at.x + size.width / 2, y: at.y + size.height / 2 };
+    const [left, top] = [centre.x * zoom + x, centre.y * zoom + y];
+    if (left < 0 || left > width || top < 0 || top > height) void setCenter(centre.x, centre.y, { zoom });
+  }, [editor, inspected, width, height, getViewport, setCenter]);
+  return reframe;
+}
+
+export const Canvas = memo(function Canvas({ progress }: { progress: Progress | null }) {
+  const editor = useEditor();
+  const { starters } = useCatalog();
+  const unreadable = useEditorState((state) => state.unreadable);
+  const [aimedAt, setAimedAt] = useState<string>();
+  const { nodes, edges } = useElements(progress, aimedAt);
+  const handlers = useMemo(() => handlersFor(editor), [editor]);
+  const { screenToFlowPosition } = useReactFlow();
+  const seeking = useConnection((connection) => connection.fromHandle?.type);
+  const reframe = useFraming();
+  const setInterrupt = useCallback(
+    (node: string, side: Side, on: boolean) => editor.apply([{ do: "set_interrupt", node, side, on }]),
+    [editor],
+  );
+
+  const edgeUnder = (event: DragEvent) => (event.target as Element).closest<HTMLElement>("[data-edge]")?.dataset.edge;
+  const aim = (event: DragEvent) => {
+    if (!event.dataTransfer.types.includes(DRAGGED_TYPE)) return;
+    event.preventDefault();
+    setAimedAt(edgeUnder(event));
+  };
+  const drop = (event: DragEvent) => {
+    const type = event.dataTransfer.getData(DRAGGED_TYPE);
+    setAimedAt(undefined);
+    if (!Object.hasOwn(starters, type)) return;
+    event.preventDefault();
+    const [{ x, y }, size] = [screenToFlowPosition({ x: event.clientX, y: event.clientY }), sizeOf(type, "down")];
+    const onto = edgesById(editor.state.outline.edges).get(edgeUnder(event) ?? "");
+    addNode(editor, starters[type], { x: x - size.width / 2, y: y - size.height / 2 }, onto);
+  };
+
+  return (
+    <div className="canvas" data-seeking={seeking} onDragEnter={aim} onDragOver={aim} onDrop={drop} onDragLeave={() => setAimedAt(undefined)}>
+      <SetInterrupt value={setInterrupt}>
+        <ReactFlow
+          className="flow-graph down"
+          aria-label={t("Canvas")}
+          inert={unreadable}
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
+          forceColorMode={useColorMode()}
+          deleteKeyCode={null}
+          panActivationKeyCode={null}
+          multiSelectionKeyCode={MULTI_SELECT_KEYS}
+          connectOnClick={false}
+          zoomOnDoubleClick={false}
+          reconnectRadius={12}
+          minZoom={0.05}
+          snapToGrid
+          snapGrid={GRID}
+          onlyRenderVisibleElements
+          proOptions={NO_ATTRIBUTION}
+          {...handlers}
+        >
+          <Background gap={20} color="var(--bl-border)" size={1.5} />
+          <ZoomButtons>
+            <button
+              type="button"
+              onClick={() => {
+                editor.tidy();
+                reframe();
+              }}
+            >
+              <WandSparkles size={14} aria-hidden />
+              {t("Tidy up")}
+            </button>
+          </ZoomButtons>
+        </ReactFlow>
+      </SetInterrupt>
+      {unreadable && <p className="canvas-stale">{t("The YAML cannot be read. Fix it, or undo, to use the canvas again.")}</p>}
+    </div>
+  );
+});

@@ -1,0 +1,91 @@
+/** The form of one model. Keys that are rarely needed wait as buttons until they are set or asked for. */
+import { Plus, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+
+import { t } from "../../shared";
+import { useEditorState } from "../state/context";
+import { keysOf, startsWith } from "../state/data";
+import { IconButton } from "../widgets/IconButton";
+import { Field, ProblemsAt } from "./Field";
+import { helpOf, labelOf, type Schema } from "./schema";
+import type { ControlProps } from "./slot";
+
+// Only which keys come first. A key that is not named here has its form all the same.
+const EVERYDAY = ["name", "type", "description", "examples", "args", "message", "impact", "approval", "match", "text", "calls"];
+const FEW_KEYS = 3;
+
+/** A node's own keys, which the schema lists after its `type`, or else the everyday ones. */
+function leadingKeys({ properties = {}, required = [] }: Schema, isNode: boolean): string[] {
+  const keys = Object.keys(properties);
+  if (properties.type?.const) {
+    const choosesItsWay = required.some((key) => properties[key].propertyNames?.["x-role"] === "node");
+    return [...keys.slice(keys.indexOf("type") + 1), ...(isNode && !choosesItsWay ? ["next"] : [])];
+  }
+  if (keys.length <= FEW_KEYS) return keys;
+  return keys.filter((key) => required.includes(key) || (EVERYDAY.includes(key) && !(key === "description" && properties.default)));
+}
+
+export function ObjectForm({ schema, slot, label, required, except = [] }: ControlProps & { except?: string[] }) {
+  const properties = schema.properties!;
+  const present = keysOf(slot.value);
+  const problems = useEditorState((state) => state.draft.problems);
+  const faulty = problems.filter(({ path }) => startsWith(path, slot.path)).map(({ path }) => path[slot.path.length]);
+  const leading = leadingKeys(schema, slot.path.length === 2);
+  const keys = [...new Set([...(properties.type?.const ? leading : []), ...Object.keys(properties)])].filter(
+    (key) => !except.includes(key) && properties[key].const === undefined,
+  );
+
+  // Once shown, a key stays in its place, so that emptying it does not pull the form from under the pointer.
+  const [kept, keep] = useState<string[]>([]);
+  const due = keys.filter((key) => leading.includes(key) || present.includes(key) || faulty.includes(key));
+  const shown = [...new Set([...kept, ...due])];
+  if (shown.length > kept.length) keep(shown);
+
+  const form = useRef<HTMLDivElement>(null);
+  const [asked, ask] = useState<string>();
+  useEffect(() => {
+    const field = [...form.current!.querySelectorAll(":scope > .field")].at(-1);
+    if (asked) field?.querySelector<HTMLElement>("textarea, input, select, button")?.focus();
+  }, [asked]);
+
+  return (
+    <div ref={form} className="object" role="group" aria-label={label}>
+      {shown.map((key) => (
+        <Field key={key} schema={properties[key]} slot={slot.child(key)} label={labelOf(key)} required={schema.required?.includes(key)} />
+      ))}
+      {present
+        .filter((key) => !Object.hasOwn(properties, key) && faulty.includes(key))
+        .map((key) => (
+          <div key={key} className="row stray">
+            <ProblemsAt path={[...slot.path, key]} />
+            <IconButton icon={X} label={t("Remove {name}", { name: key })} onClick={() => slot.child(key).set(undefined)} />
+          </div>
+        ))}
+      <div className="more">
+        {keys
+          .filter((key) => !shown.includes(key))
+          .map((key) => (
+            <button
+              key={key}
+              type="button"
+              title={helpOf(properties[key])}
+              aria-label={t("Set {name}", { name: labelOf(key) })}
+              onClick={() => {
+                keep([...shown, key]);
+                ask(key);
+              }}
+            >
+              <Plus size={12} aria-hidden />
+              {labelOf(key)}
+            </button>
+          ))}
+        {!required && slot.value !== undefined && (
+          <button type="button" onClick={() => slot.set(undefined)}>
+            <X size={12} aria-hidden />
+            {t("Remove {name}", { name: label })}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+/** Reading the flow's JSON Schema, from which every form is made. */
+import { t } from "../../shared";
+import { isMapping, type Json, type Mapping } from "../state/data";
+
+export interface Schema {
+  type?: string;
+  description?: string;
+  default?: Json;
+  const?: Json;
+  enum?: Json[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+  additionalProperties?: Schema | boolean;
+  propertyNames?: Schema;
+  items?: Schema;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  "x-role"?: string;
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+}
+
+/** The schema with its references followed, and "or null" dropped: a form leaves such a key out. */
+export function resolved(schema: Schema, definitions = schema.$defs ?? {}): Schema {
+  const inner = (part: Schema) => resolved(part, definitions);
+  const { $ref, anyOf, oneOf, ...own } = schema;
+  if ($ref) return { ...inner(definitions[$ref.split("/").at(-1)!]), ...own };
+  const options = (anyOf ?? oneOf)?.filter((option) => option.type !== "null").map(inner);
+  if (options) return options.length === 1 ? { ...options[0], ...own } : { ...own, anyOf: options };
+  const { properties, items, additionalProperties: values } = own;
+  if (properties) own.properties = Object.fromEntries(Object.entries(properties).map(([key, part]) => [key, inner(part)]));
+  if (items) own.items = inner(items);
+  if (typeof values === "object") own.additionalProperties = inner(values);
+  return own;
+}
+
+/** What each value of a mapping must be. */
+export function valuesOf(schema: Schema): Schema {
+  return typeof schema.additionalProperties === "object" ? schema.additionalProperties : {};
+}
+
+export function nodeSchema(flow: Schema): Schema {
+  return valuesOf(flow.properties!.nodes);
+}
+
+/** The options of a union that their `type` key chooses between. Empty for any other schema. */
+export function taggedOptions(schema: Schema): Map<string, Schema> {
+  const tagged = (schema.anyOf ?? []).filter((option) => option.properties?.type?.const);
+  return new Map(tagged.map((option) => [String(option.properties!.type.const), option]));
+}
+
+/** For a union whose short form is one key of its long form, as `string` is short for `{type: string}`. */
+export function shorthandOf({ anyOf = [] }: Schema): { long: Schema; key: string } | undefined {
+  const [short, long] = [anyOf.find((option) => option.enum), anyOf.find((option) => option.properties)];
+  const key = Object.entries(long?.properties ?? {}).find(([, part]) => short && String(part.enum) === String(short.enum));
+  return long && key && { long, key: key[0] };
+}
+
+const ACRONYMS = /\b(llm|http|mcp|url|json)\b/g;
+
+/** Translations of keys are filed under `key:NAME`, since the bare words mean other things elsewhere in the app. */
+export function labelOf(key: string): string {
+  const filed = `key:${key}`;
+  if (t(filed) !== filed) return t(filed);
+  const words = key.replaceAll("_", " ").replace(ACRONYMS, (word) => word.toUpperCase());
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function helpOf(schema: Schema): string {
+  return schema.description ? t(schema.description) : "";
+}
+
+/** The least value of this shape. */
+export function blank(schema: Schema): Json {
+  if (schema.const !== undefined) return schema.const;
+  if (schema.anyOf) return blank(schema.anyOf[0]);
+  if (schema.enum) return schema.enum[0];
+  if (schema.type === "object") {
+    return Object.fromEntries((schema.required ?? []).map((key) => [key, blank(schema.properties![key])]));
+  }
+  return { array: [], boolean: false, integer: 0, number: 0 }[schema.type ?? ""] ?? "";
+}
+
+export function fits(schema: Schema, value: Json): boolean {
+  if (Array.isArray(value)) return schema.type === "array" && value.every((item) => fits(schema.items ?? {}, item));
+  if (isMapping(value)) return !schema.type || schema.type === "object";
+  return schema.type !== "array" && schema.type !== "object" && (schema.type === "boolean") === (typeof value === "boolean");
+}
+
+/** `value` in the shape of another option of its union, keeping the names that it holds. */
+export function converted(value: Json | undefined, from: Schema, to: Schema): Json | undefined {
+  const held = (item: Json, shape: Schema) => (isMapping(item) ? (shape.required ?? []).map((key) => item[key]) : item);
+  const items = isMapping(value) ? Object.keys(value) : [value ?? []].flat();
+  const names = items.flatMap((item) => held(item, from.items ?? from)).flat().filter((name) => typeof name === "string");
+  if (names.length === 0) return undefined;
+  if (to.type === "object") return Object.fromEntries(names.map((name) => [name, blank(valuesOf(to))]));
+  if (to.type !== "array") return names[0];
+  const key = to.items?.required?.[0];
+  return key ? names.map((name) => ({ [key]: name })) : [...new Set(names)];
+}
+
+/** A node as another type: it keeps the keys that both types have. */
+export function retyped(node: Json | undefined, to: Schema): Mapping {
+  const kept = Object.entries(isMapping(node) ? node : {}).filter(([key]) => key !== "type" && key in to.properties!);
+  return { ...(blank(to) as Mapping), ...Object.fromEntries(kept) };
+}

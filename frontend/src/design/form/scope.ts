@@ -1,0 +1,19 @@
+/** Offering the names that a template or a condition can use. */
+import { postJson } from "../../shared";
+import type { Path } from "../state/data";
+import type { Editor } from "../state/editor";
+
+export async function namesInScope(editor: Editor, path: Path): Promise<string[]> {
+  await editor.settled();
+  // Offers are a convenience, and the keeper reports an app that does not answer.
+  return postJson<string[]>("/design/names", { text: editor.state.text, path }).catch(() => []);
+}
+
+export function isInExpression(before: string): boolean {
+  return /\{[{%](?![^]*[}%]\})/.test(before);
+}
+
+/** The part of a name that has been typed just before the caret. */
+export function partialName(before: string): string {
+  return /[\p{L}\p{N}_.]*$/u.exec(before.slice(-200))![0];
+}

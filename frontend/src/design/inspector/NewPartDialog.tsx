@@ -1,0 +1,28 @@
+import { newLabel } from "../form/choices";
+import { t } from "../../shared";
+import { useEditor } from "../state/context";
+import { type Kind, SECTIONS } from "../state/data";
+import { Dialog, NameField } from "../widgets/Dialog";
+
+interface Props {
+  kind: Kind;
+  onAdded?: (name: string) => void;
+  onClose: () => void;
+}
+
+/** Asks for the name of a new field or tool. A tool then opens, because it needs more than a name. */
+export function NewPartDialog({ kind, onAdded, onClose }: Props) {
+  const editor = useEditor();
+  const add = async (typed: string) => {
+    const name = typed.trim().replace(/\s+/g, "_");
+    const refusal = await editor.attempt([{ do: "add", kind, name }]);
+    if (refusal) throw new Error(refusal);
+    onAdded?.(name);
+    if (kind === "tool" || !onAdded) editor.inspect([SECTIONS[kind], name]);
+  };
+  return (
+    <Dialog title={newLabel(kind)} action={t("Add")} onSubmit={({ name }) => add(name)} onClose={onClose}>
+      <NameField />
+    </Dialog>
+  );
+}

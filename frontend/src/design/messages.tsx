@@ -1,0 +1,82 @@
+/** What the designer has to say: about the file, about the flow's problems, and about the last action. */
+import { CircleCheck, TriangleAlert, X } from "lucide-react";
+import { useEffect } from "react";
+
+import { Mark, t } from "../shared";
+import { useEditor, useEditorState, useKeeper } from "./state/context";
+import type { Problem } from "./state/server";
+import { IconButton } from "./widgets/IconButton";
+
+const NOTICE_MS = 8000;
+const MOST_LISTED = 100;
+
+export function FileBanner() {
+  const keeper = useKeeper();
+  const { conflict, deleted, file } = useEditorState((state) => state.draft);
+  const offline = useEditorState((state) => state.offline);
+  if (!conflict && !deleted && !offline) return null;
+  return (
+    <div className="banner" role="alert">
+      <TriangleAlert size={16} aria-hidden />
+      {offline ? (
+        <p>{t("The app does not answer. Keep this page open: your edits are sent when it is back.")}</p>
+      ) : deleted ? (
+        <p>{t("{file} is no longer on disk. Save to write it again.", { file })}</p>
+      ) : (
+        <>
+          <p>{t("{file} changed on disk, in lines that you changed too. The version that you do not keep is set aside.", { file })}</p>
+          <button type="button" className="bl-button" onClick={() => void keeper.discard()}>
+            {t("Take the file")}
+          </button>
+          <button type="button" className="bl-button" onClick={() => void keeper.save(true)}>
+            {t("Save my draft")}
+          </button>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function ProblemList({ onPick }: { onPick: (problem: Problem) => void }) {
+  const problems = useEditorState((state) => state.draft.problems);
+  return (
+    <section className="problems" aria-label={t("Problems")}>
+      {problems.length === 0 && (
+        <p>
+          <CircleCheck size={15} aria-hidden />
+          {t("No problems")}
+        </p>
+      )}
+      {problems.slice(0, MOST_LISTED).map((problem, index) => (
+        <button key={index} type="button" title={problem.hint} onClick={() => onPick(problem)}>
+          {problem.severity === "error" ? (
+            <Mark kind="error" label={t("Error")} />
+          ) : (
+            <TriangleAlert size={15} role="img" aria-label={t("Warning")} />
+          )}
+          <b>{problem.path.slice(problem.path[0] === "nodes" ? 1 : 0, 2).join(".")}</b>
+          <span>{problem.message}</span>
+          <small>{t("line {n}", { n: problem.line })}</small>
+        </button>
+      ))}
+    </section>
+  );
+}
+
+export function Notice() {
+  const editor = useEditor();
+  const notice = useEditorState((state) => state.notice);
+  useEffect(() => {
+    if (!notice) return;
+    const timer = setTimeout(() => editor.update({ notice: null }), NOTICE_MS);
+    return () => clearTimeout(timer);
+  }, [editor, notice]);
+  if (!notice) return null;
+  return (
+    <div className="notice" role={notice.isError ? "alert" : "status"}>
+      {notice.isError && <Mark kind="error" />}
+      {notice.text}
+      <IconButton icon={X} label={t("Close")} onClick={() => editor.update({ notice: null })} />
+    </div>
+  );
+}

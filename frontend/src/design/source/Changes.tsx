@@ -1,0 +1,79 @@
+/** The draft against the file and against git, and the versions that were set aside. */
+import { useEffect, useState } from "react";
+
+import { getJson, language, t } from "../../shared";
+import { useEditor, useEditorState, useKeeper } from "../state/context";
+import { type Changes as Found, messageOf } from "../state/server";
+
+const HEADER_LINES = 2;
+
+function Difference({ text, label }: { text: string; label: string }) {
+  return (
+    <pre className="difference" role="group" aria-label={label}>
+      {text
+        .replace(/\n$/, "")
+        .split("\n")
+        .slice(HEADER_LINES)
+        .map((line, index) => (
+          <span key={index} data-sign={line[0]}>
+            {line}
+          </span>
+        ))}
+    </pre>
+  );
+}
+
+export function Changes() {
+  const [editor, keeper] = [useEditor(), useKeeper()];
+  const draft = useEditorState((state) => state.draft);
+  const [found, setFound] = useState<Found>();
+  useEffect(() => {
+    const asking = new AbortController();
+    getJson<Found>("/design/changes", { flow: editor.flow }, asking.signal).then(setFound, (error) => {
+      if (!asking.signal.aborted) editor.tell(messageOf(error), true);
+    });
+    return () => asking.abort();
+  }, [editor, draft]);
+  if (!found) return null;
+
+  const unsaved = draft.conflict ? t("On disk (−) and your draft (+)") : t("Not saved yet");
+  const committed = t("Since the last commit");
+  return (
+    <div className="changes" tabIndex={0}>
+      {found.unsaved && (
+        <section>
+          <div className="row">
+            <h2>{unsaved}</h2>
+            {!draft.deleted && !draft.conflict && (
+              <button type="button" className="bl-button" onClick={() => void keeper.discard()}>
+                {t("Discard")}
+              </button>
+            )}
+          </div>
+          <Difference text={found.unsaved} label={unsaved} />
+        </section>
+      )}
+      <section>
+        <h2>{committed}</h2>
+        {found.against_head && <Difference text={found.against_head} label={committed} />}
+        {found.against_head === "" && <p className="help">{t("The flow is the same as in git HEAD.")}</p>}
+        {found.against_head === null && <p className="help">{t("The flows folder is not in a git repository.")}</p>}
+      </section>
+      {found.set_aside.length > 0 && (
+        <section>
+          <h2>{t("Versions set aside")}</h2>
+          {found.set_aside.map(({ when, what, text }) => (
+            <div key={when} className="row">
+              <span>
+                {what === "draft" ? t("Your draft") : t("The file")}, {new Date(when).toLocaleString(language())}
+              </span>
+              <button type="button" className="bl-button" onClick={() => editor.setText(text)}>
+                {t("Restore")}
+              </button>
+            </div>
+          ))}
+        </section>
+      )}
+    </div>
+  );
+}

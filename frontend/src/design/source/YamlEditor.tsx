@@ -1,0 +1,21 @@
+import { useEffect, useRef, useState } from "react";
+
+import { t } from "../../shared";
+import { useEditor } from "../state/context";
+import type { Problem } from "../state/server";
+import type { YamlView } from "./yamlView";
+
+/** The cursor goes to each new `wanted` problem. */
+export function YamlEditor({ wanted }: { wanted?: Problem }) {
+  const editor = useEditor();
+  const host = useRef<HTMLDivElement>(null);
+  const [view, setView] = useState<YamlView | null>(null);
+  useEffect(() => {
+    // CodeMirror is as large as the rest of the page, so it loads when it is first shown.
+    const made = import("./yamlView").then(({ yamlView }) => host.current && yamlView(editor, host.current, t("The flow as YAML")));
+    void made.then(setView);
+    return () => void made.then((view) => view?.destroy());
+  }, [editor]);
+  useEffect(() => wanted && view?.goTo(wanted.line, wanted.column), [view, wanted]);
+  return <div ref={host} className="yaml" />;
+}

@@ -1,0 +1,244 @@
+/**
+ * One open flow. Its text is the truth: the canvas and the forms send edits, and the server answers with the new text.
+ * Edits wait in a queue and are applied one at a time to the newest text, so none is lost or overtakes another.
+ */
+import { autoLayout, completeLayout, type Point, type Positions } from "../../graph/layout";
+import { edgesById, type Outline } from "../../graph/outline";
+import { postJson, Unreachable } from "../../shared";
+import { type Edit, foresee, type Json, type Path, pathAfter } from "./data";
+import { History } from "./history";
+import { type Draft, messageOf, type Reading } from "./server";
+
+export interface Selection {
+  nodes: string[];
+  edges: string[];
+}
+
+interface Snapshot {
+  text: string;
+  positions: Positions;
+  /** Someone placed nodes by hand, so the positions are kept in a file. */
+  pinned: boolean;
+}
+
+export interface State extends Snapshot {
+  /** With the waiting edits foreseen. While `unreadable`, both are those of the last text that could be read. */
+  data: Json;
+  outline: Outline;
+  unreadable: boolean;
+  draft: Draft;
+  /** Some change has not reached the server's draft yet. */
+  behind: boolean;
+  offline: boolean;
+  selection: Selection;
+  /** The part of the flow that the inspector shows. Each new object is a new request to go there. */
+  inspected: Path;
+  /** Counts changes of the selection. A rename is not one, so a node's form keeps its focus through it. */
+  selections: number;
+  notice: { text: string; isError: boolean } | null;
+  canUndo: boolean;
+  canRedo: boolean;
+}
+
+interface Job {
+  edits: Edit[];
+  group?: string;
+  /** More changes to make in the same step, once the edits have succeeded. */
+  also?: (state: State) => Partial<State>;
+  finish: (refusal: string | null) => void;
+}
+
+export const NOTHING: Selection = { nodes: [], edges: [] };
+const RETRY_MS = 1000;
+
+export function positionsIn(draft: Draft): Pick<State, "positions" | "pinned"> {
+  const positions = new Map(Object.entries(draft.positions).map(([name, [x, y]]) => [name, { x, y }]));
+  return { positions, pinned: positions.size > 0 };
+}
+
+export class Editor {
+  state: State;
+  private listeners = new Set<() => void>();
+  private history = new History<Snapshot>();
+  private jobs: Job[] = [];
+  private running: Job | undefined;
+  private working: Promise<void> | undefined;
+  private read: Pick<Reading, "text" | "data">;
+
+  constructor(
+    readonly flow: string,
+    draft: Draft,
+    reading: Reading,
+  ) {
+    this.read = reading;
+    this.state = {
+      ...positionsIn(draft),
+      ...this.history.offers,
+      text: draft.text,
+      draft,
+      data: reading.data,
+      outline: { nodes: [], edges: [] },
+      unreadable: false,
+      behind: false,
+      offline: false,
+      selection: NOTHING,
+      inspected: ["nodes"],
+      selections: 0,
+      notice: null,
+    };
+    this.show(reading);
+  }
+
+  subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  };
+
+  update(change: Partial<State>): void {
+    const state = { ...this.state, ...change, ...this.history.offers };
+    this.state = { ...state, behind: this.jobs.length > 0 || state.text !== state.draft.text };
+    this.listeners.forEach((listener) => listener());
+  }
+
+  tell(text: string, isError = false): void {
+    this.update({ notice: { text, isError } });
+  }
+
+  get waitingEdits(): Edit[] {
+    return this.jobs.flatMap((job) => job.edits);
+  }
+
+  /** Make these edits as one step, or none of them. Resolves to the reason if they were refused. */
+  attempt(edits: Edit[], options: Pick<Job, "group" | "also"> = {}): Promise<string | null> {
+    return new Promise((finish) => {
+      const last = this.jobs.at(-1);
+      // A later value for the same box makes the one that still waits needless.
+      if (options.group && last?.group === options.group && last !== this.running) this.jobs.pop()!.finish(null);
+      this.jobs.push({ edits, finish, ...options });
+      this.update({ data: edits.reduce(foresee, this.state.data) });
+      void this.settled();
+    });
+  }
+
+  /** Like `attempt`, showing a refusal as a notice. */
+  apply(edits: Edit[], options: Pick<Job, "group" | "also"> = {}): void {
+    void this.attempt(edits, options).then((refusal) => refusal && this.tell(refusal, true));
+  }
+
+  setText(text: string, group?: string): void {
+    if (text === this.state.text) return;
+    this.history.record(this.snapshot(), group);
+    this.update({ text });
+    void this.settled();
+  }
+
+  /** `gesture` names one drag, or one run of arrow keys. */
+  move(moved: Iterable<[string, Point]>, gesture: string): void {
+    this.history.record(this.snapshot(), gesture);
+    this.update({ positions: new Map([...this.state.positions, ...moved]), pinned: true });
+  }
+
+  tidy(): void {
+    this.history.record(this.snapshot());
+    this.update({ positions: autoLayout(this.state.outline, "down"), pinned: false });
+  }
+
+  select(selection: Selection): void {
+    const isEmpty = selection.nodes.length + selection.edges.length === 0;
+    this.update(isEmpty ? { selection } : this.selecting(selection));
+  }
+
+  selecting(selection: Selection): Partial<State> {
+    const isSame = JSON.stringify(selection) === JSON.stringify(this.state.selection);
+    const selections = this.state.selections + (isSame ? 0 : 1);
+    return { selection, selections, inspected: ["nodes", ...selection.nodes.slice(0, 1)] };
+  }
+
+  inspect(path: Path): void {
+    const isNode = path[0] === "nodes" && path.length > 1;
+    this.update({ ...(isNode && this.selecting({ nodes: [String(path[1])], edges: [] })), inspected: [...path] });
+  }
+
+  async travel(way: "undo" | "redo"): Promise<void> {
+    if (this.jobs.length > 0) await this.settled();
+    const snapshot = this.history.travel(way, this.snapshot());
+    if (!snapshot) return;
+    // Until the old text has been read, the canvas still shows nodes that the old positions lack.
+    this.update({ ...snapshot, positions: new Map([...this.state.positions, ...snapshot.positions]) });
+    await this.settled();
+  }
+
+  /** Resolves when every edit is in the text, and the text is on the canvas. */
+  settled(): Promise<void> {
+    if (this.jobs.length === 0 && this.read.text === this.state.text) return Promise.resolve();
+    return (this.working ??= this.work());
+  }
+
+  private snapshot(): Snapshot {
+    const { text, positions, pinned } = this.state;
+    return { text, positions, pinned };
+  }
+
+  private async work(): Promise<void> {
+    do await this.step();
+    while (this.jobs.length > 0 || this.read.text !== this.state.text);
+    this.working = undefined;
+  }
+
+  private async step(): Promise<void> {
+    const [job, text] = [(this.running = this.jobs.at(0)), this.state.text];
+    let reading: Reading & { refusal?: string };
+    try {
+      reading = await postJson("/design/edit", { text, edits: job?.edits ?? [] });
+    } catch (error) {
+      if (error instanceof Unreachable) {
+        this.update({ offline: true });
+        return new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+      if (!job) this.tell(messageOf(error), true);
+      reading = { text, data: null, outline: null, refusal: messageOf(error) };
+    }
+    // The text changed meanwhile, so the same edits are made again on the new one.
+    if (text !== this.state.text) return;
+    if (job) this.jobs.shift();
+    if (reading.text !== text) this.history.record(this.snapshot(), job?.group);
+    const done = reading.refusal ? undefined : job;
+    // What was typed while a rename was on its way is meant for the renamed part.
+    const followed = (path: Path) => (done?.edits ?? []).reduce((now, edit) => pathAfter(edit, now), path);
+    for (const later of this.jobs) {
+      later.edits = later.edits.map((edit) => ("path" in edit ? { ...edit, path: followed(edit.path) } : edit));
+    }
+    this.show(reading, { inspected: followed(this.state.inspected), ...done?.also?.(this.state) });
+    job?.finish(reading.refusal ?? null);
+  }
+
+  private show({ text, data, outline }: Reading, also: Partial<State> = {}): void {
+    this.read = { text, data: outline ? data : this.read.data };
+    const shown = { text, unreadable: !outline, data: this.waitingEdits.reduce(foresee, this.read.data) };
+    if (!outline) return this.update(shown);
+    const { positions, selection } = { ...this.state, ...also };
+    const renamed = renamedNodes(this.state.outline, outline);
+    const carried = [...renamed].map(([old, name]) => [name, positions.get(old)!] as const);
+    const edges = edgesById(outline.edges);
+    this.update({
+      ...shown,
+      ...also,
+      outline,
+      positions: completeLayout(outline, carried.length ? new Map([...positions, ...carried]) : positions),
+      selection: {
+        nodes: selection.nodes
+          .map((name) => renamed.get(name) ?? name)
+          .filter((name) => outline.nodes.some((node) => node.name === name)),
+        edges: selection.edges.filter((id) => edges.has(id)),
+      },
+    });
+  }
+}
+
+/** A name that took another's place in the list is a rename, however it was made. The node then stays where it is. */
+function renamedNodes(before: Outline, after: Outline): Map<string, string> {
+  if (before.nodes.length !== after.nodes.length) return new Map();
+  const pairs = before.nodes.map((node, index) => [node.name, after.nodes[index].name] as const);
+  const changed = pairs.filter(([old, name]) => old !== name);
+  return new Map(changed.length === 1 ? changed : []);
+}

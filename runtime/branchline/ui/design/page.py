@@ -1,0 +1,48 @@
+"""The Design page: one component, with the Try panel beside it when that is asked for."""
+
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from branchline.language.loading import load_text
+from branchline.language.problems import FlowError
+from branchline.service.drafts import Drafts
+from branchline.ui import components, refusals, session, theme
+from branchline.ui.design.permission import require_designer
+from branchline.ui.run import try_panel
+from branchline.ui.words import t
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+_KEY = "design"
+_TRY_PANEL_PIXELS = 380
+
+
+def show_design_page() -> None:
+    workspace = session.workspace()
+    require_designer(workspace)
+    opened = (st.session_state.get(_KEY) or {}).get("open") or {}
+    if opened and st.query_params.get("flow") != opened["flow"]:
+        st.query_params["flow"] = opened["flow"]
+
+    row = st.container(key="design-page", horizontal=True, wrap=False)
+    designer, progress = row.container(key="design-main", width="stretch"), None
+    if opened.get("trial"):
+        with row.container(key="design-try", width=_TRY_PANEL_PIXELS), refusals.shown():
+            progress = _try(workspace, opened["flow"])
+    with designer:
+        data = {"flow": st.query_params.get("flow"), "progress": progress}
+        components.mount("design", "design", key=_KEY, data=data, default={"open": None}, on_open_change=lambda: None)
+
+
+def _try(workspace: "Workspace", flow_id: str) -> dict[str, Any] | None:
+    """Chat with the draft, and return where its run stands, for the canvas to light."""
+    draft = Drafts(workspace.flows, workspace.user).open(flow_id)
+    try:
+        flow = load_text(draft.text, draft.path)
+    except FlowError:
+        st.warning(t("Fix the errors under the canvas to try this flow."), icon=theme.ERROR.icon)
+        return None
+    view = try_panel(workspace, flow, key="try", height="var(--bl-page-height)")
+    return {"active": [pause.node for pause in view.pending] or view.next, "status": view.status} if view else None

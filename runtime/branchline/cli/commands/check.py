@@ -1,0 +1,92 @@
+"""`check`: every problem of some flows, for a person, an editor or GitHub."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from branchline.cli.options import Output, db_option, flows_option, with_output
+from branchline.errors import NotFound
+
+if TYPE_CHECKING:
+    from branchline.language.problems import Problem
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["full", "short", "github"]),
+    default="full",
+    help="full shows the source, short is one line each for editors, github annotates a pull request.",
+)
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--threads", is_flag=True, help="Also list the stored threads that these files could not continue.")
+@db_option
+@click.option("--user", default="local", show_default=True, help="With --threads, look at this user's threads.")
+@flows_option
+@with_output
+def check(
+    paths: tuple[str, ...],
+    style: str,
+    strict: bool,
+    threads: bool,
+    db: str | None,
+    user: str,
+    flows: str | None,
+    output: Output,
+) -> int:
+    """Find problems in flow files, without running their code. Default: the flows folder."""
+    from branchline.language import reporting
+    from branchline.language.checks import check_file
+    from branchline.language.problems import has_errors
+
+    by_file = {file: check_file(file) for file in _flow_files(paths, flows)}
+    # A subflow's problems come once, however many flows include it.
+    problems = list(dict.fromkeys(problem for found in by_file.values() for problem in found))
+    if threads:
+        problems += _stranded([file for file, found in by_file.items() if not has_errors(found)], db, flows, user)
+
+    def text() -> str:
+        render = {"full": reporting.with_source, "short": reporting.one_line, "github": reporting.github_annotation}
+        errors = sum(problem.severity == "error" for problem in problems)
+        counts = f"{reporting.counted(errors, 'error')}, {reporting.counted(len(problems) - errors, 'warning')}"
+        summary = f"Checked {reporting.counted(len(by_file), 'flow')}: {counts if problems else 'no problems'}."
+        return "\n".join([*map(render[style], problems), summary])
+
+    output.show({"problems": problems}, text)
+    return int(has_errors(problems) or (strict and bool(problems)))
+
+
+def _flow_files(paths: tuple[str, ...], flows: str | None) -> Iterator[Path]:
+    from branchline.service.folders import find_flow, flows_folder, list_flows
+
+    for path in map(Path, paths or [flows_folder(flows)]):
+        if path.is_dir():
+            if not (found := list_flows(path)):
+                raise NotFound(f"no .yaml or .yml flows in {path}")
+            yield from map(_near, found.values())
+        elif not path.stem.endswith(".test"):
+            yield path if path.exists() else _near(find_flow(flows_folder(flows), str(path)))
+
+
+def _near(path: Path) -> Path:
+    """Editors and GitHub want paths from the working folder."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _stranded(files: list[Path], db: str | None, flows: str | None, user: str) -> Iterator["Problem"]:
+    from branchline.language.problems import Problem
+    from branchline.service.workspace import Workspace
+
+    hint = "it still resumes and forks on the version that it started with"
+    with Workspace(db, flows=flows, user=user) as workspace:
+        for file in files:
+            for thread, reason in workspace.stranded(file).items():
+                message = f"thread {thread!r} could not continue on this file: {reason}"
+                yield Problem(str(file), 1, 1, 1, 1, "error", "stranded-thread", message, hint)
+
+
+COMMANDS = [check]

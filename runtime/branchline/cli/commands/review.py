@@ -1,0 +1,87 @@
+"""For the editor and the pull request: `schema`, `graph` and `diff`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from branchline.cli.options import Output, flows_option, with_output
+from branchline.errors import NotFound
+
+if TYPE_CHECKING:
+    from branchline.language.flow import Flow
+
+
+@click.command()
+@with_output
+def schema(output: Output) -> None:
+    """Print the JSON Schema of a flow file, for completion in editors."""
+    from branchline.language.schema import flow_schema
+
+    document = flow_schema()
+    output.show(document, lambda: json.dumps(document, indent=2))
+
+
+@click.command()
+@click.argument("flow")
+@flows_option
+@with_output
+def graph(flow: str, flows: str | None, output: Output) -> None:
+    """Print a flow as a Mermaid flowchart."""
+    from branchline.language.loading import load_file
+    from branchline.language.mermaid import flowchart
+    from branchline.language.outline import outline
+    from branchline.service.folders import find_flow, flows_folder
+
+    picture = outline(load_file(flow if Path(flow).is_file() else find_flow(flows_folder(flows), flow)).flow)
+    mermaid = flowchart(picture)
+    output.show({"nodes": picture.nodes, "edges": picture.edges, "mermaid": mermaid}, lambda: mermaid)
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@click.option("--mermaid", "as_picture", is_flag=True, help="Draw both versions as one Mermaid flowchart.")
+@click.option("--strict", is_flag=True, help="Exit with 1 when an approval or another safeguard is weakened.")
+@with_output
+def diff(old: str, new: str, as_picture: bool, strict: bool, output: Output) -> int:
+    """Say what changed between two flows. Each is a file, or REVISION:PATH in git."""
+    from branchline.language.diff import as_mermaid, compare, in_words
+
+    before, after = _version(old), _version(new)
+    difference = compare(before, after)
+    mermaid = as_mermaid(before, after, difference)
+    document = {"weakened": difference.weakened, "changes": difference.changes, "mermaid": mermaid}
+    output.show(document, lambda: mermaid if as_picture else in_words(difference))
+    return int(strict and bool(difference.weakened))
+
+
+def _version(name: str) -> "Flow":
+    """Only the file itself must be sound: an old version's Python files and subflows may be long gone."""
+    from branchline.language.files import decode, read_text
+    from branchline.language.problems import FlowError
+    from branchline.language.reading import read
+
+    path = Path(name)
+    in_git = ":" in name and not path.drive and not path.exists()
+    reading = read(decode(_from_git(name), name) if in_git else read_text(path))
+    faults = [*reading.document.faults, *reading.findings]
+    if faults or reading.flow is None:
+        raise FlowError([reading.document.problem(name, fault) for fault in faults])
+    return reading.flow
+
+
+def _from_git(name: str) -> bytes:
+    import subprocess
+
+    try:
+        git = subprocess.run(["git", "cat-file", "blob", "--end-of-options", name], capture_output=True, check=False)
+    except OSError as error:
+        raise NotFound(f"there is no file {name!r}, and git cannot be run: {error.strerror}") from None
+    if git.returncode:
+        raise NotFound(f"{name!r} is neither a file nor in git: {git.stderr.decode(errors='replace').strip()}")
+    return git.stdout
+
+
+COMMANDS = [schema, graph, diff]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # Short collections go on one line, in brackets.
@@ -86,12 +86,14 @@ class Speller:
     list_step: int
     # Off for a second try: a comment that follows a `|` block can become part of it.
     blocks: bool
+    # Inside a list's item, short mappings go in brackets too.
+    compact: bool = False
 
     def value(self, value: Any, column: int, *, brackets: bool | None = None, style: str | None = None) -> Spelled:
         """The value of a key or a dash that stands at `column`. `brackets` is the neighbours' habit, if any."""
         if isinstance(value, dict | list):
             if brackets is None:
-                brackets = isinstance(value, list)
+                brackets = self.compact or isinstance(value, list)
             if not value or (brackets and is_short(value)):
                 return Spelled(bracketed(value))
             if isinstance(value, dict):
@@ -123,5 +125,6 @@ class Speller:
             return Spelled(bracketed(value))
         # The entries line up two columns in, whatever the file's step, so that the first can share the dash's line.
         if isinstance(value, dict):
-            return Spelled("", [line for key, item in value.items() for line in self.pair(key, item, column + 2)])
+            pairs = (replace(self, compact=True).pair(key, item, column + 2) for key, item in value.items())
+            return Spelled("", [line for pair in pairs for line in pair])
         return Spelled("", [line for item in value for line in self.item(item, column + 2)])

@@ -1,0 +1,221 @@
+"""Playing a real branch again in a sandbox, and writing down as steps what that took and gave."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from branchline.errors import Refused
+from branchline.graph.plan import Plan
+from branchline.language.fields import StateField
+from branchline.language.flow import LoadedFlow
+from branchline.language.nodes import END
+from branchline.language.parsing import parse
+from branchline.language.shapes import marked_values
+from branchline.language.templates import as_text, names_in, names_in_condition
+from branchline.records import ADMINISTRATOR, Checkpoint, Decision, Pause, View
+from branchline.service.flow_tests.comparing import differences
+from branchline.service.flow_tests.format import Reply, StandIns, Step
+from branchline.service.flow_tests.sandbox import EXPIRE, RESUME, Sandbox
+from branchline.service.flow_tests.stage import Scene, tools_in
+from branchline.service.flow_tests.turns import Turn, turns_to
+from branchline.service.workspace import Workspace
+
+
+@dataclass
+class Recorder:
+    real: Workspace
+    thread: str
+    owner: str
+    flow: LoadedFlow
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    state: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.flow)
+
+    def record(self, head: str) -> dict[str, Any]:
+        turns = turns_to(self.real._backend, self.thread, self.real.history(self.thread), head)
+        case: dict[str, Any] = {} if self.owner == ADMINISTRATOR else {"user": self.owner}
+        if any(map(_uses_thread, self.flow.source.texts.values())):
+            case["thread"] = self.thread
+        self.state = {name: spec.initial() for name, spec in self.plan.fields.items()}
+        with Sandbox(self.flow, self.owner, case.get("thread", "test")) as sandbox:
+            # Where the turn before was left: a position in the sandbox's line of checkpoints.
+            left_at = -1
+            for turn in turns:
+                left_at = self._play(sandbox, turn, left_at)
+            is_head = self.real.thread(self.thread).head == head
+            _require_same(self.real.state(self.thread, None if is_head else head), sandbox.view, whole=is_head)
+        return case | {"steps": self.steps}
+
+    def _play(self, sandbox: Sandbox, turn: Turn, left_at: int) -> int:
+        opening, line = turn.points[0], sandbox.line()
+        if opening.steps[0].kind == "message":
+            first, action = len(line), self._message(opening)
+        elif left_at == len(line) - 1 and not opening.changed and len(opening.pauses) == len(opening.next) == 1:
+            # The fork only asked the open question again.
+            first, action = left_at, {}
+        else:
+            first, action = left_at + 1, {"fork": self._fork(sandbox, line, left_at, opening)}
+        if action:
+            self._step(sandbox, turn, action)
+        last = first + turn.kept - 1
+        while sandbox.view and turn.decisions and not (turn.is_left and len(sandbox.line()) > last):
+            if not (action := _next_decision(turn, sandbox.view.pending)):
+                break
+            self._step(sandbox, turn, action)
+        return last
+
+    def _step(self, sandbox: Sandbox, turn: Turn, action: dict[str, Any]) -> None:
+        held = [(it.namespace, it.key, it.value) for it in sandbox.as_user(ADMINISTRATOR).memory.all()]
+        memories = [it.model_dump() for it in turn.memories if (it.namespace, it.key, it.value) not in held]
+        action, turn.memories = action | ({"memories": memories} if memories else {}), []
+        stand_ins: StandIns = dict(turn.stand_ins)
+        scene = Scene(turn.replies, [stand_ins])
+        seen = sandbox.play(Step.model_validate(action), scene).seen
+        if problem := seen["refused"] or next(iter(scene.gaps), None):
+            raise _not_repeated(problem)
+        tools = defaultdict(list)
+        for name, _, stand_in in sorted(scene.calls, key=lambda call: (call[0], as_text(call[1]))):
+            if stand_in:
+                tools[name].append(stand_in.model_dump(exclude_defaults=True) or {"result": None})
+        replies = [reply.model_dump(exclude_defaults=True) for reply in sorted(scene.played, key=_reply_order)]
+        given = {"model": replies, "tools": dict(tools), "expect": self._expectation(seen)}
+        self.steps.append(action | {key: value for key, value in given.items() if value})
+
+    def _expectation(self, seen: dict[str, Any]) -> dict[str, Any]:
+        injected = {
+            (name, arg)
+            for name, tool in tools_in(self.plan)
+            for arg, value in tool.inject.items()
+            if "idempotency_key" in str(value)
+        }
+        changed = {name: it for name, it in seen["state"].items() if name != "messages" and it != self.state.get(name)}
+        self.state = seen["state"]
+        shown = ("node", "message", "tool_name", "current_args", "impact")
+        pauses = [{key: pause[key] for key in shown if pause.get(key)} for pause in seen["pauses"]]
+        calls = [
+            call | {"args": {arg: value for arg, value in call["args"].items() if (call["tool"], arg) not in injected}}
+            for call in seen["calls"]
+        ]
+        optional = {
+            "reply": seen["reply"],
+            "pause" if len(pauses) == 1 else "pauses": pauses[0] if len(pauses) == 1 else pauses,
+            "state": changed,
+        }
+        always = {"status": seen["status"], "path": seen["path"]}
+        always |= (
+            {"calls": [{key: value for key, value in call.items() if value} for call in calls]}
+            if tools_in(self.plan)
+            else {}
+        )
+        return always | {key: value for key, value in optional.items() if value}
+
+    def _message(self, point: Checkpoint) -> dict[str, Any]:
+        before = self.real.state(self.thread, point.parent).state if point.parent else {}
+        after, fields = self.real.state(self.thread, point.id).state, self.plan.fields
+        given = {
+            name: _written(fields[name], before.get(name, fields[name].initial()), after[name])
+            for name in point.changed
+            if name in fields
+        }
+        # What the engine added to close a failed run comes first, and it will add that again.
+        new = after["messages"][len(before.get("messages", [])) :]
+        new = new[next((place for place, it in enumerate(new) if it["role"] != "tool"), len(new)) :]
+        action = {"say": new.pop()["content"]} if new and new[-1]["role"] == "user" else {}
+        given |= {"messages": [_without_id(message) for message in new]} if new else {}
+        return action | ({"input": given} if given or not action else {})
+
+    def _fork(self, sandbox: Sandbox, line: list[Checkpoint], left_at: int, opening: Checkpoint) -> dict[str, Any]:
+        if left_at >= len(line):
+            raise _not_repeated("it stops before the point that was forked")
+        node = (line[left_at].next or [END])[0]
+        state = self.real.state(self.thread, opening.id).state
+        values = {name: state[name] for name in opening.changed}
+        if "messages" in values:
+            real = self.real.state(self.thread, opening.parent).state["messages"]
+            played = sandbox.state(sandbox.thread_id, line[left_at].id).state["messages"]
+            ids = dict(zip(_call_ids(real), _call_ids(played), strict=False))
+            values["messages"] = [_without_id(message, ids) for message in values["messages"]]
+        fork = {
+            "before": node,
+            "back": sum(node in (point.next or [END]) for point in line[left_at + 1 :]),
+            "set": values,
+            "again": self.real._backend.threads.runs_again(self.thread, opening.branch),
+        }
+        return {key: value for key, value in fork.items() if value}
+
+
+def _uses_thread(text: str) -> bool:
+    marks = (mark for mark in marked_values(parse(text).data) if mark.role in ("template", "condition"))
+    return any("thread" in (names_in if it.role == "template" else names_in_condition)(it.value) for it in marks)
+
+
+def _reply_order(reply: Reply) -> tuple[str, str]:
+    """Parallel calls come in any order, and the file should not."""
+    return reply.node, reply.asked or ""
+
+
+def _next_decision(turn: Turn, pending: list[Pause]) -> dict[str, Any]:
+    def question(pause: Pause) -> tuple[Any, ...]:
+        return pause.kind, pause.node, pause.tool_name
+
+    for place, (asked, decision) in enumerate(turn.decisions):
+        alike = [pause for pause in pending if question(pause) == question(asked)]
+        if alike:
+            pause = max(alike, key=lambda it: (it.current_args == asked.current_args, it.message == asked.message))
+            del turn.decisions[place]
+            return {"decide": _spelled(asked, decision)} | ({"at": pending.index(pause) + 1} if pending[1:] else {})
+    return {}
+
+
+def _spelled(pause: Pause, decision: Decision) -> Any:
+    if decision.expired or pause.kind == "breakpoint":
+        return EXPIRE if decision.expired else RESUME
+    details: dict[str, Any] = {"args": decision.args} if decision.type in ("edit", "answer") else {}
+    details |= {"message": decision.message} if decision.message or decision.type == "respond" else {}
+    details |= {"again": True} if decision.again else {}
+    return {"type": decision.type, **details} if details else decision.type
+
+
+def _written(spec: StateField, before: Any, after: Any) -> Any:
+    """The input that the field's reducer turned into `after`."""
+    if spec.reducer in ("replace", "merge") or before is None:
+        return after
+    return after[len(before) :] if isinstance(after, list | str) else after - before
+
+
+def _call_ids(messages: list[dict[str, Any]]) -> list[str]:
+    return [call["id"] for message in messages for call in message.get("tool_calls", [])]
+
+
+def _without_id(message: dict[str, Any], ids: dict[str, str] | None = None) -> dict[str, Any]:
+    kept: dict[str, Any] = {
+        key: message[key] for key in ("role", "content", "name", "tool_call_id", "tool_calls") if key in message
+    }
+    if ids and "tool_call_id" in kept:
+        kept["tool_call_id"] = ids.get(kept["tool_call_id"], kept["tool_call_id"])
+    if ids and "tool_calls" in kept:
+        kept["tool_calls"] = [call | {"id": ids.get(call["id"], call["id"])} for call in kept["tool_calls"]]
+    return kept
+
+
+def _require_same(real: View, played: View | None, *, whole: bool) -> None:
+    def outcome(view: View) -> dict[str, Any]:
+        messages = [[message["role"], message["content"]] for message in view.state["messages"]]
+        return {"status": view.status, "state": view.state | {"messages": messages}}
+
+    assert played is not None
+    # Away from the head, a view leaves out what finished while a sibling was waiting.
+    if whole or not real.pending:
+        for difference in differences(outcome(real), outcome(played), ()):
+            raise _not_repeated(str(difference))
+
+
+def _not_repeated(detail: str) -> Refused:
+    return Refused(
+        "today's flow does not repeat this branch, so the test would fail. "
+        f"Fork it with today's flow (--latest) and save that branch. {detail}"
+    )

@@ -1,0 +1,137 @@
+"""A throw-away workspace in which one test's steps are played."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from branchline.errors import Refused, suggestion
+from branchline.graph.plan import Plan, owner
+from branchline.language.flow import LoadedFlow
+from branchline.language.nodes import END
+from branchline.language.templates import as_text
+from branchline.records import ADMINISTRATOR, Checkpoint, Pause, View, to_json
+from branchline.service.flow_tests.format import Fork, Step
+from branchline.service.flow_tests.stage import Scene, Stage
+from branchline.service.flow_tests.trace import Task, tasks_from
+from branchline.service.workspace import Workspace
+
+# Beside the real decisions: let the pause run out of time, and go on after a breakpoint or a failure.
+EXPIRE, RESUME = "expire", "resume"
+
+
+@dataclass(frozen=True)
+class Played:
+    # Under the names that `expect` uses.
+    seen: dict[str, Any]
+    tasks: list[Task]
+    # Nodes that were entered and have not finished.
+    waiting: list[str]
+
+
+class Sandbox(Workspace):
+    def __init__(self, flow: LoadedFlow, user: str, thread: str) -> None:
+        self._stage = Stage(Plan(flow))
+        super().__init__("memory", flows=flow.folder, user=user, model=self._stage, call_tool=self._stage.call_tool)
+        self._flow, self._first_thread, self._threads = flow, thread, 1
+        self.thread_id = thread
+        self.view: View | None = None
+        self._seen_tasks: set[str] = set()
+        self._finished: set[str] = set()
+
+    def play(self, step: Step, scene: Scene) -> Played:
+        self._stage.scene = scene
+        for memory in step.memories:
+            value = memory.value if isinstance(memory.value, dict) else {"value": memory.value}
+            self.as_user(ADMINISTRATOR).memory.put(memory.namespace, memory.key, value)
+        if step.new_thread and self.view:
+            self._threads += 1
+            self.thread_id, self.view = f"{self._first_thread}-{self._threads}", None
+        known = {message["id"] for message in self.view.state["messages"]} if self.view else set()
+        refused = None
+        try:
+            self.view = self._act(step)
+        except Refused as error:
+            refused = str(error)
+        tasks = self._new_tasks()
+        seen = self._observed(known, tasks, scene) | {"refused": refused}
+        return Played(seen, tasks, self.view.next if self.view else [])
+
+    def line(self) -> list[Checkpoint]:
+        """The checkpoints that lead to the head, oldest first."""
+        if self.view is None:
+            return []
+        points = {point.id: point for point in self.history(self.thread_id)}
+        line = [points[self.view.checkpoint]]
+        while line[-1].parent:
+            line.append(points[line[-1].parent])
+        return line[::-1]
+
+    def _act(self, step: Step) -> View:
+        if step.fork:
+            return self.fork(self.thread_id, self._fork_point(step.fork), values=step.fork.set, again=step.fork.again)
+        if step.decide is None:
+            return self.run(self._flow, step.say, thread=self.thread_id, input=step.input)
+        if step.decide == RESUME:
+            return self.resume(self.thread_id, pause=None if step.at is None else self._pause(step.at).id)
+        pause = self._pause(step.at)
+        if step.decide != EXPIRE:
+            return self.resume(self.thread_id, step.decide, pause=pause.id)
+        if pause.expires_at is None:
+            raise Refused(f"the pause at {pause.node!r} has no `expires`")
+        self._backend.db.execute("UPDATE pauses SET expires_at = 0 WHERE id = ?", pause.id)
+        return self.state(self.thread_id)
+
+    def _pause(self, at: str | int | None) -> Pause:
+        pending = self.view.pending if self.view else []
+        names = [pause.tool_name or pause.node for pause in pending]
+        if not pending:
+            raise Refused("nothing is waiting for a decision")
+        if at is None and len(pending) > 1:
+            raise Refused(f"{len(pending)} pauses are open ({', '.join(names)}); choose one with `at`")
+        for number, pause in enumerate(pending, 1):
+            if at is None or str(at) in (str(number), pause.tool_name, pause.node):
+                return pause
+        raise Refused(f"no open pause at {at!r}{suggestion(str(at), names)}")
+
+    def _fork_point(self, fork: Fork) -> str:
+        line = self.line()
+        points = [point for point in line if fork.before in (point.next or [END])]
+        if fork.back >= len(points):
+            nodes = dict.fromkeys(node for point in line for node in point.next)
+            advice = "; lower `back`" if points else suggestion(fork.before, nodes)
+            raise Refused(f"this branch stood before {fork.before!r} {len(points)} times{advice}")
+        return points[-1 - fork.back].id
+
+    def _new_tasks(self) -> list[Task]:
+        points = [point.id for point in self.line() if point.id not in self._finished]
+        tasks = [task for point in points for task in tasks_from(self._backend, self.thread_id, point)]
+        tasks = [task for task in tasks if task.id not in self._seen_tasks]
+        self._finished.update(points[:-1])
+        self._seen_tasks.update(task.id for task in tasks)
+        return tasks
+
+    def _observed(self, known: set[str], tasks: list[Task], scene: Scene) -> dict[str, Any]:
+        view = self.view
+        messages = [message for message in view.state["messages"] if message["id"] not in known] if view else []
+        replies = [
+            it["content"] for it in messages if it["content"] and (it["role"] == "assistant" or it.get("direct"))
+        ]
+        pauses = to_json(view.pending) if view else []
+        # Calls of one step run side by side, so only a sorted list is the same each time.
+        calls = sorted(({"tool": name, "args": args} for name, args, _ in scene.calls), key=_call_order)
+        memories = self.as_user(ADMINISTRATOR).memory.all()
+        return {
+            "status": view and view.status,
+            "reply": replies[-1] if replies else None,
+            "pause": pauses[0] if len(pauses) == 1 else pauses or None,
+            "pauses": pauses,
+            "path": [node for node, _ in groupby(owner(task.node) for task in tasks)],
+            "calls": calls,
+            "state": view.state if view else {},
+            "memories": [{"namespace": it.namespace, "key": it.key, "value": it.value} for it in memories][::-1],
+            "error": view and view.error,
+        }
+
+
+def _call_order(call: dict[str, Any]) -> tuple[str, str]:
+    return call["tool"], as_text(call["args"])

@@ -1,0 +1,61 @@
+"""Save as test: add a branch of a real thread to its flow's test file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from branchline.errors import Conflict, NotFound, Refused, suggestion
+from branchline.graph.plan import Plan
+from branchline.language import edits
+from branchline.language.files import read_text
+from branchline.language.loading import load_file
+from branchline.service.drafts.disk import encoded_like, write_atomically
+from branchline.service.flow_tests.coverage import Coverage
+from branchline.service.flow_tests.format import read_suite, suite_of
+from branchline.service.flow_tests.recording import Recorder
+from branchline.service.flow_tests.running import run_case
+from branchline.service.flow_tests.stage import tools_in
+from branchline.service.folders import default_database
+from branchline.service.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class SavedTest:
+    file: Path
+    name: str
+    steps: int
+
+
+def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, name: str | None = None) -> SavedTest:
+    """Add a branch, given by id or name, to its flow's test file. The test has passed by the time it is written."""
+    branches = workspace.branches(thread)
+    known = {it.name: it for it in branches} | {it.id: it for it in branches}
+    if branch is not None and branch not in known:
+        raise NotFound(f"thread {thread!r} has no branch {branch!r}{suggestion(branch, known)}")
+    chosen = known[branch] if branch else next(it for it in branches if it.current)
+    about = workspace.thread(thread)
+    if about.status == "running" and chosen.current:
+        raise Conflict(f"thread {thread!r} is running; save it once it has stopped")
+    flow = load_file(workspace.flow_of(thread, chosen.head).source.path)
+    case = Recorder(workspace, thread, about.owner, flow).record(chosen.head)
+    file = suite_of(flow.source.path)
+    with FileLock(default_database(workspace.flows).with_name("tests.lock")):
+        text = read_text(file) if file.exists() else ""
+        name = _free_name(name, about.title or thread, edits.read(text).get("tests") or {})
+        text = edits.set_value(text, ["tests", name], case)
+        suite = read_suite(text, file, {tool for tool, _ in tools_in(Plan(flow))})
+        if failure := run_case(flow, suite, name, Coverage(flow.flow)).failure:
+            raise Refused(f"this branch does not run the same way twice, so it cannot be a test: {failure}")
+        write_atomically(file, encoded_like(file, text))
+    return SavedTest(file, name, len(case["steps"]))
+
+
+def _free_name(given: str | None, title: str, taken: Any) -> str:
+    if given and given.strip():
+        if given.strip() in taken:
+            raise Conflict(f"there is already a test {given.strip()!r}; choose another name")
+        return given.strip()
+    numbered = (title if number == 1 else f"{title} ({number})" for number in range(1, len(taken) + 2))
+    return next(name for name in numbered if name not in taken)

@@ -1,0 +1,173 @@
+"""A branch of a real thread as turns: what was said and decided, and what models, tools and memory gave."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from branchline.errors import Refused, TemplateError
+from branchline.graph.messages import notes
+from branchline.graph.plan import Plan
+from branchline.graph.state import MESSAGES
+from branchline.language.templates import names_in_condition, render
+from branchline.language.tools import Tool
+from branchline.records import Checkpoint, Decision, Pause
+from branchline.service.backend import Backend
+from branchline.service.flow_tests.format import Call, Memory, Reply, StandIn
+from branchline.service.flow_tests.stage import is_template_tool
+from branchline.service.flow_tests.trace import Task, tasks_from
+from branchline.storage.memory.paths import to_namespace
+from branchline.storage.pauses import to_pause
+
+
+@dataclass
+class Turn:
+    """From a message or a fork to the next."""
+
+    points: list[Checkpoint]
+    # How many of them lie on the way to the saved branch. It is fewer where that branch forked off.
+    kept: int
+    is_left: bool
+    decisions: list[tuple[Pause, Decision]] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    stand_ins: dict[str, list[StandIn]] = field(default_factory=lambda: defaultdict(list))
+    memories: list[Memory] = field(default_factory=list)
+
+
+def opens_turn(point: Checkpoint) -> bool:
+    return bool(point.steps) and point.steps[0].kind in ("message", "fork")
+
+
+def turns_to(backend: Backend, thread: str, history: list[Checkpoint], head: str) -> list[Turn]:
+    by_id = {point.id: point for point in history}
+    line = [by_id[head]]
+    while line[-1].parent in by_id:
+        line.append(by_id[str(line[-1].parent)])
+    if line[-1].parent or not opens_turn(line[-1]):
+        raise Refused("the start of this thread has been pruned, so it cannot be played again")
+    following = {point.parent: point for point in history if not opens_turn(point)}
+    on_line, forked = (
+        {point.id for point in line},
+        {it.parent for it in line if it.steps and it.steps[0].kind == "fork"},
+    )
+    turns = []
+    for opening in filter(opens_turn, reversed(line)):
+        points = [opening]
+        while points[-1].id in following:
+            points.append(following[points[-1].id])
+        kept = sum(point.id in on_line for point in points)
+        turns.append(Turn(points, kept, points[kept - 1].id in forked))
+        _Reader(backend, thread, turns[-1]).read()
+    return turns
+
+
+class _Reader:
+    def __init__(self, backend: Backend, thread: str, turn: Turn) -> None:
+        self._backend, self._thread, self._turn = backend, thread, turn
+        self._plan: Plan = backend.programs.at(turn.points[0].flow_version).plan
+
+    def read(self) -> None:
+        for point in self._turn.points:
+            self._questions(point)
+            tasks = tasks_from(self._backend, self._thread, point.id)
+            for task in tasks:
+                self._reply(task, shared=sum(other.node == task.node for other in tasks) > 1)
+                self._result(task)
+            self._failure(point)
+        self._turn.memories = list({(*it.namespace, it.key): it for it in self._recalled()}.values())
+
+    def _stand_in(self, node: str, name: str, **given: Any) -> None:
+        tool = self._plan.sites[node].part.flow.tools.get(name)
+        # A template is part of the flow, and so of what is tested, unless it differs from run to run.
+        if tool and not (is_template_tool(tool) and "idempotency_key" not in tool.model_dump_json()):
+            self._turn.stand_ins[name].append(StandIn(**given))
+
+    def _questions(self, point: Checkpoint) -> None:
+        rows = self._backend.db.rows(
+            "SELECT *, '' AS flow, '' AS owner FROM pauses WHERE thread = ? AND checkpoint = ? "
+            "AND status <> 'withdrawn' ORDER BY position, number",
+            self._thread,
+            point.id,
+        )
+        for index, row in enumerate(rows):
+            pause, decision = to_pause(row), row["decision"] and Decision(**json.loads(row["decision"]))
+            if decision:
+                self._turn.decisions.append((pause, decision))
+            if pause.kind == "unknown_outcome":
+                self._stand_in(pause.node, str(pause.tool_name), args=pause.current_args, crash="no answer")
+            elif pause.kind == "tool":
+                same_call = [
+                    place for place, it in enumerate(rows) if (it["task"], it["kind"]) == (row["task"], "tool")
+                ]
+                later = [to_pause(rows[place]) for place in same_call if place > index]
+                self._quotes(pause, decision, is_first=index == same_call[0], again=later[0] if later else None)
+
+    def _quotes(self, pause: Pause, decision: Decision | None, *, is_first: bool, again: Pause | None) -> None:
+        """A quote is taken for the `if`, for the first card, and at each approval."""
+        tool: Tool = self._plan.sites[pause.node].part.flow.tools[str(pause.tool_name)]
+        if not (tool.gate and tool.gate.quote):
+            return
+        taken = [(pause.current_args, pause.quote)] * is_first
+        taken *= 2 if tool.gate.when and "quote" in names_in_condition(tool.gate.when) else 1
+        if decision and decision.type in ("approve", "edit"):
+            taken.append(({**(pause.current_args or {}), **decision.args}, (again or pause).quote))
+        for args, quote in taken:
+            known = {}
+            for name, template in tool.gate.quote.args.items():
+                with suppress(TemplateError):
+                    known[name] = render(template, {"args": args})
+            self._stand_in(pause.node, tool.gate.quote.tool, args=known, result=quote)
+
+    def _reply(self, task: Task, *, shared: bool) -> None:
+        if call := task.step.get("model_call"):
+            said = call["reply"]
+            calls = [Call(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
+            given = {"values": said["values"] or {}} if "values" in said else {"text": said["content"], "calls": calls}
+            asked = (call["prompt"] or call["system"]) if shared else None
+            self._turn.replies.append(Reply(node=task.node, asked=asked, **given))
+        elif task.step.get("error") and task.step["kind"] != "tool":
+            self._fail(task.node, task.step["error"])
+
+    def _result(self, task: Task) -> None:
+        step, site = task.step, self._plan.sites[task.node]
+        if step["kind"] != "tool" or step.get("decision") in ("reject", "respond", "expire"):
+            return
+        if "tool" not in step:
+            self._fail(task.node, step["error"])
+        elif "error" in step:
+            # A model may give bad arguments, which never reach the body; then this one is simply not used.
+            self._stand_in(task.node, step["tool"], args=step["args"], error=step["error"])
+        elif MESSAGES in task.writes:
+            self._stand_in(task.node, step["tool"], args=step["args"], result=notes(task.writes[MESSAGES][0])["result"])
+        else:
+            output = site.part.prefix + str(getattr(site.worker, "output", ""))
+            self._stand_in(task.node, step["tool"], args=step["args"], result=task.writes.get(output))
+
+    def _failure(self, point: Checkpoint) -> None:
+        node, _, error = (point.error or "").partition(": ")
+        if node in self._plan.sites:
+            self._fail(node, error)
+
+    def _fail(self, node: str, error: str) -> None:
+        site = self._plan.sites[node]
+        for _ in range(1 + (site.worker.retry or site.node.retry)):
+            if site.worker.type == "tool":
+                self._stand_in(node, site.worker.tool, error=error)
+            else:
+                self._turn.replies.append(Reply(node=node, error=error))
+
+    def _recalled(self) -> Iterator[Memory]:
+        """What the turn read and had not itself written, oldest first."""
+        ids = {point.id for point in self._turn.points}
+        rows = self._backend.db.rows(
+            "SELECT v.path, v.key, v.value, v.checkpoint AS written, r.checkpoint AS seen "
+            "FROM memory_reads r JOIN memory_versions v ON v.id = r.version "
+            "WHERE r.thread = ? AND r.branch = ? ORDER BY v.id",
+            self._thread,
+            self._turn.points[0].branch,
+        )
+        for row in rows:
+            if row["seen"] in ids and row["written"] not in ids and row["value"]:
+                yield Memory(namespace=to_namespace(row["path"]), key=row["key"], value=json.loads(row["value"]))

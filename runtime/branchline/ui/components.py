@@ -33,7 +33,8 @@ def mount(
 
     `data` is sent on every rerun, so keep it small and fetch the bulk from a route.
     """
-    envelope = {"props": to_json(data), "language": language(), "user": session.user()}
+    # As text: given a list or a dict, Streamlit imports pandas to see whether it is a table.
+    envelope = {"json": json.dumps(to_json(data), ensure_ascii=False), "language": language(), "user": session.user()}
     return _renderer(bundle, export)(
         key=key, data=envelope, default=default, width="stretch", height=height, **callbacks
     )
@@ -43,6 +44,7 @@ def mount(
 def _renderer(bundle: str, export: str) -> "ComponentRenderer":
     # Streamlit takes JavaScript without a line break for a path.
     loader = f"""export default async (host) => {{
+        host.data.props ??= JSON.parse(host.data.json);
         const url = new URL({json.dumps(f"/ui/{bundle}/index.js")}, location.href).href;
         return (await import(url))[{json.dumps(export)}](host, url);
     }}"""

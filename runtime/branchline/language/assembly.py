@@ -94,7 +94,8 @@ def _until_enough_errors(findings: Iterable[Finding]) -> Iterator[Finding]:
 
 def _located(file: str, reading: Reading, later: list[Finding]) -> list[Problem]:
     document = reading.document
-    broken = {finding.path for finding in (*reading.findings, *(fault.finding for fault in document.faults))} - {()}
+    misread = [fault.finding for fault in document.faults if fault.finding.code == "bad-yaml"]
+    broken = {finding.path for finding in (*reading.findings, *misread)} - {()}
 
     def is_about_a_repair(path: KeyPath) -> bool:
         blanked = bool(reading.findings) and document.node_at(path) is None

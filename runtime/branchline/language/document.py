@@ -125,7 +125,8 @@ class Document:
         if not steps:
             return (self.root.start, self.root.start) if self.root else (0, 0)
         key, value = steps[-1]
-        on_value = len(steps) == len(finding.path) and not finding.at_key
+        # A scalar may be the short form of a mapping: `plan: string` for `plan: {type: string}`.
+        on_value = (len(steps) == len(finding.path) or value.kind == "scalar") and not finding.at_key
         node = value if key is None or (on_value and value.style != "block" and value.end > value.start) else key
         if finding.word and node.kind == "scalar":
             word = re.compile(rf"(?<!\w){re.escape(finding.word)}(?!\w)")

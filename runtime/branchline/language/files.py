@@ -52,6 +52,14 @@ def read_text(path: Path) -> str:
         raise FlowError([file_problem(path, f"cannot read the file: {getattr(error, 'strerror', error)}")]) from None
 
 
+def exists(path: Path) -> bool:
+    """Unlike Path.exists, false for a name that is too long."""
+    try:
+        return path.exists()
+    except OSError:
+        return False
+
+
 def relative_path(written: str) -> PurePosixPath | None:
     """A path from a flow, tidied, or None when it would leave the flow's folder."""
     path = PurePosixPath(written.replace("\\", "/"))

@@ -16,7 +16,7 @@ from branchline.language.base import (
     ToolName,
 )
 from branchline.language.fields import ArgField
-from branchline.language.tools import Expiring
+from branchline.language.tools import Expiring, Reviewed
 
 END = "end"
 
@@ -131,7 +131,7 @@ class ToolNode(BaseNode):
     """The node to go to when the call is rejected. Default: finish."""
 
 
-class ApprovalNode(BaseNode, Expiring):
+class ApprovalNode(BaseNode, Reviewed):
     """Pauses for a yes or a no."""
 
     type: Literal["approval"]

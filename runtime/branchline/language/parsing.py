@@ -98,6 +98,8 @@ class _Builder:
             marks.reverse()
         view = Document(self._text, None)
         number = view.position(marks[0])[0]
+        # What was misread earlier on this line is the same mistake.
+        self.faults = [fault for fault in self.faults if view.position(fault.start)[0] != number]
         lines = [view.line(number), view.line(max(number - 1, 1))]
         hints = (hint for line in lines for sign, hint in _HINTS.items() if re.search(sign, line))
         message = " ".join(filter(None, ("not valid YAML:", error.problem, error.context)))

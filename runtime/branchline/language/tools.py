@@ -29,7 +29,20 @@ class Expiring(Spec):
     """The node to go to when the pause expires."""
 
 
-class ToolApproval(Expiring):
+class Reviewed(Expiring):
+    """An approval, which can be kept for certain people."""
+
+    by: list[str] | None = Field(default=None, min_length=1)
+    """Who may decide: user ids, and roles written as role:NAME. Default: the thread's owner."""
+    not_requester: bool = False
+    """The thread's owner may not decide. Without `by`, anyone else with the role `approve` may."""
+
+    @property
+    def approvers(self) -> list[str] | None:
+        return self.by or (["role:approve"] if self.not_requester else None)
+
+
+class ToolApproval(Reviewed):
     """Pause before the call, and let a person decide."""
 
     message: Template | None = None

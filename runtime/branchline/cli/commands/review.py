@@ -29,12 +29,13 @@ def schema(output: Output) -> None:
 @with_output
 def graph(flow: str, flows: str | None, output: Output) -> None:
     """Print a flow as a Mermaid flowchart."""
+    from branchline.language.files import exists
     from branchline.language.loading import load_file
     from branchline.language.mermaid import flowchart
     from branchline.language.outline import outline
     from branchline.service.folders import find_flow, flows_folder
 
-    picture = outline(load_file(flow if Path(flow).is_file() else find_flow(flows_folder(flows), flow)).flow)
+    picture = outline(load_file(flow if exists(Path(flow)) else find_flow(flows_folder(flows), flow)).flow)
     mermaid = flowchart(picture)
     output.show({"nodes": picture.nodes, "edges": picture.edges, "mermaid": mermaid}, lambda: mermaid)
 
@@ -59,12 +60,12 @@ def diff(old: str, new: str, as_picture: bool, strict: bool, output: Output) -> 
 
 def _version(name: str) -> "Flow":
     """Only the file itself must be sound: an old version's Python files and subflows may be long gone."""
-    from branchline.language.files import decode, read_text
+    from branchline.language.files import decode, exists, read_text
     from branchline.language.problems import FlowError
     from branchline.language.reading import read
 
     path = Path(name)
-    in_git = ":" in name and not path.drive and not path.exists()
+    in_git = ":" in name and not path.drive and not exists(path)
     reading = read(decode(_from_git(name), name) if in_git else read_text(path))
     faults = [*reading.document.faults, *reading.findings]
     if faults or reading.flow is None:

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from branchline.errors import suggestion
 from branchline.language.assembly import Assembly
 from branchline.language.checks import code, keys, parallel, paths, references, types
-from branchline.language.files import lies_under, read_text
+from branchline.language.files import exists, lies_under, read_text
 from branchline.language.flow import LoadedFlow
 from branchline.language.problems import Finding, FlowError, Problem, file_problem
 from branchline.language.reading import Reading
@@ -35,8 +35,8 @@ def examine(text: str, path: str | Path) -> Assembly:
         file = folder / name
         if not lies_under(folder, file):
             raise FlowError([file_problem(file, "it is a link that leaves the flow's folder")])
-        if not file.is_file():
-            neighbours = sorted(other.name for other in file.parent.glob("*.y*ml"))
+        if not exists(file):
+            neighbours = sorted(other.name for other in file.parent.glob("*.y*ml")) if exists(file.parent) else []
             raise FlowError([file_problem(file, f"no such file{suggestion(file.name, neighbours)}")])
         return read_text(file)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -100,9 +99,11 @@ def _list_changes(old: list[Any], new: list[Any], path: KeyPath) -> Iterator[Cha
 
 
 def _replaced(old: Any, new: Any, path: KeyPath) -> Change:
-    # In a long prompt, start just before the first difference.
-    if isinstance(old, str) and isinstance(new, str) and (same := len(commonprefix([old, new]))) > 50:
-        old, new = f"...{old[same - 20 :]}", f"...{new[same - 20 :]}"
+    if isinstance(old, str) and isinstance(new, str):
+        # In a long prompt, start just before the first difference.
+        same = next((index for index, character in enumerate(old) if character != new[index : index + 1]), len(old))
+        if same > 50:
+            old, new = f"...{old[same - 20 :]}", f"...{new[same - 20 :]}"
     return Change("changed", path, f"{_subject(path)} changed from {brief(old, 100)} to {brief(new, 100)}")
 
 

@@ -1,15 +1,20 @@
 """The app as users get it: installed from a wheel or from git, and started far from the checkout."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.metadata import distributions
 from pathlib import Path
 
 import httpx
 import pytest
+import yaml
+from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from branchline.service.folders import examples_folder, list_flows
@@ -19,9 +24,9 @@ ROOT = Path(__file__).parents[2]
 SOURCES = ("pyproject.toml", "README.md", ".gitignore", "app.py", ".streamlit", "pages", "flows", "runtime")
 
 
-def run(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -47,12 +52,18 @@ def git_url(repository, _folder):
 
 
 def install(package, folder):
-    """Install only Branchline. The new environment borrows our dependencies, but not our editable install."""
+    """Install Branchline beside links to what requirements.txt names, so that a missing dependency shows."""
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
-    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    pinned = re.findall(r"^([\w-]+)==", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    installed = {canonicalize_name(found.name): found for found in distributions()}
+    for found in filter(None, map(installed.get, pinned)):
+        for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+            if not (link := Path(paths["purelib"], top)).exists():
+                link.symlink_to(found.locate_file(top))
     options = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache")
-    run(find_uv_bin(), "pip", "install", "--python", folder, *options, package)
+    with_build_tools = os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")}
+    run(find_uv_bin(), "pip", "install", "--python", folder, *options, package, env=with_build_tools)
     return Path(paths["scripts"], "branchline")
 
 
@@ -70,6 +81,9 @@ def test_an_installed_app_starts_anywhere_with_the_examples_in_the_users_folder(
             assert client.get("/api/words?language=zh").json()["Run"] == "运行"
             assert client.get("/api/inbox-count").json() == 0
 
+    example = yaml.safe_load((flows / "hotel.yaml").read_text(encoding="utf-8"))["examples"][0]
+    view = json.loads(run(command, "run", "hotel", example, "--json", cwd=app.folder, env=app.env))
+    assert view["status"] == "paused"
     assert flows.is_relative_to(app.folder / "home")
     assert list_flows(flows).keys() == list_flows(examples_folder()).keys() != set()
     assert (flows.parent / ".branchline/branchline.db").exists()

@@ -11,7 +11,10 @@ from branchline.language.parsing import parse
 from branchline.language.shapes import marked_values
 from branchline.service.folders import examples_folder
 
-FLOW = "# 😀\nnodes:\n  问:\n    type: reply\n    text: |\n      你好\n      again\n    next: no\n  no: {type: reply, text: x}\n"
+FLOW = (
+    "# 😀\nnodes:\n  问:\n    type: reply\n    text: |\n      你好\n      again\n"
+    "    next: no\n  no: {type: reply, text: x}\n"
+)
 LEAF = "state: {x: string}\nnodes: {a: {type: reply, text: leaf}}"
 
 

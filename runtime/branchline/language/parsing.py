@@ -29,7 +29,8 @@ _QUOTE_IT = 'put the whole value in quotes: "{{ ... }}"'
 # What a line that YAML refuses may hold, and the repair.
 _HINTS = {
     r"^ *\t": "indent with spaces, not tabs",
-    r"^ *[\xa0\u3000]": "indent with ordinary spaces: this line has a non-breaking or full-width one",
+    r"^ *[\xa0\u3000]|:[\xa0\u3000]": "use ordinary spaces: a non-breaking or full-width one is here or just above",
+    r"^```": "remove the Markdown fence (```) around the flow",
     r"^(<<<<<<<|=======|>>>>>>>)": "finish the git merge: this is a conflict marker",
     r"^[^:]*：": "a key ends with ':' and a space, not with the full-width '：'",
     r'"[^"]*\\[^"\\nt]': "inside double quotes a backslash is an escape; use single quotes",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -88,7 +89,7 @@ def _label(path: KeyPath) -> str:
 
 
 def _nearest(word: str, known: list[str]) -> str | None:
-    tidy = word.lower().strip()
+    tidy = normalize("NFKC", word).lower().strip()
     if _SYNONYMS.get(tidy) in known:
         return _SYNONYMS[tidy]
     return next(iter(get_close_matches(tidy, known, n=1, cutoff=0.65)), None)

@@ -2,8 +2,10 @@ import os
 
 import pytest
 
+from support.model_server import ModelServer
 from support.postgres import PostgresServer, find_binaries
 from support.running_app import require
+from support.world import World
 
 
 @pytest.fixture(autouse=True)
@@ -37,3 +39,19 @@ def any_db(request, tmp_path):
 def shared_db(request, tmp_path):
     """The location of a new database of each kind that several processes can open."""
     return _new_database(request, tmp_path)
+
+
+@pytest.fixture
+def world(tmp_path):
+    world = World(tmp_path / "flows")
+    yield world
+    for switch in ("hang", "dawdle"):
+        world.clear(switch)
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ModelServer() as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server

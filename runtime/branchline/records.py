@@ -282,3 +282,46 @@ class Pruned:
     removed: int
     threads: dict[str, int]
     skipped: list[str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One stretch of work, from a message, a decision or a fork to the next stop."""
+
+    id: str
+    thread: str
+    status: Literal["running", "done", "paused", "failed", "stopped"]
+    # Where it ended.
+    checkpoint: str | None
+    created_at: float
+    ended_at: float | None
+
+
+@dataclass(frozen=True)
+class RunEvent:
+    """What a listener hears, in this order: `started`, any number of the next three, `ended`.
+
+    The `data` of `text` is {message, text}, of `update` the fields that a node wrote, of `values` the state after a
+    step, and of `ended` the view, or None if even that could not be read.
+    """
+
+    kind: Literal["started", "text", "update", "values", "ended"]
+    run: str
+    node: str = ""
+    data: Json = None
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    roles: list[str]
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    member: str
+    label: str
+    created_at: float
+    revoked_at: float | None
+    secret: str | None = optional()

@@ -1,16 +1,6 @@
 import pytest
 
 from branchline import Workspace
-from support.model_server import ModelServer
-from support.world import World
-
-
-@pytest.fixture
-def world(tmp_path):
-    world = World(tmp_path / "flows")
-    yield world
-    for switch in ("hang", "dawdle"):
-        world.clear(switch)
 
 
 @pytest.fixture
@@ -24,11 +14,3 @@ def ws(db, world):
         yield workspace
         for switch in ("hang", "dawdle"):
             world.clear(switch)
-
-
-@pytest.fixture
-def model(monkeypatch):
-    with ModelServer() as server:
-        for name, value in server.env.items():
-            monkeypatch.setenv(name, value)
-        yield server

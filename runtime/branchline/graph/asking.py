@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall
 
-from branchline.graph.messages import new_id, to_plain, valid_history
+from branchline.graph.messages import to_plain, valid_history
 from branchline.graph.models.base import ModelReply, ModelRequest
 from branchline.graph.visit import Visit
 from branchline.language.nodes import ModelNode
@@ -42,7 +42,7 @@ def ask_model(
         scope=at.scope,
         tools=tools,
         schema=schema,
-        on_text=(lambda _: monitor.check()) if schema else (lambda text: monitor.add_text(site.name, text)),
+        on_text=(lambda _: monitor.check()) if schema else (lambda text: monitor.add_text(site.name, at.task, text)),
     )
     reply = at.wait_for(lambda: at.host.model.complete(request))
     # The conversation is in the checkpoint already, so its length stands in for it.
@@ -66,7 +66,7 @@ def as_chat_message(at: Visit, reply: ModelReply) -> AIMessage:
     unreadable = [ToolCall(id=c["id"], name=c["name"] or "unnamed", args={}) for c in message.invalid_tool_calls]
     return AIMessage(
         message.content,
-        id=new_id(),
+        id=at.task,
         tool_calls=[*message.tool_calls, *unreadable],
         additional_kwargs={key: value for key, value in message.additional_kwargs.items() if key != "tool_calls"},
         response_metadata={"node": at.site.name} | ({"scripted": True} if at.host.model.scripted else {}),

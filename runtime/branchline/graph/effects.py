@@ -74,7 +74,7 @@ def settle(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | 
             continue
         if effect.status == "started":
             effect = at.host.ledger.doubt(effect, "The process ended while the call was running.")
-        decision = (answer or at.ask(topic, _question(at, call, effect, result_rule))).decision
+        decision = (answer or at.ask(topic, _question(at, call, effect, result_rule), call.tool.gate)).decision
         if decision.type == "approve":
             effect = try_again(at, call, effect)
         elif decision.type == "respond":

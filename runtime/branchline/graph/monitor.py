@@ -26,7 +26,14 @@ class TimedOut(BranchlineError):
 
 
 class Monitor:
-    def __init__(self, max_steps: int, stop_requested: Callable[[], bool] = lambda: False) -> None:
+    def __init__(
+        self,
+        max_steps: int,
+        stop_requested: Callable[[], bool] = lambda: False,
+        on_text: Callable[[str, str, str], None] | None = None,
+    ) -> None:
+        """`on_text` gets the node, the id of the message that it is writing, and each new piece."""
+        self._on_text = on_text
         self._max_steps = max_steps
         self._stop_requested = stop_requested
         self._stopped = threading.Event()
@@ -52,8 +59,10 @@ class Monitor:
                 self._working[node] -= 1
                 self._text.pop(node, None)
 
-    def add_text(self, node: str, text: str) -> None:
+    def add_text(self, node: str, message: str, text: str) -> None:
         self.check()
+        if self._on_text:
+            self._on_text(node, message, text)
         with self._lock:
             if self._working[node]:
                 self._text[node] = self._text.get(node, "") + text

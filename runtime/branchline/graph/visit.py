@@ -14,7 +14,7 @@ from branchline.graph.memories import Origin
 from branchline.graph.plan import Site, helper
 from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
-from branchline.language.tools import Expiring
+from branchline.language.tools import Expiring, Reviewed
 from branchline.language.values import parse_duration
 from branchline.records import Answer, Pause, Step, StepKind
 
@@ -75,9 +75,13 @@ class Visit:
     def recall(self, topic: str) -> Answer | None:
         return self.host.desk.recall(self.task, topic)
 
-    def ask(self, topic: str, pause: Pause, expiry: Expiring | None = None) -> Answer:
-        expires_at = time.time() + parse_duration(expiry.expires) if expiry and expiry.expires else None
-        pause = replace(pause, checkpoint=self.checkpoint, expires_at=expires_at)
+    def ask(self, topic: str, pause: Pause, rules: Expiring | None = None) -> Answer:
+        pause = replace(pause, checkpoint=self.checkpoint)
+        # The clock cannot tell whether an effect happened.
+        if rules and rules.expires and pause.kind != "unknown_outcome":
+            pause = replace(pause, expires_at=time.time() + parse_duration(rules.expires))
+        if isinstance(rules, Reviewed):
+            pause = replace(pause, approvers=rules.approvers, excluded=self.host.user if rules.not_requester else None)
         return self.host.desk.ask(self.task, topic, pause, self.job.get("position", 0))
 
 

@@ -1,43 +1,66 @@
-"""Who may touch which thread. Every call of the service comes through here."""
+"""Who may do what to which thread. Every call of the service comes through here."""
 
-import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from branchline.errors import Forbidden, NotFound, Refused, suggestion
-from branchline.records import ADMINISTRATOR
+from branchline.errors import Forbidden, NotFound, suggestion
+from branchline.records import ADMINISTRATOR, Pause, RunEvent
 from branchline.service.backend import Backend
+from branchline.service.names import checked_id
+from branchline.service.team import ROLES, roles_of
 from branchline.storage.database import Row
+from branchline.storage.pauses import Viewer
 
-MAX_ID_LENGTH = 255
+# How `approval.by` writes a role.
+ROLE = "role:"
 
 
-def checked_id(what: str, text: str) -> str:
-    if not isinstance(text, str) or not 0 < len(text) <= MAX_ID_LENGTH:
-        raise Refused(f"a {what} is a text of 1 to {MAX_ID_LENGTH} characters")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
-        raise Refused(f"the {what} {text!a} holds a control character. Leave it out")
-    return text
+@dataclass(frozen=True)
+class Listener:
+    hear: Callable[[RunEvent], None]
+    # Also the text and the steps between a run's start and its end.
+    progress: bool
 
 
 @dataclass(frozen=True)
 class Access:
     backend: Backend
     user: str
+    # Hears the runs that this handle starts.
+    listener: Listener | None = None
 
     @property
     def only_owner(self) -> str | None:
         """The owner to filter lists by. The administrator sees everything."""
         return None if self.user == ADMINISTRATOR else self.user
 
-    def existing(self, thread: str) -> Row | None:
-        """The thread's row, deleted or not, or None if the id is free."""
+    @property
+    def viewer(self) -> Viewer | None:
+        return None if self.user == ADMINISTRATOR else Viewer(self.user, self._approver_names())
+
+    def require_role(self, role: str) -> None:
+        if role not in roles_of(self.backend.db, self.user):
+            raise Forbidden(f"{self.user!r} may not {ROLES[role]}. The administrator can give the role {role!r}")
+
+    def claimable(self, thread: str) -> Row | None:
+        """The row of a thread that this user may write to, deleted or not, or None if the id is free."""
+        self.require_role("run")
         row = self.backend.threads.find(checked_id("thread id", thread))
         if row and self.only_owner not in (None, row["owner"]):
-            raise Forbidden(f"thread {thread!r} belongs to another user")
+            raise _not_yours(thread)
         return row
 
+    def own(self, thread: str, *, or_deleted: bool = False) -> Row:
+        """For a change to the thread."""
+        self.claimable(thread)
+        return self.thread(thread, or_deleted=or_deleted)
+
     def thread(self, thread: str, *, or_deleted: bool = False) -> Row:
-        row = self.existing(thread)
+        """For reading: by its owner, and by those whom one of its approvals names, until its next message."""
+        row = self.backend.threads.find(checked_id("thread id", thread))
+        foreign = row and self.only_owner not in (None, row["owner"])
+        if foreign and not self.backend.pauses.invites(thread, self._approver_names()):
+            raise _not_yours(thread)
         if row is None or (row["deleted"] and not or_deleted):
             known = [each["id"] for each in self.backend.threads.recent(self.only_owner, None, 200)]
             raise NotFound(f"unknown thread {thread!r}{suggestion(thread, known)}")
@@ -48,3 +71,29 @@ class Access:
         if row := self.backend.points.find(thread, checked_id("checkpoint id", checkpoint)):
             return row
         raise NotFound(f"thread {thread!r} has no checkpoint {checkpoint!r}. Its history lists those that it has")
+
+    def require_decider(self, pause: Pause) -> None:
+        if pause.approvers is None:
+            if self.only_owner not in (None, pause.owner):
+                raise _not_yours(pause.thread)
+            self.require_role("run" if pause.kind in ("ask", "breakpoint") else "approve")
+        elif not self.is_approver(pause.approvers, pause.excluded):
+            who = " or ".join(pause.approvers) + (
+                f", other than the requester {pause.excluded!r}" * bool(pause.excluded)
+            )
+            raise Forbidden(
+                f"{self.user!r} may not decide at {pause.node!r}. That takes the role 'approve', and being {who}"
+            )
+
+    def is_approver(self, approvers: list[str], excluded: str | None) -> bool:
+        """Being the administrator does not count: an approval means the people that it names."""
+        return self.user != excluded and not set(approvers).isdisjoint(self._approver_names())
+
+    def _approver_names(self) -> list[str]:
+        roles = roles_of(self.backend.db, self.user)
+        own = [] if self.user.startswith(ROLE) else [self.user]
+        return [*own, *(ROLE + role for role in sorted(roles))] if "approve" in roles else []
+
+
+def _not_yours(thread: str) -> Forbidden:
+    return Forbidden(f"thread {thread!r} belongs to another user")

@@ -106,7 +106,7 @@ class TimelineSaver(CompactSaver):
             apply_write(plan.fields, values, channel, value)
         return Position(values, list(channels.get(GOING, [])), list(channels.get(_SENDS, [])))
 
-    def start_from(self, config: RunnableConfig, position: Position, step: Step, also: Callable[[], None]) -> None:
+    def start_from(self, config: RunnableConfig, position: Position, step: Step, also: Callable[[str], None]) -> None:
         """Write a checkpoint that runs on from `position`. It becomes the head in one transaction with `also`."""
         sent = {send.node for send in position.sends}
         values = position.values | {GOING: position.going} | ({_SENDS: position.sends} if sent else {})
@@ -127,7 +127,7 @@ class TimelineSaver(CompactSaver):
         metadata = CheckpointMetadata(source="fork" if step.kind == "fork" else "update", step=number, parents={})
         super().put(config, checkpoint, metadata, versions)
         with self._db.transaction():
-            also()
+            also(checkpoint["id"])
             self._index(config, checkpoint["id"], position, [step], [])
 
     def _index(

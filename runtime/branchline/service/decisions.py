@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -33,15 +32,16 @@ def is_overdue(pause: Pause) -> bool:
 
 def parse_decisions(sent: Any) -> list[Decision]:
     """Ours, and the shapes of LangChain's human-in-the-loop middleware and of Agent Inbox."""
-    if isinstance(sent, Mapping) and sent.keys() == {"decisions"}:
+    sent = plain(sent)
+    if isinstance(sent, dict) and sent.keys() == {"decisions"}:
         sent = sent["decisions"]
     if isinstance(sent, list) and sent:
-        return [_parse(each) for each in sent]
+        return [decision for each in sent for decision in parse_decisions(each)]
     return [_parse(sent)]
 
 
 def _parse(sent: Any) -> Decision:
-    sent = plain({"type": sent} if isinstance(sent, str) else sent)
+    sent = {"type": sent} if isinstance(sent, str) else sent
     if not isinstance(sent, dict) or "type" not in sent:
         raise Refused('a decision is an object with a type, such as {"type": "approve"}')
     for key in sent.keys() - _KEYS:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from branchline.errors import NotFound, Refused, TemplateError, suggestion
@@ -14,51 +15,76 @@ from branchline.graph.visit import summary
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.language.values import validate
-from branchline.records import Step, View
+from branchline.records import Pause, Step, View
 from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.checkpoints import Position, run_config
 from branchline.service.inbox import require_settled
 from branchline.service.leases import Hold, after_crash, holding
+from branchline.service.reserved import require_forkable, void_verdicts
 from branchline.service.resuming import expire
 from branchline.service.runner import launch, mark_running
-from branchline.service.values import carried_over, require_settable
+from branchline.service.values import carried_over, require_settable, take_input
 from branchline.service.views import status_at, view_of
 from branchline.storage import audit
 from branchline.storage.database import Row
 
 
-def fork(
-    access: Access, thread: str, at: str, given: Mapping[str, Any], *, latest: bool, again: bool, wait: bool
-) -> View:
-    backend = access.backend
-    access.point(thread, at)
+@dataclass(frozen=True)
+class ForkRequest:
+    at: str
+    values: Mapping[str, Any]
+    latest: bool = False
+    again: bool = False
+    # LangGraph's `update_state`: values go through their reducers, and the branch waits before it runs anything new.
+    as_update: bool = False
+
+
+def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> View:
+    backend, at, given = access.backend, request.at, request.values
+    access.own(thread)
     with holding(backend, thread) as hold:
         point, row = access.point(thread, at), after_crash(backend, thread)
         require_settled(backend, thread)
         pinned = backend.programs.at(point["flow_version"])
-        program = backend.programs.pin(load_file(pinned.loaded.source.path)) if latest else pinned
+        program = backend.programs.pin(load_file(pinned.loaded.source.path)) if request.latest else pinned
         position = backend.saver.position(thread, at, pinned.plan)
         position.judged = json.loads(point["judged"])
+        changes = bool(given or request.latest or request.again)
+        require_forkable(
+            access, pinned.plan, row["owner"], position.going, at_start="" in position.judged, changes=changes
+        )
         position.values = carried_over(position.values, pinned.plan, program.plan, given)
         before = latest_input(position.values[MESSAGES])
-        _replace_values(program.plan, position.values, given)
-        if given or latest:
+        if request.as_update:
+            take_input(program.plan, position.values, None, given)
+        else:
+            _replace_values(program.plan, position.values, given)
+        void_verdicts(access, program.plan, row["owner"], position.values, given)
+        if given or request.latest:
             _judge_again(program.plan, position, row)
         _require_nodes(program.plan, position.going)
         branch = backend.threads.next_branch(thread)
-        shown = {name: value for name, value in given.items() if name != MESSAGES}
+        shown = {name: position.values[name] for name in given if name != MESSAGES}
         said = latest_input(position.values[MESSAGES])
         step = Step("", "fork", list(given), args=shown or None, text=summary(said) if said != before else None)
+        held = (
+            program.plan.running(position.going) if request.as_update and not backend.pauses.asked(thread, at) else []
+        )
 
-        def open_branch() -> None:
-            backend.threads.add_branch(thread, branch, at, again=again)
-            how = {"flow_version": program.version, "again": again, "changed": list(given)}
+        def open_branch(checkpoint: str) -> None:
+            backend.threads.add_branch(thread, branch, at, again=request.again)
+            how = {"flow_version": program.version, "again": request.again, "changed": list(given)}
             audit.record(backend.db, thread, access.user, "fork", branch=branch, subject=at, args=shown, result=how)
-            mark_running(backend, thread)
+            if held:
+                pause = Pause("breakpoint", held[0], f"Paused before {held[0]}.", ["approve"], checkpoint=checkpoint)
+                backend.pauses.add(thread, checkpoint, "update", pause, 0)
+                backend.threads.update(thread, status="paused", interrupted=0)
+            else:
+                mark_running(backend, thread)
 
         backend.saver.start_from(run_config(thread, branch, program.version, at), position, step, open_branch)
-        return launch(backend, hold, access.user, wait=wait)
+        return view_of(backend, thread) if held else launch(backend, hold, access.user, access.listener, wait=wait)
 
 
 def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]) -> None:
@@ -115,7 +141,7 @@ def stranded(access: Access, loaded: LoadedFlow) -> dict[str, str]:
 
 def switch(access: Access, thread: str, wanted: str) -> View:
     backend = access.backend
-    access.thread(thread)
+    access.own(thread)
     with holding(backend, thread) as hold:
         after_crash(backend, thread)
         branches = backend.threads.branches(thread)

@@ -15,13 +15,13 @@ def inbox(access: Access, flow: str | None, kind: str | None, limit: int | None,
     """Effects in doubt first, then the oldest pause first."""
     doubts = _doubts(access, flow) if kind in (None, "unknown_outcome") else []
     shown = doubts[offset : None if limit is None else offset + limit]
-    conditions = {"t.owner = ?": access.only_owner, "t.flow = ?": flow, "p.kind = ?": kind}
+    conditions = {"t.flow = ?": flow, "p.kind = ?": kind}
     rest = None if limit is None else limit - len(shown)
-    return shown + access.backend.pauses.waiting(conditions, rest, offset - len(doubts))
+    return shown + access.backend.pauses.waiting(access.viewer, conditions, rest, offset - len(doubts))
 
 
 def inbox_count(access: Access) -> int:
-    return len(_doubts(access, None)) + access.backend.pauses.count_waiting({"t.owner = ?": access.only_owner})
+    return len(_doubts(access, None)) + access.backend.pauses.count_waiting(access.viewer)
 
 
 def require_settled(backend: Backend, thread: str) -> None:

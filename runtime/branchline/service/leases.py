@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from branchline.errors import Conflict
 from branchline.service.backend import Backend
+from branchline.storage import runs
 from branchline.storage.database import Lease, Row
 
 # A reader holds a lease for an instant, to learn whether a run is alive. That must not turn a writer away.
@@ -73,6 +74,7 @@ def after_crash(backend: Backend, thread: str) -> Row:
     with backend.db.transaction():
         # The thread first: a run whose lease has lapsed may still be moving the head, until this shuts it out.
         backend.threads.update(thread, status="failed", interrupted=1, run="")
-        row = backend.threads.find(thread) or row
+        dead, row = row["run"], backend.threads.find(thread) or row
+        runs.end(backend.db, thread, dead, "failed", row["head"])
         backend.points.update(thread, row["head"], error="The run was interrupted: its process ended.")
     return row

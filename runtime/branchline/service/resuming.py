@@ -4,10 +4,11 @@ from typing import Any
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.records import Decision, Pause, View
-from branchline.service.access import Access, checked_id
+from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.decisions import EXPIRED, fit, is_overdue, parse_decisions
-from branchline.service.leases import Hold, after_crash, holding
+from branchline.service.leases import after_crash, holding
+from branchline.service.names import checked_id
 from branchline.service.runner import launch, mark_running
 from branchline.storage import audit
 from branchline.storage.database import Row
@@ -17,27 +18,36 @@ CLOCK = "(clock)"
 _TURN_SECONDS = 600
 
 
-def resume(access: Access, thread: str, sent: Any, pause_id: str | None, *, wait: bool) -> View:
+def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bool) -> View:
+    """`named` holds the ids of the pauses that are being decided. Without it, all that are open are."""
     backend = access.backend
     access.thread(thread)
     decisions = None if sent is None else parse_decisions(sent)
     expire(backend, thread, wait=wait)
-    if pause_id is None:
-        turn = holding(backend, thread)
-    else:
-        turn = holding(backend, thread, patience=_TURN_SECONDS, still_wanted=lambda: _open(access, thread, pause_id))
+
+    def named_pauses() -> list[Pause]:
+        return [_open(access, thread, pause_id) for pause_id in named]
+
+    turn = (
+        holding(backend, thread, patience=_TURN_SECONDS, still_wanted=named_pauses)
+        if named
+        else holding(backend, thread)
+    )
     with turn as hold:
         access.thread(thread)
         row = after_crash(backend, thread)
-        pauses = backend.pauses.open_at(thread, row["head"]) if pause_id is None else [_open(access, thread, pause_id)]
+        pauses = named_pauses() or backend.pauses.open_at(thread, row["head"])
         answers = (
-            _without_decision(row, pauses, named=pause_id is not None)
-            if decisions is None
-            else _paired(row, pauses, decisions)
+            _without_decision(row, pauses, named=bool(named)) if decisions is None else _paired(row, pauses, decisions)
         )
+        for pause, _ in answers:
+            access.require_decider(pause)
+        if not answers:
+            access.own(thread)
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
-        return _carry_on(backend, hold, row, answers, access.user, wait=wait)
+        _record(backend, row, answers, access.user)
+        return launch(backend, hold, access.user, access.listener, wait=wait)
 
 
 def expire(backend: Backend, thread: str, *, wait: bool) -> None:
@@ -52,7 +62,8 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
         with holding(backend, thread) as hold:
             row = after_crash(backend, thread)
             if late := overdue(row):
-                _carry_on(backend, hold, row, [(pause, EXPIRED) for pause in late], CLOCK, wait=wait)
+                _record(backend, row, [(pause, EXPIRED) for pause in late], CLOCK)
+                launch(backend, hold, CLOCK, wait=wait)
     except Conflict:
         return
 
@@ -101,9 +112,7 @@ def describe_waiting(pauses: list[Pause]) -> str:
     return "; ".join(f"{pause.node} asks {pause.message!r} (id {pause.id})" for pause in pauses)
 
 
-def _carry_on(
-    backend: Backend, hold: Hold, row: Row, answers: list[tuple[Pause, Decision]], user: str, *, wait: bool
-) -> View:
+def _record(backend: Backend, row: Row, answers: list[tuple[Pause, Decision]], user: str) -> None:
     with backend.db.transaction(durable=True):
         for pause, decision in answers:
             if not backend.pauses.answer(pause, decision, user):
@@ -112,7 +121,7 @@ def _carry_on(
             said = {"show": pause.show, "message": decision.message, "again": decision.again}
             audit.record(
                 backend.db,
-                hold.thread,
+                row["id"],
                 user,
                 "expire" if decision.expired else decision.type,
                 branch=row["branch"],
@@ -120,5 +129,4 @@ def _carry_on(
                 args={**(pause.current_args or {}), **decision.args},
                 result={key: value for key, value in (seen | said).items() if value},
             )
-        mark_running(backend, hold.thread, row["head"])
-    return launch(backend, hold, user, wait=wait)
+        mark_running(backend, row["id"], row["head"])

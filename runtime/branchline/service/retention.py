@@ -7,6 +7,7 @@ from branchline.language.values import parse_duration
 from branchline.records import Pruned
 from branchline.service.access import Access
 from branchline.service.backend import Backend
+from branchline.service.directory import Directory
 from branchline.service.inbox import require_settled
 from branchline.service.leases import holding
 from branchline.storage import audit, ledger
@@ -14,9 +15,8 @@ from branchline.storage import audit, ledger
 
 def delete(access: Access, thread: str) -> None:
     backend = access.backend
-    access.thread(thread)
+    access.own(thread, or_deleted=Directory(access).find(thread) is not None)
     with holding(backend, thread):
-        access.thread(thread)
         require_settled(backend, thread)
         with backend.db.transaction(durable=True):
             backend.threads.erase(thread)
@@ -27,6 +27,7 @@ def delete(access: Access, thread: str) -> None:
 
 def prune(access: Access, keep: int | None, older_than: str | None, *, dry_run: bool) -> Pruned:
     """With both limits, a checkpoint goes only if it is past both."""
+    access.require_role("run")
     if keep is None and older_than is None:
         raise Refused("say what to prune: --keep N, --older-than AGE, or both")
     if keep is not None and keep < 1:

@@ -2,22 +2,25 @@
 
 import logging
 import threading
-import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
 from branchline.graph.host import Host
 from branchline.graph.monitor import Monitor, Stopped
+from branchline.graph.state import MESSAGES, STEPS
 from branchline.graph.visit import explain
 from branchline.records import View
+from branchline.service.access import Listener
 from branchline.service.backend import Backend, Running
 from branchline.service.checkpoints import RUN, run_config
 from branchline.service.desks import StoredDesk
+from branchline.service.events import Events
 from branchline.service.leases import Hold
 from branchline.service.memory import MemoryService
 from branchline.service.programs import Program
 from branchline.service.views import view_of
+from branchline.storage import runs
 from branchline.storage.database import Lease
 from branchline.storage.ledger import BranchLedger
 
@@ -27,14 +30,16 @@ _log = logging.getLogger(__name__)
 
 def mark_running(backend: Backend, thread: str, head: str | None = None) -> None:
     """Part of the transaction that gives a thread something to do, so that a crash after it is noticed."""
-    backend.threads.update(thread, status="running", interrupted=0, stop_requested=0, run=uuid.uuid4().hex)
+    backend.threads.update(
+        thread, status="running", interrupted=0, stop_requested=0, run=runs.begin(backend.db, thread)
+    )
     if head:
         backend.points.update(thread, head, error=None)
 
 
-def launch(backend: Backend, hold: Hold, actor: str, *, wait: bool) -> View:
+def launch(backend: Backend, hold: Hold, actor: str, listener: Listener | None = None, *, wait: bool) -> View:
     """Run a thread that has been marked as running. The run takes over the lease."""
-    run = _Run(backend, hold.thread, actor)
+    run = _Run(backend, hold.thread, actor, listener)
     started = None if wait else view_of(backend, hold.thread)
     backend.running[hold.thread] = Running(run.monitor, run.ended)
     threading.Thread(target=run.to_the_end, args=(hold.hand_over(),), name=f"run {hold.thread}", daemon=True).start()
@@ -49,19 +54,22 @@ def launch(backend: Backend, hold: Hold, actor: str, *, wait: bool) -> View:
 
 
 class _Run:
-    def __init__(self, backend: Backend, thread: str, actor: str) -> None:
+    def __init__(self, backend: Backend, thread: str, actor: str, listener: Listener | None) -> None:
         row = backend.threads.find(thread)
         point = row and backend.points.find(thread, row["head"])
         assert row and point
         self._backend, self._thread, self._actor, self._row = backend, thread, actor, row
         self._program: Program = backend.programs.at(point["flow_version"])
-        self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested)
+        self._events = Events(listener, row["run"])
+        self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
         self.result: Future[View] = Future()
         self.ended = threading.Event()
 
     def to_the_end(self, lease: Lease) -> None:
+        view = None
         try:
             try:
+                self._events.tell("started")
                 self._settle(self._drive())
                 # Under the lease, so that the caller sees how its own run ended and not the next one.
                 view = view_of(self._backend, self._thread)
@@ -69,6 +77,7 @@ class _Run:
                 self._backend.running.pop(self._thread, None)
                 lease.release()
                 self.ended.set()
+                self._events.tell("ended", data=view)
         except BaseException as error:
             _log.warning("The end of the run on thread %r could not be stored: %s", self._thread, explain(error))
             self.result.set_exception(error)
@@ -79,13 +88,17 @@ class _Run:
         config = run_config(self._thread, self._row["branch"], self._program.version)
         config["configurable"][RUN] = self._row["run"]
         try:
-            self._program.graph.invoke(
+            chunks = self._program.graph.stream(
                 None,
                 # max_steps is the real limit. It counts flow nodes, where LangGraph counts helpers too.
                 {**config, "recursion_limit": 2**30, "max_concurrency": MAX_PARALLEL_TASKS},
                 context=self._host(),
                 durability="sync",
+                stream_mode=["updates", "values"] if self._events.wants_progress else ["custom"],
+                output_keys=[*self._program.plan.fields, MESSAGES, STEPS],
             )
+            for mode, chunk in chunks:
+                self._events.relay(mode, chunk)
         except Exception as error:
             _log.debug("Thread %r failed", self._thread, exc_info=True)
             return error
@@ -107,13 +120,14 @@ class _Run:
         )
 
     def _settle(self, error: Exception | None) -> None:
-        backend, thread = self._backend, self._thread
+        backend, thread, stopped = self._backend, self._thread, isinstance(error, Stopped)
         with self._fenced():
             head = (backend.threads.find(thread) or self._row)["head"]
             if error:
                 backend.points.update(thread, head, error=explain(error))
             status = "failed" if error else "paused" if backend.pauses.open_at(thread, head) else "done"
-            backend.threads.update(thread, status=status, interrupted=int(isinstance(error, Stopped)))
+            backend.threads.update(thread, status=status, interrupted=int(stopped))
+            runs.end(backend.db, thread, self._row["run"], "stopped" if stopped else status, head)
 
     def _fence(self) -> None:
         self._backend.threads.fence(self._thread, self._row["run"])

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 
 from branchline.errors import Conflict, Refused, TemplateError
-from branchline.graph.messages import NOT_RUN, from_plain, latest_input, new_id, open_calls
+from branchline.graph.messages import NOT_RUN, latest_input, new_id, open_calls
 from branchline.graph.plan import Plan
 from branchline.graph.scope import Scope
-from branchline.graph.state import EFFECTS, ERROR, MESSAGES, apply_write, checked_write
+from branchline.graph.state import EFFECTS, ERROR, MESSAGES, apply_write
 from branchline.graph.visit import summary
 from branchline.language.flow import LoadedFlow
 from branchline.language.templates import as_text
@@ -20,9 +20,10 @@ from branchline.service.backend import Backend
 from branchline.service.checkpoints import Position, run_config
 from branchline.service.inbox import require_settled
 from branchline.service.leases import after_crash, holding
+from branchline.service.reserved import void_verdicts
 from branchline.service.resuming import describe_waiting, expire
 from branchline.service.runner import launch, mark_running
-from branchline.service.values import carried_over, require_settable
+from branchline.service.values import carried_over, take_input
 from branchline.storage.database import Row
 from branchline.storage.ledger import BranchLedger
 from branchline.storage.threads import MAIN
@@ -36,25 +37,27 @@ def start(
     backend = access.backend
     if message is not None and len(plain(message)) > MAX_MESSAGE_LENGTH:
         raise Refused(f"the message has {len(message):,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}")
-    if access.existing(thread):
+    if access.claimable(thread):
         expire(backend, thread, wait=wait)
     program = backend.programs.pin(loaded)
     plan = program.plan
     with holding(backend, thread) as hold:
-        known = access.existing(thread)
+        known = access.claimable(thread)
         row = after_crash(backend, thread) if known and not known["deleted"] else None
         owner, branch = (known["owner"] if known else access.user), (row["branch"] if row else MAIN)
         values = _continued(backend, row, plan, given) if row else _fresh(plan)
-        changed = _take_input(plan, values, message, given)
+        changed = take_input(plan, values, message, given)
+        void_verdicts(access, plan, owner, values, given)
         first = first_nodes(Scope(plan.root, values, owner, thread))
         text = summary(latest_input(values[MESSAGES])) if MESSAGES in changed else ""
 
-        def open_thread() -> None:
+        def open_thread(_checkpoint: str) -> None:
             if row is None:
                 backend.threads.create(thread, owner, loaded.source.id, " ".join(text.replace("\0", "").split())[:80])
                 backend.threads.add_branch(thread, MAIN, None)
             else:
                 backend.pauses.withdraw(backend.pauses.open_at(thread, row["head"]))
+                backend.pauses.end_invitations(thread)
                 backend.threads.update_branch(thread, branch, again=0)
                 backend.threads.update(thread, flow=loaded.source.id)
             mark_running(backend, thread)
@@ -62,7 +65,7 @@ def start(
         config = run_config(thread, branch, program.version, row["head"] if row else None)
         step = Step("", "message", changed, text=text)
         backend.saver.start_from(config, Position(values, first, judged={"": first}), step, open_thread)
-        return launch(backend, hold, access.user, wait=wait)
+        return launch(backend, hold, access.user, access.listener, wait=wait)
 
 
 def first_nodes(scope: Scope) -> list[str]:
@@ -110,18 +113,3 @@ def _closing_messages(messages: list[BaseMessage], ran: dict[str | None, Effect]
             fields = {"content": as_text(effect.result), "artifact": noted}
         closing.append(ToolMessage(id=new_id(), tool_call_id=call["id"], name=call["name"], **fields))
     return closing
-
-
-def _take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> list[str]:
-    """Write the input as a node would, through each field's reducer. Returns the names of the fields written."""
-    writes: dict[str, Any] = {}
-    for name, value in given.items():
-        require_settable(plan, name, value, values)
-        writes[name] = (
-            from_plain(value) if name == MESSAGES else checked_write(name, plan.fields[name], values[name], value)
-        )
-    if message is not None:
-        writes[MESSAGES] = [*writes.get(MESSAGES, []), HumanMessage(message, id=new_id())]
-    for name, value in writes.items():
-        apply_write(plan.fields, values, name, value)
-    return list(writes)

@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from branchline.errors import Refused
 from branchline.records import Checkpoint, Json, ModelCall, Step
-from branchline.service.access import Access, checked_id
+from branchline.service.access import Access
+from branchline.service.names import checked_id
 from branchline.storage.database import Row
 
 _COLUMNS = "id, parent, branch, next, steps, created_at, flow_version, error, name, pinned"
@@ -61,7 +62,7 @@ def _to_checkpoint(row: Row, pauses: list[dict[str, Json]]) -> Checkpoint:
 
 def label(access: Access, thread: str, target: str, name: str | None, pinned: bool | None) -> None:
     backend = access.backend
-    access.thread(thread)
+    access.own(thread)
     columns: dict[str, Json] = {} if pinned is None else {"pinned": int(pinned)}
     if name is not None:
         columns["name"] = checked_id("name", name.strip()) if name.strip() else None

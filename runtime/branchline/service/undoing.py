@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from branchline.errors import BranchlineError, Conflict, NotFound, Refused, suggestion
+from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused, suggestion
 from branchline.graph.calls import Call
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, entry_for, recorded
 from branchline.graph.scope import Scope
@@ -23,6 +23,7 @@ def undo(access: Access, thread: str, effect_id: int | str, happened: bool | Non
     row = access.thread(thread, or_deleted=True)
     with holding(backend, thread) as hold:
         original = _undoable(backend, thread, effect_id)
+        _require_entitled(access, row, original)
         book = BranchLedger(
             backend.db, thread, row["branch"] or original["branch"], original["flow_version"], access.user
         )
@@ -33,6 +34,16 @@ def undo(access: Access, thread: str, effect_id: int | str, happened: bool | Non
         verdict = "did not happen" if outcome.status == "failed" else "may or may not have happened"
         raise BranchlineError(f"the undo ({outcome.tool}) {verdict}: {outcome.error}")
     return outcome
+
+
+def _require_entitled(access: Access, thread: Row, original: Row) -> None:
+    """What only certain people may approve, only they may take back."""
+    site = access.backend.programs.at(original["flow_version"]).plan.sites[original["node"]]
+    gate = site.part.flow.tools[original["tool"]].gate
+    if gate is None or gate.approvers is None:
+        access.own(thread["id"], or_deleted=True)
+    elif not access.is_approver(gate.approvers, thread["owner"] if gate.not_requester else None):
+        raise Forbidden(f"{original['tool']} is approved by {' or '.join(gate.approvers)}, so only they may undo it")
 
 
 def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from langchain_core.messages import HumanMessage
+
 from branchline.errors import InvalidValue, Refused, suggestion
+from branchline.graph.messages import from_plain, new_id
 from branchline.graph.plan import Plan
-from branchline.graph.state import MESSAGES, is_public
+from branchline.graph.state import MESSAGES, apply_write, checked_write, is_public
 from branchline.language.values import validate
 
 
@@ -39,3 +42,18 @@ def carried_over(values: Mapping[str, Any], old: Plan, new: Plan, replaced: Mapp
                     f"Give {name!r} a new value, or start a new thread"
                 ) from None
     return carried
+
+
+def take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> list[str]:
+    """Write the input as a node would, through each field's reducer. Returns the names of the fields written."""
+    writes: dict[str, Any] = {}
+    for name, value in given.items():
+        require_settable(plan, name, value, values)
+        writes[name] = (
+            from_plain(value) if name == MESSAGES else checked_write(name, plan.fields[name], values[name], value)
+        )
+    if message is not None:
+        writes[MESSAGES] = [*writes.get(MESSAGES, []), HumanMessage(message, id=new_id())]
+    for name, value in writes.items():
+        apply_write(plan.fields, values, name, value)
+    return list(writes)

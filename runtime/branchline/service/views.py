@@ -1,12 +1,10 @@
 """A thread at one checkpoint, as users see it."""
 
-import copy
 import json
 
-from branchline.graph.messages import to_plain
-from branchline.graph.state import MESSAGES, is_public
 from branchline.records import Status, View
 from branchline.service.backend import Backend
+from branchline.service.events import plain_state
 from branchline.storage.database import Row
 from branchline.storage.pauses import to_pause
 
@@ -18,9 +16,7 @@ def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
     assert row and point
     current = point["id"] == row["head"]
     plan = backend.programs.at(point["flow_version"]).plan
-    values = backend.saver.position(thread, point["id"], plan, with_finished=at is None).values
-    state = {name: copy.deepcopy(values[name]) for name in plan.fields if is_public(name)}
-    state[MESSAGES] = [to_plain(message) for message in values[MESSAGES]]
+    state = plain_state(backend.saver.position(thread, point["id"], plan, with_finished=at is None).values)
     asked = [each for each in backend.pauses.asked(thread, point["id"]) if each["status"] == "open" or not current]
     return View(
         thread=thread,

@@ -8,11 +8,11 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from branchline.errors import Conflict
+from branchline.errors import Conflict, Forbidden
 from branchline.records import (
     ADMINISTRATOR,
     AuditEntry,
@@ -23,15 +23,20 @@ from branchline.records import (
     Pause,
     Progress,
     Pruned,
+    Run,
+    RunEvent,
     Thread,
     View,
 )
 from branchline.service import inbox, timeline
-from branchline.service.access import Access, checked_id
+from branchline.service.access import Access, Listener
 from branchline.service.backend import Backend
+from branchline.service.directory import Directory, to_thread
 from branchline.service.folders import default_database, find_flow, flows_folder
 from branchline.service.leases import noticing_crash
-from branchline.storage import audit, ledger
+from branchline.service.names import checked_id
+from branchline.service.team import Team, roles_of
+from branchline.storage import audit, ledger, runs
 from branchline.storage.connect import connect
 from branchline.storage.database import Row
 
@@ -77,6 +82,34 @@ class Workspace:
         other._access = Access(self._backend, checked_id("user id", user))
         return other
 
+    def listening(self, listener: Callable[[RunEvent], None], *, progress: bool = True) -> Self:
+        """A handle whose runs report to `listener`, from their own threads. It must be quick, and not raise."""
+        other = copy.copy(self)
+        other._access = Access(self._backend, self.user, Listener(listener, progress))
+        return other
+
+    @property
+    def roles(self) -> frozenset[str]:
+        return roles_of(self._backend.db, self.user)
+
+    def require_role(self, role: str) -> None:
+        self._access.require_role(role)
+
+    def may_decide(self, pause: Pause) -> bool:
+        try:
+            self._access.require_decider(pause)
+        except Forbidden:
+            return False
+        return True
+
+    @property
+    def team(self) -> Team:
+        return Team(self._backend.db, self.user)
+
+    @property
+    def directory(self) -> Directory:
+        return Directory(self._access)
+
     @property
     def user(self) -> str:
         return self._access.user
@@ -107,11 +140,15 @@ class Workspace:
         thread = uuid.uuid4().hex[:12] if thread is None else thread
         return start(self._access, self._load(flow), thread, message, input or {}, wait=wait)
 
-    def resume(self, thread: str, decision: Any = None, *, pause: str | None = None, wait: bool = True) -> View:
-        """Decide a pause. With no decision, pass a breakpoint or continue a failed run."""
+    def resume(
+        self, thread: str, decision: Any = None, *, pause: str | Sequence[str] | None = None, wait: bool = True
+    ) -> View:
+        """Decide a pause, or several with a list of decisions. With no decision, pass a breakpoint or continue a failed run."""
         from branchline.service.resuming import resume
 
-        return resume(self._access, thread, decision, pause, wait=wait)
+        return resume(
+            self._access, thread, decision, [pause] if isinstance(pause, str) else list(pause or ()), wait=wait
+        )
 
     def fork(
         self,
@@ -124,9 +161,16 @@ class Workspace:
         wait: bool = True,
     ) -> View:
         """Start a new branch at a checkpoint, and run on. `values` replace state; `latest` takes today's flow file."""
-        from branchline.service.forking import fork
+        from branchline.service.forking import ForkRequest, fork
 
-        return fork(self._access, thread, at, values or {}, latest=latest, again=again, wait=wait)
+        return fork(self._access, thread, ForkRequest(at, values or {}, latest, again), wait=wait)
+
+    def update(self, thread: str, values: Mapping[str, Any], at: str | None = None) -> View:
+        """LangGraph's `update_state`: a fork whose values go through their reducers, and that waits for `resume`."""
+        from branchline.service.forking import ForkRequest, fork
+
+        request = ForkRequest(at or self._access.thread(thread)["head"], values, as_update=True)
+        return fork(self._access, thread, request, wait=True)
 
     def switch(self, thread: str, branch: str) -> View:
         """Make a branch, given by id or name, the current one."""
@@ -136,7 +180,7 @@ class Workspace:
 
     def stop(self, thread: str) -> View:
         """Stop a run, in whichever process it is. `resume` continues it."""
-        row = self._row(thread)
+        row = noticing_crash(self._backend, self._access.own(thread))
         if row["status"] != "running":
             raise Conflict(f"thread {thread!r} is not running: it is {row['status']}")
         with self._backend.db.transaction():
@@ -176,12 +220,12 @@ class Workspace:
         return Progress(live.nodes or json.loads(self._access.point(thread, row["head"])["next"]), live.text)
 
     def thread(self, thread: str) -> Thread:
-        return _to_thread(self._row(thread))
+        return to_thread(self._row(thread))
 
     def threads(self, flow: str | None = None, limit: int | None = 50, offset: int = 0) -> list[Thread]:
         """The most recently active first."""
         rows = self._backend.threads.recent(self._access.only_owner, flow, limit, offset)
-        return [_to_thread(noticing_crash(self._backend, row)) for row in rows]
+        return [to_thread(noticing_crash(self._backend, row)) for row in rows]
 
     def history(self, thread: str, offset: int = 0, limit: int | None = None) -> list[Checkpoint]:
         """The checkpoints of all branches, oldest first."""
@@ -228,10 +272,21 @@ class Workspace:
 
     def expire_due(self, *, wait: bool = False) -> None:
         """Reject the pauses whose time is up, and run their threads on."""
-        for thread in self._backend.pauses.overdue_threads(self._access.only_owner):
+        for thread in self._backend.pauses.overdue_threads(self._access.viewer):
             from branchline.service.resuming import expire
 
             expire(self._backend, thread, wait=wait)
+
+    def announce_due(self, app_url: str) -> None:
+        """Tell BRANCHLINE_WEBHOOK_URL of the pauses that it has not heard of, with links into the app."""
+        from branchline.service.webhook import announce_due
+
+        announce_due(self._backend, app_url)
+
+    def runs(self, thread: str, run: str | None = None, limit: int | None = None, offset: int = 0) -> list[Run]:
+        """The thread's runs, newest first, or only the one with this id."""
+        self._row(thread)
+        return runs.find(self._backend.db, thread, run, limit, offset)
 
     def effects(self, thread: str) -> list[Effect]:
         """The thread's ledger, which outlives the thread."""
@@ -267,7 +322,3 @@ class Workspace:
         from branchline.language.loading import load_file
 
         return load_file(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow
-
-
-def _to_thread(row: Row) -> Thread:
-    return Thread(**{name: row[name] for name in Thread.__dataclass_fields__})

@@ -123,9 +123,10 @@ def dump(value: Any) -> str:
 
 
 def filters(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
-    """A WHERE clause of the conditions whose value is not None, and those values."""
+    """A WHERE clause of the conditions whose value is not None, and those values. A tuple fills several `?`."""
     given = {condition: value for condition, value in conditions.items() if value is not None}
-    return " AND ".join(given) or "1 = 1", list(given.values())
+    values = [each for value in given.values() for each in (value if isinstance(value, tuple) else [value])]
+    return " AND ".join(given) or "1 = 1", values
 
 
 def page(limit: int | None, offset: int) -> str:

@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 from branchline.records import Decision, Pause, to_json
 from branchline.storage.database import Database, Row, dump, filters, page
@@ -23,6 +23,24 @@ _INSTRUCTIONS = {
         "If not, approve to run it again, or reject to record that it failed."
     ),
 }
+
+
+class Viewer(NamedTuple):
+    """A user who sees the pauses of their own threads, and those whose `by` holds one of these names."""
+
+    user: str
+    names: list[str]
+
+
+def _seen_by(viewer: Viewer | None) -> dict[str, Any]:
+    if viewer is None:
+        return {}
+    named = f"SELECT 1 FROM pause_approvers a WHERE a.thread = p.thread AND a.pause = p.id AND {_among(viewer.names)}"
+    return {f"(t.owner = ? OR EXISTS ({named}))": (viewer.user, *viewer.names)}
+
+
+def _among(names: list[str]) -> str:
+    return f"name IN ({', '.join('?' * len(names))})" if names else "1 = 0"
 
 
 def to_pause(row: Row) -> Pause:
@@ -53,6 +71,8 @@ class Pauses:
             expires_at=pause.expires_at,
             question=dump(question),
         )
+        for name in set(pause.approvers or ()):
+            self._db.insert("pause_approvers", thread=thread, pause=pause_id, name=name)
         return to_pause(self._db.rows(f"{_SELECT} WHERE p.id = ?", pause_id)[0])
 
     def latest(self, thread: str, task: str, topic: str) -> Row | None:
@@ -83,20 +103,30 @@ class Pauses:
         where, values = filters({"thread = ?": thread, "status = ?": status})
         return {row["checkpoint"] for row in self._db.rows(f"SELECT checkpoint FROM pauses WHERE {where}", *values)}
 
-    def waiting(self, conditions: dict[str, Any], limit: int | None, offset: int) -> list[Pause]:
-        where, values = filters(conditions)
+    def waiting(self, viewer: Viewer | None, conditions: dict[str, Any], limit: int | None, offset: int) -> list[Pause]:
+        where, values = filters(conditions | _seen_by(viewer))
         query = f"{_SELECT} WHERE {_WAITING} AND {where} ORDER BY p.created_at {page(limit, offset)}"
         return [to_pause(row) for row in self._db.rows(query, *values)]
 
-    def count_waiting(self, conditions: dict[str, Any]) -> int:
-        where, values = filters(conditions)
+    def count_waiting(self, viewer: Viewer | None) -> int:
+        where, values = filters(_seen_by(viewer))
         query = f"SELECT COUNT(*) AS n FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
         return int(self._db.rows(query, *values)[0]["n"])
 
-    def overdue_threads(self, owner: str | None) -> list[str]:
-        where, values = filters({"p.expires_at <= ?": time.time(), "t.owner = ?": owner})
+    def overdue_threads(self, viewer: Viewer | None) -> list[str]:
+        where, values = filters({"p.expires_at <= ?": time.time()} | _seen_by(viewer))
         query = f"SELECT DISTINCT p.thread FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
         return [row["thread"] for row in self._db.rows(query, *values)]
+
+    def invites(self, thread: str, names: list[str]) -> bool:
+        return bool(self._db.row(f"SELECT 1 FROM pause_approvers WHERE thread = ? AND {_among(names)}", thread, *names))
+
+    def end_invitations(self, thread: str) -> None:
+        """Those who were asked about an earlier turn do not get to read the next."""
+        still_open = "SELECT id FROM pauses WHERE thread = ? AND status = 'open'"
+        self._db.execute(
+            f"DELETE FROM pause_approvers WHERE thread = ? AND pause NOT IN ({still_open})", thread, thread
+        )
 
     def answer(self, pause: Pause, decision: Decision, user: str) -> bool:
         status = "expired" if decision.expired else "answered"

@@ -42,7 +42,7 @@ class Threads:
         self.update(thread, head=head, branch=branch)
 
     def erase(self, thread: str) -> None:
-        for table in ("points", "branches", "pauses"):
+        for table in ("points", "branches", "pauses", "pause_approvers", "pause_notices", "thread_metadata", "runs"):
             self._db.execute(f"DELETE FROM {table} WHERE thread = ?", thread)
         self.update(thread, deleted=1, title="", head="", branch="", status="done")
 

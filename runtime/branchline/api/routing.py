@@ -1,0 +1,60 @@
+"""From an HTTP request to a handler that gets its caller's workspace and a validated body."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from branchline.api.callers import workspace_of
+from branchline.errors import Refused
+from branchline.service.workspace import Workspace
+from branchline.web.requests import json_body
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class Page(BaseModel):
+    limit: int = Field(default=10, ge=1, le=1000)
+    offset: int = Field(default=0, ge=0, le=10**9)
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    workspace: Workspace
+    # The JSON body, or for a request without one the query.
+    sent: dict[str, Any]
+
+    def __getitem__(self, name: str) -> str:
+        return unquote(self.request.path_params[name])
+
+    def read(self, shape: type[Body]) -> Body:
+        try:
+            return shape.model_validate({key: value for key, value in self.sent.items() if value is not None})
+        except ValidationError as error:
+            raise Refused("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
+
+
+def route(method: str, path: str, handler: Callable[[Call], Any]) -> Route:
+    """A plain handler runs in a worker thread. It returns JSON, a response, or None for no content."""
+
+    def reply(result: Any) -> Response:
+        if isinstance(result, Response):
+            return result
+        return Response(status_code=204) if result is None else JSONResponse(result)
+
+    async def endpoint(request: Request) -> Response:
+        workspace = await workspace_of(request)
+        call = Call(request, workspace, await json_body(request) or dict(request.query_params))
+        if inspect.iscoroutinefunction(handler):
+            return reply(await handler(call))
+        return await run_in_threadpool(lambda: reply(handler(call)))
+
+    return Route(path, endpoint, methods=[method])

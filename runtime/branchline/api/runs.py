@@ -1,0 +1,150 @@
+"""Runs: waited for, streamed, or left in the background. A run never depends on its caller's connection."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from pydantic import BaseModel
+from sse_starlette import EventSourceResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import JSONResponse, Response
+
+from branchline.api import shapes
+from branchline.api.routing import Call, Page, route
+from branchline.api.starting import RunRequest, start
+from branchline.api.streaming import LOST, Translator
+from branchline.api.threads import entry
+from branchline.errors import Conflict, NotFound, StorageUnavailable
+from branchline.records import Json, Run, RunEvent, View
+
+_POLL_SECONDS = 0.1
+
+
+class _Cancel(BaseModel):
+    action: Literal["interrupt"] = "interrupt"
+
+
+class _List(Page):
+    status: str | None = None
+
+
+@dataclass(frozen=True)
+class _Started:
+    thread: str
+    run: str
+    events: "asyncio.Queue[RunEvent]"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Content-Location": f"/threads/{quote(self.thread, safe='')}/runs/{self.run}"} if self.run else {}
+
+
+async def _start(call: Call, *, everything: bool) -> _Started:
+    request, thread = call.read(RunRequest), call["thread"] if call.request.path_params else str(uuid.uuid4())
+    if not call.request.path_params:
+        request.if_not_exists = "create"
+    loop, events = asyncio.get_running_loop(), asyncio.Queue[RunEvent]()
+
+    def hear(event: RunEvent) -> None:
+        # The loop has closed if the server is shutting down. The run still finishes.
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(events.put_nowait, event)
+
+    listening = call.workspace.listening(hear, progress=everything)
+    if idle := await run_in_threadpool(start, call.workspace, listening, thread, request):
+        events.put_nowait(RunEvent("values", "", data=idle.state))
+        events.put_nowait(RunEvent("ended", "", data=idle))
+        return _Started(thread, "", events)
+    return _Started(thread, (await events.get()).run, events)
+
+
+async def _wait(call: Call) -> Response:
+    started = await _start(call, everything=False)
+    while (event := await started.events.get()).kind != "ended":
+        pass
+    if event.data is None:
+        raise StorageUnavailable(LOST)
+    return JSONResponse(shapes.outcome(event.data), headers=started.headers)
+
+
+async def _create(call: Call) -> Response:
+    started = await _start(call, everything=False)
+    if not started.run:
+        raise Conflict(f"there is nothing to run on thread {started.thread!r}. Give input, or a command that resumes")
+    run = await run_in_threadpool(_shaped, call, started.thread, started.run)
+    return JSONResponse(run, headers=started.headers)
+
+
+async def _stream(call: Call) -> Response:
+    wanted = call.read(RunRequest).stream_mode
+    modes = {wanted} if isinstance(wanted, str) else set(wanted)
+    started = await _start(call, everything=True)
+
+    async def events() -> AsyncIterator[dict[str, str]]:
+        yield _sent("metadata", {"run_id": started.run, "attempt": 1})
+        translator = Translator(modes)
+        while True:
+            event = await started.events.get()
+            for name, data in translator.translate(event):
+                yield _sent(name, data)
+            if event.kind == "ended":
+                return
+
+    return EventSourceResponse(events(), headers=started.headers)
+
+
+def _sent(name: str, data: Json) -> dict[str, str]:
+    return {"event": name, "data": json.dumps(data)}
+
+
+def _find(call: Call, thread: str, run: str) -> Run:
+    for found in call.workspace.runs(thread, run):
+        return found
+    raise NotFound(f"thread {thread!r} has no run {run!r}")
+
+
+def _shaped(call: Call, thread: str, run: str) -> Json:
+    return shapes.run(_find(call, thread, run), call.workspace.thread(thread).flow)
+
+
+def _list(call: Call) -> Json:
+    wanted, (thread, _) = call.read(_List), entry(call.workspace, call["thread"])
+    shaped = [shapes.run(run, thread.flow) for run in call.workspace.runs(thread.id)] if thread.head else []
+    return [run for run in shaped if wanted.status in (None, run["status"])][wanted.offset :][: wanted.limit]
+
+
+async def _ended(call: Call) -> View:
+    """The run may be on another instance, so this asks the database."""
+    while (run := await run_in_threadpool(_find, call, call["thread"], call["run"])).status == "running":
+        await asyncio.sleep(_POLL_SECONDS)
+    return await run_in_threadpool(call.workspace.state, run.thread, run.checkpoint)
+
+
+async def _join(call: Call) -> Json:
+    return shapes.outcome(await _ended(call))
+
+
+def _cancel(call: Call) -> None:
+    call.read(_Cancel)
+    run = _find(call, call["thread"], call["run"])
+    if run.status != "running":
+        raise Conflict(f"run {run.id} has already ended")
+    call.workspace.stop(run.thread)
+
+
+ROUTES = [
+    *(
+        route("POST", f"{thread}/runs{how}", handler)
+        for thread in ("/threads/{thread}", "")
+        for how, handler in (("", _create), ("/wait", _wait), ("/stream", _stream))
+    ),
+    route("GET", "/threads/{thread}/runs", _list),
+    route("GET", "/threads/{thread}/runs/{run}", lambda call: _shaped(call, call["thread"], call["run"])),
+    route("GET", "/threads/{thread}/runs/{run}/join", _join),
+    route("POST", "/threads/{thread}/runs/{run}/cancel", _cancel),
+]

@@ -1,0 +1,68 @@
+"""The API as an ASGI application, and the server that runs it."""
+
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from branchline.api import assistants, runs, store, threads
+from branchline.errors import BranchlineError
+from branchline.service.clock import ticking
+from branchline.service.workspace import Workspace
+from branchline.web.requests import status_of
+
+ROUTES = [*assistants.ROUTES, *threads.ROUTES, *runs.ROUTES, *store.ROUTES]
+
+
+def create_app(workspace: Workspace, *, require_token: bool) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        with ticking(lambda: workspace):
+            yield
+
+    app = Starlette(
+        routes=[Route("/ok", lambda _: JSONResponse({"ok": True})), *ROUTES],
+        middleware=[Middleware(_RawPaths)],
+        exception_handlers={BranchlineError: _refusal, HTTPException: _refusal},
+        lifespan=lifespan,
+    )
+    app.state.workspace, app.state.require_token = workspace, require_token
+    return app
+
+
+def serve(app: Starlette, listener: socket.socket) -> None:
+    """Serve until Ctrl+C or SIGTERM."""
+    # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller finish its runs.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)).run([listener])
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    status, text, headers = status_of(error), str(error), None
+    if isinstance(error, HTTPException):
+        status, text, headers = error.status_code, error.detail, error.headers
+        if status in (404, 405):
+            text = f"Branchline does not serve {request.method} {request.url.path}"
+    return JSONResponse({"detail": text, "message": text}, status, headers)
+
+
+class _RawPaths:
+    """Routes on the path as it was sent, so that a slash in a thread's id stays part of the id."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if raw := scope.get("raw_path"):
+            scope["path"] = raw.decode("latin-1")
+        await self._app(scope, receive, send)

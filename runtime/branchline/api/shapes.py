@@ -1,0 +1,112 @@
+"""Our records in the shapes of LangGraph's API."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from branchline.records import Checkpoint, Json, Pause, Run, Thread, View, to_json
+
+THREAD_STATUS = {"done": "idle", "paused": "interrupted", "failed": "error", "running": "busy"}
+# As in LangGraph, a run that reaches a pause has succeeded, and a cancelled one is "interrupted".
+_RUN_STATUS = {
+    "running": "running",
+    "done": "success",
+    "paused": "success",
+    "failed": "error",
+    "stopped": "interrupted",
+}
+_MESSAGE_TYPES = {"user": "human", "assistant": "ai", "tool": "tool", "system": "system"}
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
+def message(plain: dict[str, Json]) -> dict[str, Json]:
+    shaped = {"type": _MESSAGE_TYPES[plain["role"]], "id": plain["id"], "content": plain["content"]}
+    if plain["role"] == "assistant":
+        shaped["tool_calls"] = [call | {"type": "tool_call"} for call in plain.get("tool_calls", [])]
+        shaped["response_metadata"] = {"scripted": True} if plain.get("scripted") else {}
+    elif plain["role"] == "tool":
+        status = "error" if plain.get("error") else "success"
+        shaped |= {"tool_call_id": plain["tool_call_id"], "name": plain["name"], "status": status}
+    return shaped
+
+
+def values(state: dict[str, Json]) -> dict[str, Json]:
+    return state | ({"messages": [message(each) for each in state["messages"]]} if "messages" in state else {})
+
+
+def interrupts(pauses: list[Pause]) -> list[dict[str, Json]]:
+    return [{"id": pause.id, "value": to_json(pause)} for pause in pauses]
+
+
+def outcome(view: View) -> dict[str, Json]:
+    """What waiting for a run returns."""
+    if view.status == "failed":
+        return {"__error__": {"error": "RunStopped" if view.interrupted else "RunFailed", "message": view.error}}
+    return values(view.state) | ({"__interrupt__": interrupts(view.pending)} if view.pending else {})
+
+
+def address(thread: str, checkpoint: str) -> dict[str, str]:
+    return {"thread_id": thread, "checkpoint_ns": "", "checkpoint_id": checkpoint}
+
+
+def state(view: View, point: Checkpoint) -> dict[str, Json]:
+    tasks = [
+        {
+            "id": f"{point.id}:{node}",
+            "name": node,
+            "error": view.error,
+            "interrupts": interrupts([pause for pause in view.pending if pause.node == node]),
+            "checkpoint": None,
+            "state": None,
+            "result": None,
+        }
+        for node in view.next
+    ]
+    source = {"message": "input", "fork": "fork"}.get(point.steps[0].kind if point.steps else "", "loop")
+    return {
+        "values": values(view.state),
+        "next": view.next,
+        "tasks": tasks,
+        "interrupts": interrupts(view.pending),
+        "checkpoint": address(view.thread, point.id),
+        "checkpoint_id": point.id,
+        "parent_checkpoint": point.parent and address(view.thread, point.parent),
+        "metadata": {"source": source, "graph_id": view.flow, "branch": view.branch, "flow_version": view.flow_version},
+        "created_at": moment(point.created_at),
+    }
+
+
+def empty_state(thread: str) -> dict[str, Json]:
+    nothing: dict[str, Any] = {"values": {}, "next": [], "tasks": [], "interrupts": [], "metadata": {}}
+    return nothing | {"checkpoint": address(thread, ""), "parent_checkpoint": None, "created_at": None}
+
+
+def thread_metadata(found: Thread, notes: dict[str, Json]) -> dict[str, Json]:
+    return notes | ({"graph_id": found.flow, "assistant_id": found.flow} if found.flow else {})
+
+
+def thread(found: Thread, notes: dict[str, Json], view: View | None) -> dict[str, Json]:
+    return {
+        "thread_id": found.id,
+        "created_at": moment(found.created_at),
+        "updated_at": moment(found.updated_at),
+        "metadata": thread_metadata(found, notes),
+        "status": THREAD_STATUS[view.status if view else found.status],
+        "values": view and values(view.state),
+        "interrupts": {pause.id: interrupts([pause]) for pause in view.pending} if view else {},
+    }
+
+
+def run(found: Run, flow: str) -> dict[str, Json]:
+    return {
+        "run_id": found.id,
+        "thread_id": found.thread,
+        "assistant_id": flow,
+        "created_at": moment(found.created_at),
+        "updated_at": moment(found.ended_at or found.created_at),
+        "status": _RUN_STATUS[found.status],
+        "metadata": {},
+        "multitask_strategy": "reject",
+    }

@@ -1,0 +1,109 @@
+"""What a request for a run means to the service: a message, a decision, a retry or a fork."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from branchline.api.assistants import flow_path
+from branchline.api.threads import AtCheckpoint, entry
+from branchline.errors import Conflict, Refused
+from branchline.records import Pause, View
+from branchline.service.workspace import Workspace
+
+StreamMode = Literal["values", "updates", "messages-tuple", "messages", "custom"]
+_INSTEAD = {
+    "interrupt_before": "Set interrupt_before in the flow",
+    "interrupt_after": "Set interrupt_after in the flow",
+    "webhook": "Set BRANCHLINE_WEBHOOK_URL on the server",
+    "after_seconds": "Start the run when it is due",
+}
+
+
+class _Command(BaseModel):
+    resume: Any = None
+    update: Any = None
+    goto: Any = None
+
+
+class RunRequest(AtCheckpoint, extra="allow"):
+    assistant_id: str
+    input: dict[str, Any] | None = None
+    command: _Command = _Command()
+    stream_mode: StreamMode | list[StreamMode] = "values"
+    if_not_exists: Literal["create", "reject"] = "reject"
+    multitask_strategy: Literal["reject"] = "reject"
+
+
+def start(workspace: Workspace, listening: Workspace, thread: str, request: RunRequest) -> View | None:
+    """Starts a run through `listening`, in the background. Returns a view instead when there is nothing to run."""
+    _refuse_unsupported(request)
+    path, decision = flow_path(workspace, request.assistant_id), request.command.resume
+    found = workspace.directory.find(thread) if request.if_not_exists == "create" else entry(workspace, thread)
+    head = found[0].head if found else ""
+    in_the_past = request.at not in (None, head)
+    if decision is not None:
+        ids, decisions = _by_pause(decision)
+        if request.at and in_the_past:
+            asked = _ask_again(workspace, thread, request.at, ids)
+            if isinstance(asked, View):
+                return asked
+            ids = asked
+        listening.resume(thread, decisions, pause=ids, wait=False)
+    elif request.input is not None or not head:
+        if request.at and in_the_past:
+            if workspace.checkpoint(thread, request.at).next:
+                raise Conflict("new input needs a checkpoint at which a run had ended. Fork this one with no input")
+            workspace.fork(thread, request.at)
+        listening.run(path, thread=thread, input=_as_input(request.input or {}), wait=False)
+    elif request.at and in_the_past:
+        listening.fork(thread, request.at, wait=False)
+    else:
+        view = workspace.state(thread)
+        if view.status == "done" or (view.status == "paused" and any(p.kind != "breakpoint" for p in view.pending)):
+            return view
+        listening.resume(thread, wait=False)
+    return None
+
+
+def _refuse_unsupported(request: RunRequest) -> None:
+    for option, advice in _INSTEAD.items():
+        if getattr(request, option, None):
+            raise Refused(f"{option} is not supported for a single run. {advice}")
+    if request.command.update or request.command.goto:
+        raise Refused("a command can only resume, since update and goto could skip an approval. Use update_state")
+    if request.command.resume is not None and request.input:
+        raise Refused("give input or a command, not both")
+
+
+def _as_input(given: dict[str, Any]) -> dict[str, Any]:
+    """LangGraph takes one message where a list belongs."""
+    messages = given.get("messages", [])
+    return given if isinstance(messages, list) else given | {"messages": [messages]}
+
+
+def _by_pause(resume: Any) -> tuple[list[str], Any]:
+    """A resume value is a decision, or a map from pause ids to decisions."""
+    if isinstance(resume, dict) and resume and not resume.keys() & {"type", "decisions"}:
+        return list(resume), list(resume.values())
+    return [], resume
+
+
+def _ask_again(workspace: Workspace, thread: str, at: str, ids: list[str]) -> list[str] | View:
+    """Fork at a past pause. Returns the new ids of the named pauses, or the view if the questions have changed."""
+    old = workspace.state(thread, at).pending
+    if not old or not set(ids) <= {pause.id for pause in old}:
+        raise Conflict(f"that pause was not asked at checkpoint {at}, so there is nothing to resume there")
+    view = workspace.fork(thread, at)
+    fresh = list(view.pending)
+    renamed = {}
+    for pause in old:
+        if (twin := next((each for each in fresh if _card(each) == _card(pause)), None)) is None:
+            return view
+        fresh.remove(twin)
+        renamed[pause.id] = twin.id
+    return [renamed[each] for each in ids or renamed]
+
+
+def _card(pause: Pause) -> Pause:
+    return replace(pause, id="", checkpoint="", created_at=0, expires_at=None, previous=None)

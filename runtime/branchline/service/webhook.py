@@ -1,0 +1,68 @@
+"""Tells a team's webhook that something waits. Each pause is announced at least once, by one of the instances."""
+
+import hashlib
+import hmac
+import html
+import json
+import logging
+import os
+import time
+from urllib.parse import quote
+
+from branchline.records import Pause, to_json
+from branchline.service.backend import Backend
+from branchline.storage.database import Database
+
+MAX_ATTEMPTS = 10
+_TIMEOUT_SECONDS = 10
+_BATCH = 20
+_DUE = (
+    "NOT EXISTS (SELECT 1 FROM pause_notices n WHERE n.thread = p.thread AND n.pause = p.id "
+    "AND (n.retry_at IS NULL OR n.retry_at > ?))"
+)
+_log = logging.getLogger(__name__)
+
+
+def announce_due(backend: Backend, app_url: str) -> None:
+    if not (url := os.environ.get("BRANCHLINE_WEBHOOK_URL")):
+        return
+    import httpx
+
+    for pause in backend.pauses.waiting(None, {_DUE: time.time()}, _BATCH, 0):
+        if attempt := _claim(backend.db, pause):
+            body = _body(pause, app_url)
+            try:
+                httpx.post(url, content=body, headers=_headers(body), timeout=_TIMEOUT_SECONDS).raise_for_status()
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                # Not the error's own text: it quotes the URL, which for chat services is the secret.
+                cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+                _log.warning("BRANCHLINE_WEBHOOK_URL failed (%s), attempt %d of %d", cause, attempt, MAX_ATTEMPTS)
+                if attempt < MAX_ATTEMPTS:
+                    return
+            backend.db.update("pause_notices", {"thread": pause.thread, "pause": pause.id}, retry_at=None)
+
+
+def _claim(db: Database, pause: Pause) -> int:
+    """The number of this attempt, or 0 if another instance is making it. The wait doubles each time."""
+    now = time.time()
+    claimed = db.row(
+        "INSERT INTO pause_notices AS n (thread, pause, attempts, retry_at) VALUES (?, ?, 1, ?) "
+        "ON CONFLICT (thread, pause) DO UPDATE SET attempts = n.attempts + 1, retry_at = ? + 30 * (1 << n.attempts) "
+        "WHERE n.retry_at <= ? RETURNING attempts",
+        *(pause.thread, pause.id, now + 30, now, now),
+    )
+    return claimed["attempts"] if claimed else 0
+
+
+def _body(pause: Pause, app_url: str) -> bytes:
+    link = f"{app_url.rstrip('/')}/run?thread={quote(pause.thread, safe='')}"
+    # Chat services show `text`, and would read <...> in it as a link or a mention.
+    text = html.escape(f"{pause.flow} is waiting: {pause.message}", quote=False)
+    return json.dumps({"event": "pause", "text": f"{text} {link}", "link": link, "pause": to_json(pause)}).encode()
+
+
+def _headers(body: bytes) -> dict[str, str]:
+    headers = {"Content-Type": "application/json"}
+    if secret := os.environ.get("BRANCHLINE_WEBHOOK_SECRET"):
+        headers["X-Branchline-Signature"] = "sha256=" + hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
+    return headers

@@ -1,0 +1,23 @@
+"""Runs: each stretch of work from a message, a decision or a fork to the next stop."""
+
+import time
+import uuid
+
+from branchline.records import Run
+from branchline.storage.database import Database, filters, page
+
+
+def begin(db: Database, thread: str) -> str:
+    run = str(uuid.uuid4())
+    db.insert("runs", thread=thread, id=run, status="running", created_at=time.time())
+    return run
+
+
+def end(db: Database, thread: str, run: str, status: str, checkpoint: str) -> None:
+    db.update("runs", {"thread": thread, "id": run}, status=status, checkpoint=checkpoint, ended_at=time.time())
+
+
+def find(db: Database, thread: str, run: str | None, limit: int | None, offset: int) -> list[Run]:
+    where, values = filters({"thread = ?": thread, "id = ?": run})
+    query = f"SELECT * FROM runs WHERE {where} ORDER BY created_at DESC {page(limit, offset)}"
+    return [Run(**row) for row in db.rows(query, *values)]

@@ -1,0 +1,32 @@
+"""Reading a request's JSON, and the status for each kind of refusal."""
+
+import json
+from typing import Any
+
+from starlette.requests import Request
+
+from branchline.errors import Conflict, Forbidden, NotFound, Refused, StorageUnavailable
+
+MAX_BODY_BYTES = 8 * 1024 * 1024
+_STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (Refused, 400), (StorageUnavailable, 503))
+
+
+def status_of(error: Exception) -> int:
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+
+
+async def json_body(request: Request) -> dict[str, Any]:
+    received = bytearray()
+    async for chunk in request.stream():
+        received += chunk
+        if len(received) > MAX_BODY_BYTES:
+            raise Refused(f"the request is larger than {MAX_BODY_BYTES // 2**20} MB")
+    try:
+        body = json.loads(received or b"{}")
+        # Python reads NaN and half characters, which could be neither stored nor sent back.
+        json.dumps(body, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise Refused("the request's body must be a JSON object")
+    return body

@@ -1,0 +1,61 @@
+"""Tokens, other origins, and every route as the wrong user."""
+
+import sqlite3
+
+import httpx
+import pytest
+
+from branchline.api.server import ROUTES
+from support.api_server import serving
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Host": "shop.example"}, {"Origin": "http://shop.example"}, {"X-Forwarded-For": "127.0.0.1"}]
+)
+def test_without_a_token_only_this_computer_is_served(url, headers):
+    assert httpx.post(f"{url}/threads", json={}, headers=headers).status_code == 403
+    assert httpx.post(f"{url}/threads", json={}, headers={"x-api-key": "lsv2_other"}).status_code == 200
+
+
+def test_a_token_is_stored_hashed_acts_as_its_member_and_can_be_revoked(ws, tmp_path):
+    ws.team.set_member("ann")
+    first, second = ws.team.create_token("ann"), ws.team.create_token("ann")
+    assert first.secret not in "".join(sqlite3.connect(tmp_path / "data.db").iterdump())
+    with serving(ws, require_token=True) as url:
+
+        def run(**headers):
+            return httpx.post(f"{url}/runs/wait", json={"assistant_id": "parrot"}, headers=headers).status_code
+
+        assert (run(), run(authorization="Bearer bl_guess"), run(authorization=f"Bearer {first.secret}")) == (
+            401,
+            401,
+            200,
+        )
+        ws.team.revoke_token(first.id)
+        assert [run(**{"x-api-key": token.secret}) for token in (first, second)] == [401, 200]
+        ws.team.remove_member("ann")
+        assert run(**{"x-api-key": second.secret}) == 401
+    assert {thread.owner for thread in ws.threads()} == {"ann"}
+
+
+def test_no_route_gives_the_wrong_user_anything(ws):
+    ann = ws.as_user("ann")
+    before = ann.run("publish", "classified", thread="anns")
+    ann.memory.put(["users", "ann", "notes"], "k", {"v": "classified"})
+    ws.team.set_member("bob", ["run", "approve", "design"])
+    bob = {"x-api-key": ws.team.create_token("bob").secret}
+    names = {"thread": "anns", "at": before.checkpoint, "run": ws.runs("anns")[0].id, "assistant": "publish"}
+    store = {"namespace": ["users", "ann", "notes"], "key": "k", "value": {}}
+    body = store | {"namespace_prefix": ["users", "ann"], "prefix": ["users", "ann"], "thread_id": "anns"}
+    with serving(ws, require_token=True) as url, httpx.Client(base_url=url) as http:
+        for route in ROUTES:
+            [method], path = route.methods - {"HEAD"}, route.path.format(**names)
+            sent = {"json": body | {"assistant_id": "publish", "command": {"resume": "approve"}}}
+            if method == "GET":
+                sent = {"params": {"namespace": "users.ann.notes", "key": "k"}}
+            assert http.request(method, path, **sent).status_code == 401, path
+            reply = http.request(method, path, headers=bob, **sent)
+            assert "classified" not in reply.text, path
+            if "anns" in path or path.startswith("/store") or path == "/threads":
+                assert reply.status_code == 403, (method, path, reply.text)
+    assert (ws.state("anns"), ann.memory.get(store["namespace"], "k").value) == (before, {"v": "classified"})

@@ -55,7 +55,9 @@ def test_prompts_injected_arguments_and_ids_never_go_into_the_file(workspace):
     asked = forked_trip(workspace, "thread-a1b2")
     page = build(workspace, "thread-a1b2")
     assert CARD in page
-    assert [text for text in ("concierge", "injected-7f3a", "thread-a1b2", asked, str(workspace.flows)) if text in page] == []
+    assert [
+        text for text in ("concierge", "injected-7f3a", "thread-a1b2", asked, str(workspace.flows)) if text in page
+    ] == []
 
 
 def test_the_file_grows_in_step_with_a_chat_and_not_with_its_square(workspace):

@@ -15,6 +15,7 @@ interface Props {
   tracks: Map<number, Track>;
   lines: Line[];
   filtered: boolean;
+  folding: boolean;
   selected: number;
   presenter: boolean;
   onSelect: (point: number) => void;
@@ -22,7 +23,7 @@ interface Props {
 }
 
 /** The lines of the timeline. Only those in view exist in the page. */
-export function List({ source, overview, tracks, lines, filtered, selected, presenter, onSelect, onUnfold }: Props) {
+export function List({ source, overview, tracks, lines, filtered, folding, selected, presenter, onSelect, onUnfold }: Props) {
   const lineHeight = presenter ? 40 : 28;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
@@ -57,7 +58,7 @@ export function List({ source, overview, tracks, lines, filtered, selected, pres
     const margin = box.clientHeight > 4 * lineHeight ? lineHeight : 0;
     box.scrollTop = Math.max(Math.min(box.scrollTop, top - margin), top + lineHeight + margin - box.clientHeight);
     measure(box);
-  }, [cursorPoint, filtered, lineHeight, view.height]);
+  }, [cursorPoint, filtered, folding, lineHeight, view.height]);
 
   function moveTo(position: number) {
     const line = lines[Math.max(0, Math.min(position, lines.length - 1))];

@@ -59,7 +59,7 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
     return (
       <>
         <List
-          {...{ source, overview, tracks, lines, selected, presenter, onSelect }}
+          {...{ source, overview, tracks, lines, folding, selected, presenter, onSelect }}
           filtered={matches !== undefined}
           onUnfold={(point) => setOpened([...opened, point])}
         />

@@ -66,7 +66,8 @@ def same(left: Json, right: Json) -> bool:
     if left != right:
         return False
     if isinstance(left, dict):
-        return all(same(value, right[key]) for key, value in left.items())
+        # Most of a long chat is text, which is settled by now.
+        return all(same(value, right[key]) for key, value in left.items() if type(value) is not str)
     if isinstance(left, list):
         return all(map(same, left, right))
     return isinstance(left, bool) == isinstance(right, bool)

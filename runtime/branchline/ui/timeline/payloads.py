@@ -16,13 +16,13 @@ def overview(workspace: "Workspace", thread: str) -> dict[str, Json]:
     # Branches first: a run in progress may add points between the two reads, and a head must be among them.
     branches = workspace.branches(thread)
     skeleton = workspace.skeleton(thread)
-    position = {point[0]: index for index, point in enumerate(skeleton)}
+    position: dict[str | None, int] = {point[0]: index for index, point in enumerate(skeleton)}
     number = {branch.id: index for index, branch in enumerate(branches)}
     return {
         "ids": list(position),
-        "parents": [position.get(parent or "", -1) for _, parent, _, _ in skeleton],
-        "branchOf": [number.get(branch, -1) for _, _, branch, _ in skeleton],
-        "routine": [int(routine) for _, _, _, routine in skeleton],
+        "parents": [position.get(point[1], -1) for point in skeleton],
+        "branchOf": [number.get(point[2], -1) for point in skeleton],
+        "routine": [1 if point[3] else 0 for point in skeleton],
         "branches": [
             {"id": b.id, "name": b.name, "head": position.get(b.head, -1), "current": b.current, "pinned": b.pinned}
             for b in branches

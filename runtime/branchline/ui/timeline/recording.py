@@ -1,6 +1,6 @@
 """A whole thread as the data of a replay file. frontend/src/replay/recording.ts has its types.
 
-Only what is listed here leaves the database: no prompts, model calls, injected arguments, user names or ids. All of
+Only what is listed here leaves the database: no prompts, model calls, injected arguments or thread id. All of
 it that came from a person, a model or a tool passes through the redaction before any label is made from it.
 """
 
@@ -21,8 +21,8 @@ from branchline.ui.timeline import payloads
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
-MOST_CHECKPOINTS = 2000
-_MESSAGE_FLAGS = ("role", "name", "tool_call_id", "scripted", "direct")
+MOST_CHECKPOINTS = 5000
+_MESSAGE_KEYS = ("id", "role", "name", "tool_call_id", "scripted", "direct", "decision", "reused")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
     if (count := len(workspace.skeleton(thread))) > MOST_CHECKPOINTS:
         raise Refused(
             f"a replay holds at most {MOST_CHECKPOINTS:,} checkpoints, and this thread has {count:,}. "
-            f"`branchline prune --keep {MOST_CHECKPOINTS}` removes the older ones of every thread"
+            "Show it in the app, or prune it first (see `branchline prune --help`)"
         )
 
 
@@ -169,7 +169,7 @@ def _step(step: Step, hide: Redaction) -> Step:
 
 
 def _message(message: dict[str, Json], hide: Redaction) -> dict[str, Json]:
-    kept = {key: message[key] for key in _MESSAGE_FLAGS if key in message} | _masked(message, hide, "content", "error")
+    kept = {key: message[key] for key in _MESSAGE_KEYS if key in message} | _masked(message, hide, "content", "error")
     return kept | ({"tool_calls": _calls(message["tool_calls"], hide)} if "tool_calls" in message else {})
 
 

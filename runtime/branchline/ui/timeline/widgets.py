@@ -75,7 +75,9 @@ def replay_button(thread: str, *, key: str = "replay") -> None:
         )
         # The label names what is left out, so a click that comes before the choice has arrived cannot mislead.
         st.download_button(
-            t("Download without {fields}", fields=escape(", ".join(left_out))) if left_out else t("Download everything"),
+            t("Download without {fields}", fields=escape(", ".join(left_out)))
+            if left_out
+            else t("Download everything"),
             lambda: replay_file.build(workspace, thread, left_out),
             file_name=f"{workspace.thread(thread).flow}-replay.html",
             mime="text/html",

@@ -38,7 +38,7 @@ def expect_the_preference_in_memory(page):
 def test_a_newcomer_edits_approves_forks_rejects_compares_and_finds_it_all_after_a_restart(own_app, visit, axe):
     page = visit(own_app.start())
     choose(page, "Flow", "Hotel booking")
-    expect(page.get_by_text("Scripted replies")).to_be_visible()
+    expect(page.get_by_text("Scripted replies").first).to_be_visible()
     page.get_by_role("button", name="Book the Turing Hotel for 2 nights").click()
 
     question = card(page, QUESTION)

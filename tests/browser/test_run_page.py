@@ -50,8 +50,8 @@ def test_each_checkpoint_has_an_address_and_there_is_a_way_back_to_now(app, work
     page.goto("/run?thread=walk&at=gone")
     expect(page.get_by_test_id("stToast")).to_contain_text("gone")
     expect(chat(page)).to_contain_text("Hello x1, Bob")
-    page.goto("/run?thread=nowhere")
-    expect(page.get_by_test_id("stToast")).to_contain_text("nowhere")
+    workspace.delete("walk")
+    expect(page.get_by_test_id("stToast").filter(has_not_text="gone")).to_contain_text("walk")
     expect(chat(page)).to_contain_text("Write a message below")
 
 

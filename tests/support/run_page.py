@@ -12,7 +12,7 @@ def header_button(page, name):
 
 
 def chat(page):
-    return page.get_by_role("log")
+    return page.locator(".conversation").get_by_role("log")
 
 
 def card(page, title):

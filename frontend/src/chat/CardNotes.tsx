@@ -72,7 +72,8 @@ export function OtherBranches({ card: { pause, recorded, standing }, editing, pl
   const reuse = t("Approving reuses its result, and rejecting does not take it back.");
   return (
     <>
-      {recorded && (editing ? stillStands(recorded) : note(recorded, t("This very call already ran on another branch."), reuse))}
+      {recorded &&
+        (editing ? stillStands(recorded) : note(recorded, t("This very call already ran on another branch."), reuse))}
       {standing.map(stillStands)}
     </>
   );

@@ -65,7 +65,10 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
 
   const rewritable = (message: Message, bubble: ReactNode) =>
     thread && message.id && message.role !== "tool" ? (
-      <Rewritable text={message.content} rewrite={(text) => thenShowNow(actions.rewrite(thread.id, thread.checkpoint, message.id!, text))}>
+      <Rewritable
+        text={message.content}
+        rewrite={(text) => thenShowNow(actions.rewrite(thread.id, thread.checkpoint, message.id!, text))}
+      >
         {bubble}
       </Rewritable>
     ) : (
@@ -73,7 +76,12 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
     );
 
   return (
-    <div className="conversation" data-presenter={presenter} data-status={thread?.status} style={{ height: data.height }}>
+    <div
+      className="conversation"
+      data-presenter={presenter}
+      data-status={thread?.status}
+      style={{ height: data.height }}
+    >
       <div className="log" ref={log} role="log" aria-label={t("Conversation")} tabIndex={0}>
         <div className="stack">
           {!thread && <Welcome flow={flow} busy={busy} send={send} />}
@@ -89,7 +97,11 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
               <PauseCard key={card.pause.id} card={card} actions={cardActions} ready={ready} plain={presenter} />
             ) : (
               <PastCard key={index} pause={card.pause}>
-                <button className="bl-button bl-primary" disabled={busy} onClick={() => act(() => actions.fork(thread.id, thread.checkpoint))}>
+                <button
+                  className="bl-button bl-primary"
+                  disabled={busy}
+                  onClick={() => act(() => actions.fork(thread.id, thread.checkpoint))}
+                >
                   <GitFork size="1em" aria-hidden />
                   {t("Decide differently")}
                 </button>
@@ -98,7 +110,11 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
             ),
           )}
           {thread?.current && thread.cards.length === 0 && (
-            <Ending thread={thread} busy={busy} carryOn={() => act(() => actions.carryOn(thread.id, thread.checkpoint))} />
+            <Ending
+              thread={thread}
+              busy={busy}
+              carryOn={() => act(() => actions.carryOn(thread.id, thread.checkpoint))}
+            />
           )}
         </div>
       </div>
@@ -111,7 +127,11 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
             {thread.branch_end ? t("This is another branch.") : t("This is an earlier point.")}
           </span>
           {thread.branch_end ? (
-            <button className="bl-button" disabled={busy} onClick={() => act(() => actions.switchTo(thread.id, thread.branch))}>
+            <button
+              className="bl-button"
+              disabled={busy}
+              onClick={() => act(() => actions.switchTo(thread.id, thread.branch))}
+            >
               {t("Carry on here")}
             </button>
           ) : null}
@@ -133,7 +153,12 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
             stop={() => act(() => actions.stop(thread!.id))}
           />
           {!thread && flow.has_fields && (
-            <button className="bl-button" aria-label={t("Start with values")} title={t("Start with values")} onClick={() => setDialog("start")}>
+            <button
+              className="bl-button"
+              aria-label={t("Start with values")}
+              title={t("Start with values")}
+              onClick={() => setDialog("start")}
+            >
               <SlidersHorizontal size="1em" aria-hidden />
             </button>
           )}
@@ -151,7 +176,13 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
         </div>
       )}
       {dialog === "fork" && thread && (
-        <ForkDialog thread={thread} actions={actions} plain={presenter} forked={thenShowNow} close={() => setDialog(null)} />
+        <ForkDialog
+          thread={thread}
+          actions={actions}
+          plain={presenter}
+          forked={thenShowNow}
+          close={() => setDialog(null)}
+        />
       )}
       {dialog === "start" && (
         <StateDialog

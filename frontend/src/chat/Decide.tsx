@@ -37,7 +37,9 @@ export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
     return (
       <Form onSubmit={() => decide(untouched ? { type: "approve" } : { type: "edit", values })} onCancel={close}>
         <Fields fields={form} draft={draft} onChange={setDraft} autoFocus />
-        {pause.impact && <small className="verbatim">{t("Before your changes: {impact}", { impact: pause.impact })}</small>}
+        {pause.impact && (
+          <small className="verbatim">{t("Before your changes: {impact}", { impact: pause.impact })}</small>
+        )}
         <Submit close={close}>{t("Approve with changes")}</Submit>
       </Form>
     );
@@ -64,7 +66,11 @@ export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
       return (
         <div className="row">
           {only.options.map(({ label, text }) => (
-            <button key={text} className="bl-button option" onClick={() => decide({ type: "answer", values: { [only.name]: text } })}>
+            <button
+              key={text}
+              className="bl-button option"
+              onClick={() => decide({ type: "answer", values: { [only.name]: text } })}
+            >
               {label}
             </button>
           ))}
@@ -99,7 +105,10 @@ export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
           </button>
         )}
         {pause.allow.includes("approve") && (
-          <button className={unknown ? "bl-button" : "bl-button bl-primary"} onClick={() => decide({ type: "approve", again: repeats })}>
+          <button
+            className={unknown ? "bl-button" : "bl-button bl-primary"}
+            onClick={() => decide({ type: "approve", again: repeats })}
+          >
             {unknown || pause.kind === "breakpoint" ? <Play size="1em" aria-hidden /> : <Tick size="1em" aria-hidden />}
             {approveLabel(card, repeats)}
           </button>
@@ -136,7 +145,12 @@ function Words({ type, unknown, decide, close }: WordsProps) {
     <Form onSubmit={() => decide({ type, message })} onCancel={close}>
       <label className="field">
         {question}
-        <TextBox autoFocus required={type === "respond"} value={message} onChange={(event) => setMessage(event.target.value)} />
+        <TextBox
+          autoFocus
+          required={type === "respond"}
+          value={message}
+          onChange={(event) => setMessage(event.target.value)}
+        />
       </label>
       <Submit close={close}>{confirm}</Submit>
     </Form>

@@ -76,10 +76,21 @@ function range({ minimum, maximum }: FormField): string {
 
 function Control({ field, text, onChange, autoFocus, id, hintId }: FieldProps & { id: string; hintId?: string }) {
   const named = { id, autoFocus, "aria-describedby": hintId };
-  const typed = { ...named, value: text, onChange: (event: { target: { value: string } }) => onChange(event.target.value) };
+  const typed = {
+    ...named,
+    value: text,
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  };
   switch (field.control) {
     case "switch":
-      return <input type="checkbox" {...named} checked={text === "true"} onChange={() => onChange(String(text !== "true"))} />;
+      return (
+        <input
+          type="checkbox"
+          {...named}
+          checked={text === "true"}
+          onChange={() => onChange(String(text !== "true"))}
+        />
+      );
     case "number":
       return <input type="number" className="bl-input" {...typed} step={field.whole ? 1 : "any"} required />;
     case "choice":

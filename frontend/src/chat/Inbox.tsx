@@ -130,7 +130,9 @@ function Empty({ filtered }: { filtered: boolean }) {
       <p className="quiet">
         {filtered
           ? t("Clear them to see every question.")
-          : t("When a flow needs an approval or an answer, its question appears here. To see one, send a message to a flow with an approval on the Run page.")}
+          : t(
+              "When a flow needs an approval or an answer, its question appears here. To see one, send a message to a flow with an approval on the Run page.",
+            )}
       </p>
     </div>
   );

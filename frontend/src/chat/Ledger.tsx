@@ -34,7 +34,11 @@ export function Effects({ data, trigger }: Props<ListData<Effect>>) {
   return (
     <div className="ledger" style={{ height: data.height }} role="region" aria-label={t("Effects")} tabIndex={0}>
       {data.total === 0 && (
-        <p className="quiet">{t("Nothing real has happened in this thread. Bookings, payments and other effects are listed here, from every branch.")}</p>
+        <p className="quiet">
+          {t(
+            "Nothing real has happened in this thread. Bookings, payments and other effects are listed here, from every branch.",
+          )}
+        </p>
       )}
       {data.rows.map((effect) => (
         <div key={effect.id} className="entry" data-status={effect.status}>
@@ -48,10 +52,18 @@ export function Effects({ data, trigger }: Props<ListData<Effect>>) {
                 {t(STATUS_WORDS[effect.status])} · {data.branches[effect.branch]} · <When time={effect.created_at} />
               </small>
             </summary>
-            <Value value={{ [t("Arguments")]: effect.args, [t("Result")]: effect.error ?? effect.result, [t("Effect")]: effect.id }} />
+            <Value
+              value={{
+                [t("Arguments")]: effect.args,
+                [t("Result")]: effect.error ?? effect.result,
+                [t("Effect")]: effect.id,
+              }}
+            />
           </details>
           {effect.can_undo && <Undo undo={() => undo(effect.id)} />}
-          {effect.status === "unknown" && effect.undo_of !== undefined && <Settle settle={(happened) => undo(effect.undo_of!, happened)} />}
+          {effect.status === "unknown" && effect.undo_of !== undefined && (
+            <Settle settle={(happened) => undo(effect.undo_of!, happened)} />
+          )}
         </div>
       ))}
       <Omitted {...data} />
@@ -100,7 +112,12 @@ export function Audit({ data }: Props<ListData<AuditEntry>>) {
         <small>{t("Decisions, effects, forks and undos, newest first.")}</small>
         <span className="apart" />
         {["JSON", "CSV"].map((format) => (
-          <a key={format} className="bl-button small" download href={apiUrl("/run/audit", { thread: data.thread, format: format.toLowerCase() })}>
+          <a
+            key={format}
+            className="bl-button small"
+            download
+            href={apiUrl("/run/audit", { thread: data.thread, format: format.toLowerCase() })}
+          >
             <Download size="1em" aria-hidden />
             {format}
           </a>
@@ -125,5 +142,9 @@ export function Audit({ data }: Props<ListData<AuditEntry>>) {
 
 function Omitted({ rows, total }: ListData<unknown>) {
   if (rows.length === total) return null;
-  return <p className="quiet">{t("The newest {shown} of {total}. The audit export has them all.", { shown: rows.length, total })}</p>;
+  return (
+    <p className="quiet">
+      {t("The newest {shown} of {total}. The audit export has them all.", { shown: rows.length, total })}
+    </p>
+  );
 }

@@ -16,7 +16,9 @@ export function Welcome({ flow, busy, send }: WelcomeProps) {
     <div className="welcome stack">
       <h2 className="verbatim">{flow.name}</h2>
       {flow.description && <p className="verbatim">{flow.description}</p>}
-      <p className="quiet">{flow.examples.length ? t("Write a message below, or try one:") : t("Write a message below to start.")}</p>
+      <p className="quiet">
+        {flow.examples.length ? t("Write a message below, or try one:") : t("Write a message below to start.")}
+      </p>
       {flow.examples.map((example, index) => (
         <button key={index} className="bl-button example" disabled={busy} onClick={() => send(example)}>
           {example}

@@ -82,7 +82,9 @@ function Call({ call, result, plain }: { call: ToolCall; result?: Message; plain
   const declined = decision !== undefined && result?.decision !== "approve" && result?.decision !== "edit";
   // A rejection reaches the model as an error, but nothing went wrong.
   const failed = Boolean(result?.error) && !declined;
-  const outcome = [decision && t(decision), result?.reused && t("Result reused"), failed && t("Failed")].filter(Boolean);
+  const outcome = [decision && t(decision), result?.reused && t("Result reused"), failed && t("Failed")].filter(
+    Boolean,
+  );
   const line = (
     <>
       {failed || decision ? <Mark kind={failed ? "error" : "decision"} /> : <Wrench size="1em" aria-hidden />}

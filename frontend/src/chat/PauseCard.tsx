@@ -47,7 +47,12 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
   return (
     <Frame pause={pause} hidden={inForm ? card.form.map((field) => field.name) : []}>
       {mode !== "edit" && <Impact pause={pause} />}
-      <OtherBranches card={card} editing={mode === "edit"} plain={plain} undo={(effect) => actions.undo(pause, effect)} />
+      <OtherBranches
+        card={card}
+        editing={mode === "edit"}
+        plain={plain}
+        undo={(effect) => actions.undo(pause, effect)}
+      />
       <fieldset className="stack" aria-disabled={locked}>
         <Decide
           card={card}
@@ -105,10 +110,14 @@ function Frame({ pause, hidden, past = false, children }: FrameProps) {
       <div className="card-title verbatim" id={titleId}>
         {titleOf(pause)}
       </div>
-      {unknown && <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>}
+      {unknown && (
+        <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>
+      )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
       {shown.length > 0 && <Value value={Object.fromEntries(shown)} />}
-      {pause.approvers && <p className="quiet">{t("To be decided by {names}", { names: pause.approvers.join(", ") })}</p>}
+      {pause.approvers && (
+        <p className="quiet">{t("To be decided by {names}", { names: pause.approvers.join(", ") })}</p>
+      )}
       {children}
     </section>
   );

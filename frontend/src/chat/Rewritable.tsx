@@ -19,7 +19,12 @@ export function Rewritable({ text, rewrite, children }: RewritableProps) {
     return (
       <div className="rewritable">
         {children}
-        <button className="icon" aria-label={t("Edit and fork")} title={t("Edit and fork")} onClick={() => setDraft(text)}>
+        <button
+          className="icon"
+          aria-label={t("Edit and fork")}
+          title={t("Edit and fork")}
+          onClick={() => setDraft(text)}
+        >
           <Pencil size="0.95em" aria-hidden />
         </button>
       </div>
@@ -27,7 +32,13 @@ export function Rewritable({ text, rewrite, children }: RewritableProps) {
   }
   return (
     <Form className="stack rewriting" onSubmit={() => attempt(() => rewrite(draft).then(close))} onCancel={close}>
-      <TextBox autoFocus required aria-label={t("The edited message")} value={draft} onChange={(event) => setDraft(event.target.value)} />
+      <TextBox
+        autoFocus
+        required
+        aria-label={t("The edited message")}
+        value={draft}
+        onChange={(event) => setDraft(event.target.value)}
+      />
       <Refusal reason={error} />
       <div className="row">
         <button className="bl-button bl-primary" disabled={busy}>

@@ -57,7 +57,8 @@ export function StateDialog({ title, explanation, confirm, plain, load, submit, 
         )}
         {form?.has_effects && (
           <Check checked={again} onChange={setAgain}>
-            {t("Repeat effects for real")} <small>{t("Otherwise a call that already ran gives its recorded result.")}</small>
+            {t("Repeat effects for real")}{" "}
+            <small>{t("Otherwise a call that already ran gives its recorded result.")}</small>
           </Check>
         )}
         <Refusal reason={error} />
@@ -69,7 +70,11 @@ export function StateDialog({ title, explanation, confirm, plain, load, submit, 
             {t("Cancel")}
           </button>
           {form && !plain && (
-            <button type="button" className="link apart" onClick={() => setRaw(raw === null ? asJson(form, draft) : null)}>
+            <button
+              type="button"
+              className="link apart"
+              onClick={() => setRaw(raw === null ? asJson(form, draft) : null)}
+            >
               {raw === null ? t("Edit as JSON") : t("Discard the JSON and use the form")}
             </button>
           )}

@@ -24,7 +24,13 @@ export function Threads({ data, trigger }: Props<ThreadsData>) {
   return (
     <nav className="threads" aria-label={t("Threads")}>
       {data.threads.map(({ id, title, status, owner, updated_at }) => (
-        <ThreadLink key={id} thread={id} open={(thread) => trigger("open", thread)} aria-current={id === data.selected} title={title}>
+        <ThreadLink
+          key={id}
+          thread={id}
+          open={(thread) => trigger("open", thread)}
+          aria-current={id === data.selected}
+          title={title}
+        >
           <StatusIcon status={status} />
           <span className="clipped">{title || t("Untitled")}</span>
           <small className="clipped">

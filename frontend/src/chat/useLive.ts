@@ -15,16 +15,20 @@ export function useLive(thread: ShownThread | null, actions: Actions, redraw: ()
   const [pulse, setPulse] = useState<Pulse | null>(null);
   const asked = useRef({ stamp: "", at: 0 });
 
-  usePolling(thread && `${thread.id} ${thread.stamp}`, thread?.status === "running" ? RUNNING_MS : IDLE_MS, async (signal) => {
-    const { id, stamp } = thread!;
-    const latest = await actions.pulse(id, signal);
-    if (signal.aborted) return;
-    if (latest.stamp === stamp) return setPulse(latest);
-    // A second request would restart the redraw that is under way.
-    if (asked.current.stamp === stamp && Date.now() - asked.current.at < REDRAW_PATIENCE_MS) return;
-    asked.current = { stamp, at: Date.now() };
-    redraw();
-  });
+  usePolling(
+    thread && `${thread.id} ${thread.stamp}`,
+    thread?.status === "running" ? RUNNING_MS : IDLE_MS,
+    async (signal) => {
+      const { id, stamp } = thread!;
+      const latest = await actions.pulse(id, signal);
+      if (signal.aborted) return;
+      if (latest.stamp === stamp) return setPulse(latest);
+      // A second request would restart the redraw that is under way.
+      if (asked.current.stamp === stamp && Date.now() - asked.current.at < REDRAW_PATIENCE_MS) return;
+      asked.current = { stamp, at: Date.now() };
+      redraw();
+    },
+  );
   // The last text stays until the redraw brings the finished message, so that it neither blinks nor doubles.
   return pulse?.stamp === thread?.stamp ? pulse : null;
 }

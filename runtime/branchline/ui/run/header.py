@@ -1,11 +1,13 @@
 """The row above the conversation: what this is, and what can be done with the thread as a whole."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from branchline.records import View
 from branchline.ui import links, refusals
+from branchline.ui.flow_tests import save_test_dialog
 from branchline.ui.run import demos, housekeeping, place
 from branchline.ui.text import escape, shorten
 from branchline.ui.timeline import compare, replay_button
@@ -55,11 +57,10 @@ def _presenter_buttons(workspace: "Workspace", flow: str, view: View | None) -> 
 
 
 def _more(workspace: "Workspace", flow: str, view: View | None) -> None:
-    design, delete, prune = t("Edit this flow"), t("Delete this thread…"), t("Prune old checkpoints…")
-    chosen = st.menu_button(t("More"), [design, delete, prune] if view else [design, prune], type="tertiary")
-    if chosen == design:
-        links.go_to("design", flow=flow)
-    elif chosen == delete and view is not None:
-        st.dialog(t("Delete this thread?"))(housekeeping.delete_thread)(workspace, view.thread)
-    elif chosen == prune:
-        st.dialog(t("Prune old checkpoints"))(housekeeping.prune)(workspace)
+    items: dict[str, Callable[[], None]] = {t("Edit this flow"): lambda: links.go_to("design", flow=flow)}
+    if view is not None:
+        items[t("Save as test")] = lambda: save_test_dialog(workspace, view)
+        items[t("Delete this thread…")] = lambda: housekeeping.delete_dialog(workspace, view.thread)
+    items[t("Prune old checkpoints…")] = lambda: housekeeping.prune_dialog(workspace)
+    if chosen := st.menu_button(t("More"), list(items), type="tertiary"):
+        items[chosen]()

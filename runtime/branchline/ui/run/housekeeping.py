@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 _LISTED_THREADS = 8
 
 
-def delete_thread(workspace: "Workspace", thread_id: str) -> None:
+def delete_dialog(workspace: "Workspace", thread: str) -> None:
+    st.dialog(t("Delete this thread?"))(_delete)(workspace, thread)
+
+
+def prune_dialog(workspace: "Workspace") -> None:
+    st.dialog(t("Prune old checkpoints"))(_prune)(workspace)
+
+
+def _delete(workspace: "Workspace", thread_id: str) -> None:
     with refusals.shown():
         thread = workspace.thread(thread_id)
         st.markdown(f"**{escape(shorten(thread.title, 120) or t('Untitled'))}**")
@@ -28,7 +36,7 @@ def delete_thread(workspace: "Workspace", thread_id: str) -> None:
             st.rerun()
 
 
-def prune(workspace: "Workspace") -> None:
+def _prune(workspace: "Workspace") -> None:
     st.write(t("Removes old checkpoints from every thread, so that they can no longer be viewed or forked."))
     st.caption(t("Waiting questions, pinned checkpoints, effects, the audit trail and memories are always kept."))
     left, right = st.columns(2)

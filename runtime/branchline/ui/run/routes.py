@@ -15,7 +15,7 @@ from branchline.ui.run import forking
 from branchline.ui.run.demos import new_demo_id
 from branchline.ui.run.forms import as_json, parse
 from branchline.ui.run.inbox import inbox_page
-from branchline.ui.run.pulse import pulse_of
+from branchline.ui.run.pulse import Pulse, pulse_of
 from branchline.ui.run.trials import Trial, find_trial
 
 if TYPE_CHECKING:
@@ -119,6 +119,14 @@ def _undo(call: Call) -> View:
     return call.workspace.state(call.thread)
 
 
+def _pulse(call: Call) -> Pulse:
+    try:
+        return pulse_of(call.workspace, call.thread)
+    except NotFound:
+        # A deletion is one more change for the page to show.
+        return Pulse("deleted", "done", [], {})
+
+
 def _inbox(call: Call) -> Json:
     page = call.need("page", str)
     if not (page.isdecimal() and len(page) < 10 and int(page) > 0):
@@ -156,7 +164,7 @@ ROUTES = [
     _action("fork", _fork),
     _action("rewrite", _rewrite),
     _action("undo", _undo),
-    _query("pulse", lambda call: pulse_of(call.workspace, call.thread)),
+    _query("pulse", _pulse),
     _query("fork-form", lambda call: forking.fork_form(call.workspace, call.thread, call.need("at", str))),
     _query("start-form", lambda call: forking.start_form(call.flow())),
     _query("inbox", _inbox),

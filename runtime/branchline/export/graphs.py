@@ -1,0 +1,296 @@
+"""One flow as a state class, a function for each node, and a StateGraph. A subflow is a graph of its own."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from branchline.export.code import Code, call, enclosed, function, indented, literal
+from branchline.export.part import Part, target
+from branchline.export.steps import STATE, Body, Place, body_of
+from branchline.export.tools import write_tools
+from branchline.language import nodes
+from branchline.language.fields import StateField
+from branchline.language.nodes import END, Next, routes_of
+
+_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "list": "list", "object": "dict"}
+_REDUCERS = {"append": "appended", "add": "added", "merge": "merged"}
+_BEGIN = "#begin"
+_HOLD = "#hold"
+
+
+def write_graph(part: Part, builder: str) -> None:
+    flow, blocks = part.flow, part.module.blocks
+    state, place = part.claim("State"), len(blocks)
+    write_tools(part)
+    wiring = [f"{builder} = StateGraph({state})"]
+    defaults = {name: spec.initial() for name, spec in flow.state.items() if not _starts_by_itself(spec)}
+    graph = _Graph(part, builder, wiring)
+    if defaults or _catches(part):
+        values: str = call("starting_values", STATE, defaults)
+        lines = [f"return {values}" + (' | {"error": ""}' if _catches(part) else "")]
+        graph.add(_BEGIN, graph.define("begin", lines, about="Fields start at their defaults."))
+        wiring.append(call(f"{builder}.add_edge", Code("START"), _BEGIN))
+    graph.edges(_BEGIN if defaults or _catches(part) else Code("START"), "start", flow.entry)
+    for name, node in flow.nodes.items():
+        wiring.append("")
+        _Node(graph, name, node).write()
+    if graph.needs_hold:
+        about = "Runs beside each Send, because LangGraph releases a deferred node in a step that has only Sends."
+        graph.add(_HOLD, graph.define("hold_joins", ["return {}"], about=about))
+    blocks[place:place] = _state(part, state, with_table=graph.needs_reducers)
+    blocks.append("\n".join(wiring))
+
+
+def _catches(part: Part) -> bool:
+    return any(node.on_error for node in part.flow.nodes.values())
+
+
+def _starts_by_itself(spec: StateField) -> bool:
+    """LangGraph starts a field with a reducer at its type's empty value."""
+    return spec.reducer != "replace" and spec.type != "any" and spec.initial() == StateField(type=spec.type).initial()
+
+
+def _state(part: Part, name: str, *, with_table: bool) -> list[str]:
+    flow = part.flow
+    is_edited = any(tool.gate for tool in flow.tools.values()) or bool(part.loaded.subflows)
+    reducers = {"messages": "with_edits" if is_edited else "add_messages"}
+    reducers |= {key: _REDUCERS[spec.reducer] for key, spec in flow.state.items() if spec.reducer != "replace"}
+    types = {"messages": "list"}
+    for key, spec in flow.state.items():
+        types[key] = _TYPES.get(spec.type, "Any") if key not in reducers or _starts_by_itself(spec) else "Any"
+        if key in reducers and spec.type == "number" and _starts_by_itself(spec):
+            # It starts at 0, not 0.0, so that whole numbers print as such.
+            types[key] = "int"
+    if _catches(part):
+        types["error"], reducers["error"] = "str", "newest"
+    fields = {
+        key: Code(f"Annotated[{kind}, {reducers[key]}]" if key in reducers else kind) for key, kind in types.items()
+    }
+    blocks = [f"{name} = {call('TypedDict', name, fields, total=False)}"]
+    table = literal({key: Code(reducer) for key, reducer in reducers.items()})
+    return [*blocks, f"{part.reducers} = {table}"] if with_table else blocks
+
+
+@dataclass
+class _Graph:
+    part: Part
+    builder: str
+    wiring: list[str]
+    needs_reducers: bool = False
+    needs_hold: bool = False
+
+    def sending(self, sends: str) -> Code:
+        """A list of Sends as a `goto`."""
+        if not any(node.join for node in self.part.flow.nodes.values()):
+            return Code(sends)
+        self.needs_hold = True
+        return Code(f"{sends} + {literal([_HOLD])}")
+
+    def define(self, wanted: str, lines: list[str], **more: Any) -> Code:
+        name = self.part.claim(wanted)
+        self.part.module.blocks.append(function(name, lines, **more))
+        return Code(name)
+
+    def add(self, node: str, action: Code, *, goes_to: list[str] | None = None, defer: bool = False) -> None:
+        """`goes_to` only helps LangGraph to draw a node that routes with a Command."""
+        places = [target(name) for name in dict.fromkeys(goes_to or ())]
+        drawn = enclosed("(", places, ",)" if len(places) == 1 else ")") if places else None
+        self.wiring.append(call(f"{self.builder}.add_node", node, action, destinations=drawn, defer=defer or None))
+
+    def chooser(self, name: str, next_: Next) -> Code:
+        lines: list[str] = []
+        for route in routes_of(next_):
+            if route.when is None:
+                return self.define(f"after_{name}", [*lines, f"return {target(route.targets)}"])
+            lines += [f"if {self.part.translator.condition(route.when)}:", indented(f"return {target(route.targets)}")]
+        return self.define(f"after_{name}", [*lines, "return END"])
+
+    def edges(self, source: str, name: str, next_: Next) -> None:
+        places = [target(it) for it in _successors(next_)]
+        if _is_conditional(next_):
+            self.wiring.append(call(f"{self.builder}.add_conditional_edges", source, self.chooser(name, next_), places))
+        else:
+            self.wiring += [call(f"{self.builder}.add_edge", source, place) for place in places]
+
+
+def _is_conditional(next_: Next) -> bool:
+    return bool(routes_of(next_)) and routes_of(next_)[0].when is not None
+
+
+def _successors(next_: Next) -> list[str]:
+    names: list[str] = []
+    for route in routes_of(next_):
+        names += route.targets or [END]
+        if route.when is None:
+            return list(dict.fromkeys(names))
+    return list(dict.fromkeys([*names, END]))
+
+
+@dataclass
+class _Node:
+    """A node with one way out uses edges. One with several returns a Command, because edges always fire."""
+
+    graph: _Graph
+    name: str
+    node: nodes.Node
+    chooser: str = field(init=False, default="")
+
+    @property
+    def part(self) -> Part:
+        return self.graph.part
+
+    @property
+    def at(self) -> Place:
+        return Place(self.part, self.name, self.part.translator)
+
+    @property
+    def pauses_after(self) -> bool:
+        return self.name in self.part.flow.interrupt_after
+
+    def helper(self, role: str) -> str:
+        return f"{self.name}#{role}"
+
+    def write(self) -> None:
+        match self.node:
+            case nodes.AgentNode() as node:
+                self._agent(node)
+            case nodes.MapNode() as node:
+                self._map(node)
+            case nodes.RouterNode() as node:
+                routes = {name: self.at.scope.text(when) for name, when in node.routes.items()}
+                lines = [f"route = {call('choose_route', STATE, routes, **self.at.model_options(node))}"]
+                place = Code('END if route == "end" else route' if END in routes else "route")
+                self._add("", [*lines, self._leaving("{}", place)], list(routes))
+            case nodes.FlowNode() as node:
+                self._step("", self._subflow(node))
+            case node:
+                self._step("", body_of(self.at, node))
+        if self.pauses_after:
+            lines = [call("pause", "after", self.at.shown)]
+            lines.append(f'return Command(goto=state.get("_goto") or {self._next("state")})')
+            action = self.graph.define(f"pause_after_{self.name}", lines)
+            self.graph.add(self.helper("after"), action, goes_to=[*nodes.successors(self.node), END])
+
+    def _add(self, role: str, lines: list[str], goes_to: list[str] | None, *, guard: bool = True) -> Code:
+        node, is_main = self.node, not role
+        inner = node.node.retry if isinstance(node, nodes.MapNode) else 0
+        # A subflow hands its `retry` to its nodes: running all of it again would repeat what it had done.
+        retry = 0 if isinstance(node, nodes.FlowNode) else inner or node.retry or self.part.retry
+        on_error = node.on_error and target(node.on_error)
+        guards = [call("guarded", retry=retry or None, on_error=on_error)] if guard and (retry or on_error) else []
+        if is_main and self.name in self.part.flow.interrupt_before:
+            guards.insert(0, call("pauses_before", self.at.shown))
+        wanted, about = (self.name, node.description) if is_main else (f"{self.name}_{role}", "")
+        action = self.graph.define(wanted, lines, about=about, decorators=guards)
+        if goes_to is not None and node.on_error and guard:
+            goes_to = [*goes_to, node.on_error]
+        self.graph.add(
+            self.name if is_main else self.helper(role), action, goes_to=goes_to, defer=is_main and node.join
+        )
+        return action
+
+    def _next(self, state: str) -> Code:
+        if not _is_conditional(self.node.next):
+            return target(_successors(self.node.next))
+        self.chooser = self.chooser or self.graph.chooser(self.name, self.node.next)
+        return Code(f"{self.chooser}({state})")
+
+    def _leaving(self, update: str, place: Code | None = None) -> str:
+        """The statement that ends the node's work: by `next`, unless a place is given."""
+        if self.pauses_after:
+            after = self.helper("after")
+            place = (
+                literal(after) if place is None else self.graph.sending(f"[{call('Send', after, {'_goto': place})}]")
+            )
+        elif place is None and _is_conditional(self.node.next) and update != "{}":
+            self.graph.needs_reducers = True
+            onward = self._next(f"updated(state, update, {self.part.reducers})")
+            assignment = "" if update == "update" else f"update = {update}\n"
+            return f"{assignment}return {call('Command', update=Code('update'), goto=onward)}"
+        written = None if update == "{}" else Code(update)
+        return f"return {call('Command', update=written, goto=place or self._next('state'))}"
+
+    def _exits(self, *others: str) -> list[str]:
+        return [self.helper("after")] if self.pauses_after else [*_successors(self.node.next), *others]
+
+    def _step(self, role: str, body: Body) -> None:
+        if not (body.detour or self.node.on_error or self.pauses_after):
+            self._add(role, [*body.lines, f"return {body.update}"], None)
+            self.graph.edges(self.helper(role) if role else self.name, self.name, self.node.next)
+            return
+        lines, others = list(body.lines), []
+        if body.detour:
+            condition, update, place = body.detour
+            lines += [f"if {condition}:", indented(self._leaving(update, target(place)))]
+            others = [place]
+        self._add(role, [*lines, self._leaving(body.update)], self._exits(*others))
+
+    def _map(self, node: nodes.MapNode) -> None:
+        item, done = self.helper("item"), self.helper("done")
+        lines = [
+            f"items = {self.at.scope.value(node.over)}",
+            "if not isinstance(items, list):",
+            '    raise TypeError("a map goes over a list")',
+            f"calls = [Send({literal(item)}, {{**state, {literal(node.item)}: item}}) for item in items]",
+            f"return Command(goto={self.graph.sending('calls')} if items else {literal(done)})",
+        ]
+        self._add("", lines, [item, done])
+        scope = self.at.scope.plus(**{node.item: f"state[{literal(node.item)}]"})
+        body = body_of(Place(self.part, self.name, scope), node.node)
+        lines = list(body.lines)
+        if body.detour:
+            skipping = call("Command", update=Code(body.detour[1]), goto=done)
+            lines += [f"if {body.detour[0]}:", indented(f"return {skipping}")]
+        self._add("item", [*lines, f"return {call('Command', update=Code(body.update), goto=done)}"], [done])
+        self._step("done", Body())
+
+    def _agent(self, node: nodes.AgentNode) -> None:
+        flow, shown = self.part.flow, self.at.shown
+        offers = [Code(self.part.tools[name]) for name in node.tools]
+        for name in node.handoffs:
+            about = flow.nodes[name].description if name in flow.nodes else ""
+            offers.append(call("handoff", name, f"Hand the conversation to {name}. {about}".strip()))
+        tools = Code(self.part.claim(f"{self.name}_tools", constant=True))
+        self.part.module.blocks.append(f"{tools} = {literal(offers)}")
+        one_call, results = self.helper("tool"), self.helper("results")
+        asked = call(
+            "ask_agent", STATE, shown, tools, system=self.at.scope.text(node.system), **self.at.model_options(node)
+        )
+        thinking = [
+            f"reply = {asked}",
+            'update = {"messages": [reply]}',
+            "if reply.tool_calls:",
+            "    # Each call is a task of its own, so that a pause on one never runs another twice.",
+            f'    calls = [Send({literal(one_call)}, {{**state, "_call": asked}}) for asked in reply.tool_calls]',
+            f"    return Command(update=update, goto={self.graph.sending('calls')})",
+            self._leaving("update"),
+        ]
+        think = self.graph.define(f"{self.name}_model", thinking)
+        self._add("", [f"return {think}(state)"], [one_call, *self._exits()])
+        self._add("tool", [f"return {call('answer_call', STATE, tools, shown)}"], None, guard=False)
+        self.graph.wiring.append(call(f"{self.graph.builder}.add_edge", one_call, results))
+        direct = [name for name in node.tools if flow.tools[name].return_direct]
+        lines = [f"ran = {call('tools_that_ran', STATE, shown)}"] if direct or node.handoffs else []
+        if node.handoffs:
+            lines.append("for name in ran:")
+            for name in node.handoffs:
+                handing = [f"if name == {literal(f'transfer_to_{name}')}:", indented(self._leaving("{}", target(name)))]
+                lines += map(indented, handing)
+        if direct:
+            lines += [f"if any(name in {literal(direct)} for name in ran):", indented(self._leaving("{}"))]
+        self._add("results", [*lines, f"return {think}(state)"], [one_call, *self._exits(*node.handoffs)])
+
+    def _subflow(self, node: nodes.FlowNode) -> Body:
+        part = self.part
+        model, retry = part.flow.model or part.model, node.retry or part.retry
+        inner = Part(part.module, part.loaded.subflows[self.name], f"{self.at.shown}/", model, retry)
+        builder, compiled = inner.claim("builder"), inner.claim("graph")
+        write_graph(inner, builder)
+        part.module.blocks[-1] += f"\n\n{compiled} = {builder}.compile()"
+        given = {
+            "messages": Code('state["messages"]'),
+            **{key: self.at.scope.value(it) for key, it in node.input.items()},
+        }
+        taken = {
+            ours: Code(f"inner[{literal(theirs)}]") for ours, theirs in {"messages": "messages", **node.output}.items()
+        }
+        return Body([f"inner = {call(f'{compiled}.invoke', given)}"], literal(taken))

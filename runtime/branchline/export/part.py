@@ -1,0 +1,77 @@
+"""What the writers of one flow, or of one subflow, share."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from branchline.export.code import Code, Names, literal
+from branchline.export.templates import Translator
+from branchline.language.flow import Flow, LoadedFlow
+from branchline.language.nodes import END
+
+
+@dataclass
+class Module:
+    names: Names
+    folder: Path
+    # The definitions so far, each after all that it needs.
+    blocks: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Part:
+    module: Module
+    loaded: LoadedFlow
+    # As in "outer/inner/": the nodes that run this subflow.
+    prefix: str = ""
+    # What the nodes of a subflow inherit.
+    model: str | None = None
+    retry: int = 0
+    # The Python names of the tools.
+    tools: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def flow(self) -> Flow:
+        return self.loaded.flow
+
+    @cached_property
+    def translator(self) -> Translator:
+        scope = {name: f"state[{literal(name)}]" for name in [*self.flow.state, "error"]}
+        return Translator(self.module.names, self.module.notes, scope)
+
+    @cached_property
+    def reducers(self) -> str:
+        return self.claim("REDUCERS", constant=True)
+
+    def claim(self, name: str, *, constant: bool = False) -> str:
+        wanted = self.prefix + name
+        return self.module.names.claim(wanted.upper() if constant else wanted)
+
+    def python(self, reference: str) -> tuple[Code, str]:
+        """The file of `file.py:function` as an expression, and the function's name."""
+        written, _, name = reference.rpartition(":")
+        file = self.loaded.folder / written.replace("\\", "/")
+        source = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
+        for sign, problem in _UNSUPPORTED.items():
+            if sign in source:
+                self.module.notes.append(f"{written} {problem}.")
+        return Code(f"FLOW_FOLDER / {literal(file.relative_to(self.module.folder).as_posix())}"), name
+
+
+_UNSUPPORTED = {
+    **dict.fromkeys(
+        ("import branchline", "from branchline"),
+        "uses Branchline. For its ToolError, define an exception class of that name",
+    ),
+    **dict.fromkeys(
+        ("InjectedState", "InjectedToolCallId", "ToolRuntime"),
+        "asks LangChain to inject arguments, which are not filled in. Use `inject`",
+    ),
+}
+
+
+def target(names: str | list[str]) -> Code:
+    """Where a `next` leads, as LangGraph takes it."""
+    nodes = [name for name in dict.fromkeys([names] if isinstance(names, str) else names) if name != END]
+    return literal(nodes[0] if len(nodes) == 1 else nodes) if nodes else Code("END")

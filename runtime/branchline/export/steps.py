@@ -1,0 +1,152 @@
+"""The body of each node that takes one step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from branchline.export.code import Code, call, indented, literal
+from branchline.export.part import Part
+from branchline.export.templates import Translator
+from branchline.language import nodes
+from branchline.language.fields import FieldSpec
+from branchline.language.values import json_schema
+
+STATE = Code("state")
+
+
+@dataclass
+class Body:
+    lines: list[str] = field(default_factory=list)
+    update: str = "{}"
+    # The condition under which it leaves by another way than `next`, what it then writes, and where it goes.
+    detour: tuple[str, str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    part: Part
+    name: str
+    scope: Translator
+
+    @property
+    def shown(self) -> str:
+        return self.part.prefix + self.name
+
+    def model_options(self, node: nodes.ModelNode) -> dict[str, Any]:
+        model = node.model or self.part.flow.model or self.part.model
+        if model and model.startswith("profile:"):
+            self.part.module.notes.append(f"The model {model}. Profiles are not exported: see chat_model.")
+            model = model.partition("/")[2] or None
+        return {"history": node.history, "model": model}
+
+
+def body_of(at: Place, node: nodes.Node) -> Body:
+    return _BODIES[node.type](at, node)
+
+
+def _set(at: Place, node: nodes.SetNode) -> Body:
+    return Body(update=at.scope.value(node.values))
+
+
+def _reply(at: Place, node: nodes.ReplyNode) -> Body:
+    return Body(update=literal({"messages": [call("AIMessage", at.scope.text(node.text))]}))
+
+
+def _llm(at: Place, node: nodes.LlmNode) -> Body:
+    request = {"system": at.scope.text(node.system), "prompt": at.scope.text(node.prompt), **at.model_options(node)}
+    if isinstance(node.output, list):
+        schema = json_schema({name: at.part.flow.state[name] for name in node.output})
+        asked = call("ask_for_values", STATE, Code("schema"), **request)
+        return Body([f"schema = {literal(schema)}", f"values = {asked}"], "checked(schema, values)")
+    update = {node.output: Code("str(reply.text)")} if node.output else {"messages": [Code("AIMessage(reply.content)")]}
+    return Body([f"reply = {call('ask_model', STATE, **request)}"], literal(update))
+
+
+def _tool(at: Place, node: nodes.ToolNode) -> Body:
+    tool = at.part.flow.tools[node.tool]
+    called = call(f"{at.part.tools[node.tool]}.call", STATE, at.scope.value(node.args), at.shown)
+    lines = [f"done = {called}" if node.output or tool.gate else called]
+    if node.output and tool.gate and "respond" in (tool.gate.allow or ["respond"]):
+        spec = at.part.flow.state[node.output]
+        if spec.type not in ("string", "any") and spec.reducer != "append":
+            lines += ['if done["type"] == "respond":', indented('done["result"] = json.loads(done["result"])')]
+    detour = ('done["type"] == "reject"', "{}", node.on_reject or nodes.END) if tool.gate else None
+    return Body(lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour)
+
+
+def _approval(at: Place, node: nodes.ApprovalNode) -> Body:
+    fields = at.part.flow.state
+    question = {"kind": "approval", "node": at.shown, "message": at.scope.text(node.message)}
+    for key, names in (("current_args", node.edit), ("show", node.show)):
+        if names:
+            question[key] = literal({name: Code(f"state[{literal(name)}]") for name in names})
+    schema: list[Any] = (
+        [json_schema({name: fields[name] for name in node.edit}) | {"required": []}] if node.edit else []
+    )
+    allow = ["approve", "edit", "reject"] if node.edit else ["approve", "reject"]
+    lines = [f"decision = {call('decision_on', question, allow, *schema)}", 'update = decision["args"]']
+    for name in node.edit:
+        if fields[name].reducer != "replace":
+            key = literal(name)
+            lines += [f"if {key} in update:", indented(f"update[{key}] = Overwrite(update[{key}])")]
+    if node.output:
+        lines.append(f'update[{literal(node.output)}] = decision["type"] != "reject"')
+    if node.reason:
+        lines.append(f'update[{literal(node.reason)}] = decision["message"]')
+    return Body(lines, "update", None if node.output else ('decision["type"] == "reject"', "update", nodes.END))
+
+
+def _ask(at: Place, node: nodes.AskNode) -> Body:
+    specs = {}
+    for name in node.fields:
+        wide = at.part.flow.state[name].model_dump(exclude_unset=True, exclude={"reducer"})
+        own = node.fields[name].model_dump(exclude_unset=True) if isinstance(node.fields, dict) else {}
+        both = [key for key in _TIGHTEST if wide.get(key) is not None and own.get(key) is not None]
+        specs[name] = FieldSpec(**wide | own | {key: _TIGHTEST[key](wide[key], own[key]) for key in both})
+    question = {"kind": "ask", "node": at.shown, "message": at.scope.text(node.message)}
+    return Body([f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"], 'decision["args"]')
+
+
+_TIGHTEST: dict[str, Callable[[Any, Any], Any]] = {
+    "minimum": max,
+    "maximum": min,
+    "enum": lambda wide, own: [choice for choice in own if choice in wide],
+}
+
+
+def _remember(at: Place, node: nodes.RememberNode) -> Body:
+    namespace = [at.scope.text(label) for label in node.namespace]
+    key = at.scope.text(node.key) or (at.name if node.extract else Code("idempotency_key()"))
+    if node.extract:
+        return Body(
+            [call("extract_memory", STATE, namespace, key, at.scope.text(node.extract), **at.model_options(node))]
+        )
+    return Body([call("write_memory", namespace, key, at.scope.value(node.value))])
+
+
+def _recall(at: Place, node: nodes.RecallNode) -> Body:
+    namespace, spec = [at.scope.text(label) for label in node.namespace], at.part.flow.state[node.output]
+    if node.key is None:
+        found = call("find_memories", namespace, node.limit, query=at.scope.text(node.query))
+    else:
+        otherwise = None if spec.type == "any" else spec.initial()
+        found = call("read_memory", namespace, at.scope.text(node.key), otherwise=otherwise)
+    return Body(update=literal({node.output: found}))
+
+
+def _python(at: Place, node: nodes.PythonNode) -> Body:
+    given = Code('{**state, "messages": plain_messages(state)}')
+    return Body([f"update = {call('run_python', *at.part.python(node.call), given)} or {{}}"], "update")
+
+
+_BODIES: dict[str, Callable[[Place, Any], Body]] = {
+    "set": _set,
+    "reply": _reply,
+    "llm": _llm,
+    "tool": _tool,
+    "approval": _approval,
+    "ask": _ask,
+    "remember": _remember,
+    "recall": _recall,
+    "python": _python,
+}

@@ -1,0 +1,139 @@
+"""What translated templates call."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, None as nothing, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) if value is not None else ""
+
+
+def fill(layout: str, *values: Any) -> str:
+    return layout.format(*map(as_text, values))
+
+
+def not_exported(what: str) -> NoReturn:
+    raise NotImplementedError(f"the export could not carry over {what}")
+
+
+def maybe(read: Callable[[], Any]) -> Any:
+    """None in place of a value that is not there."""
+    try:
+        return read()
+    except (LookupError, TypeError):
+        return None
+
+
+def or_default(value: Any, default: Any, also_when_empty: bool) -> Any:
+    return (value or default) if also_when_empty or value is None else value
+
+
+def looked_up(owner: Any, key: Any) -> Any:
+    return owner[str(key) if isinstance(owner, dict) else key]
+
+
+def dug(item: Any, path: Any) -> Any:
+    """Follow a path such as "address.lines.0"."""
+    for key in str(path).split(".") if path is not None else ():
+        item = looked_up(item, int(key) if key.isdecimal() else key)
+    return item
+
+
+def plucked(items: Any, path: Any) -> list[Any]:
+    return [dug(item, path) for item in items]
+
+
+def ranking(path: Any) -> Callable[[Any], Any]:
+    return lambda item: key.lower() if isinstance(key := dug(item, path), str) else key
+
+
+def extreme(pick: Callable[..., Any], items: Any, path: Any) -> Any:
+    if not items:
+        raise LookupError("the list is empty")
+    return pick(items, key=ranking(path))
+
+
+def distinct(items: Any, path: Any) -> list[Any]:
+    keys = [json.dumps(key) for key in plucked(items, path)]
+    return [item for place, item in enumerate(items) if keys.index(keys[place]) == place]
+
+
+def backwards(value: Any) -> Any:
+    return (value if isinstance(value, str) else list(value))[::-1]
+
+
+def looped(items: Any) -> list[tuple[dict[str, Any], Any]]:
+    """Each item with what a template's `loop` says about it."""
+    size = len(items)
+    return [
+        ({"index": n + 1, "index0": n, "first": n == 0, "last": n == size - 1, "length": size}, item)
+        for n, item in enumerate(items)
+    ]
+
+
+def as_number(kind: type, value: Any, default: Any) -> Any:
+    try:
+        return kind(float(value) if isinstance(value, str) and "." in value else value)
+    except (TypeError, ValueError):
+        if default is None:
+            raise LookupError(f"{value!r} is not a number") from None
+        return default
+
+
+def truncated(whole: str, length: int, ending: str) -> str:
+    return whole[: max(length - len(ending), 0)] + ending if len(whole) > length else whole
+
+
+def formatted(layout: Any, *values: Any) -> str:
+    return as_text(layout) % tuple(value if type(value) in (int, float) else as_text(value) for value in values)
+
+
+def is_chinese(value: Any) -> bool:
+    return bool(re.search("[\u3400-\u9fff]", as_text(value)))
+
+
+def appended(current: Any, value: Any) -> list[Any]:
+    return (current or []) + (value if isinstance(value, list) else [value])
+
+
+def added(current: Any, value: Any) -> Any:
+    return current + value if current is not None else value
+
+
+def merged(current: Any, value: Any) -> Any:
+    return (current or {}) | value
+
+
+def newest(_: Any, value: Any) -> Any:
+    return value
+
+
+def checked(schema: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    """The values with defaults filled in. Raises ValueError unless they fit the JSON Schema."""
+    rules = schema["properties"]
+    problems = [f"unknown name {name!r}" for name in values if name not in rules]
+    problems += [f"missing {name!r}" for name in schema.get("required", ()) if name not in values]
+    result = {name: values.get(name, rule.get("default")) for name, rule in rules.items()}
+    for name, rule in rules.items():
+        value = result[name]
+        if rule.get("type") == "integer" and isinstance(value, float) and value.is_integer():
+            result[name] = value = int(value)
+        is_left_out = value is None and name not in schema.get("required", ()) and "default" not in rule
+        if name in values and not is_left_out and not obeys(rule, value):
+            problems.append(f"{name!r} must fit {as_text(rule)}, not {json.dumps(value, ensure_ascii=False)}")
+    if problems:
+        raise ValueError("; ".join(problems))
+    return result
+
+
+def obeys(rule: dict[str, Any], value: Any) -> bool:
+    kinds = {str: "string", int: "integer number", float: "number", bool: "boolean", list: "array", dict: "object"}
+    kind = kinds.get(type(value), "null").split()
+    if rule.get("type", kind[0]) not in kind or value not in rule.get("enum", [value]):
+        return False
+    if "number" in kind:
+        return bool(rule.get("minimum", value) <= value <= rule.get("maximum", value))
+    return "string" not in kind or bool(re.search(rule.get("pattern", ""), value))

@@ -37,6 +37,12 @@ SETS = {
     "brackets over several lines": ("a: {\n  b: 1  # c\n}\n", ["a", "d"], 2, "a: {\n  b: 1,  # c\n  d: 2\n}\n"),
     "a name becomes routes": ("a: b # c\n", ["a"], [{"if": "x", "to": "b"}], "a: # c\n  - {if: x, to: b}\n"),
     "CRLF, a mark and no last break": ("\ufeffa: 😀\r\nb: 1", ["c"], 2, "\ufeffa: 😀\r\nb: 1\r\nc: 2"),
+    "what a form left empty has no style": (
+        'a:\n  - {}\nb: ""\n',
+        [],
+        {"a": [{"c": 1}], "b": "x"},
+        "a:\n  - c: 1\nb: x\n",
+    ),
     "an empty file": ("# soon\n", ["a"], 1, "# soon\na: 1\n"),
     "a kept blank line stays in its block": ("a: |+\n  x\n\n", ["b"], 1, "a: |+\n  x\n\nb: 1\n"),
     "an anchor's aliases follow it": ("a: &x 1\nb: *x\n", ["a"], 2, "a: &x 2\nb: *x\n"),

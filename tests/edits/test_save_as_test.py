@@ -14,6 +14,7 @@ from support.tour import APPROVE, CONVERSATIONS, REJECT, converse, edit, make_fl
 @pytest.fixture
 def workspace(tmp_path):
     with Workspace(flows=make_flows(tmp_path), user="ann") as workspace:
+        workspace.as_user("local").team.set_member("ann", ["design", "run", "approve"])
         yield workspace
 
 
@@ -94,6 +95,16 @@ def test_a_crashed_effect_and_a_failed_run_are_recorded(workspace):
     assert [step["expect"]["status"] for step in steps_of(save_as_test(workspace, "f"))] == ["failed", "paused"]
 
 
+def test_who_decided_is_recorded_when_the_approval_names_people(workspace):
+    change(workspace.flows / "hotel.yaml", "    approval:\n", "    approval:\n      by: [role:finance]\n")
+    workspace.as_user("local").team.set_member("bob", ["approve", "finance"])
+    workspace.run("hotel", "Book a hotel", thread="t")
+    workspace.as_user("bob").resume("t", APPROVE)
+    saved = save_as_test(workspace, "t")
+    change(saved.file, "by: bob", "by: eve")
+    assert "step 2, decide approve\n  refused" in run_file(saved.file).tests[0].failure
+
+
 def test_the_command_adds_to_the_file_and_leaves_the_rest_of_it_alone(workspace, capsys):
     file, mine = (
         workspace.flows / "echo.test.yaml",
@@ -110,8 +121,11 @@ def test_the_command_adds_to_the_file_and_leaves_the_rest_of_it_alone(workspace,
 
 def test_what_cannot_be_a_test_is_refused_and_nothing_is_written(workspace):
     converse(workspace, "plan_review", ["Plan a picnic", APPROVE])
-    with pytest.raises(Forbidden):
-        save_as_test(workspace.as_user("bob"), "t")
+    workspace.as_user("bob").run("echo", "Hi", thread="b")
+    with pytest.raises(Forbidden, match="design"):
+        save_as_test(workspace.as_user("bob"), "b")
+    with pytest.raises(Forbidden, match="another user"):
+        save_as_test(workspace, "b")
     change(workspace.flows / "plan_review.yaml", 'text: "{{ draft_plan }}"', "text: Sent")
     with pytest.raises(Refused, match="does not repeat this branch"):
         save_as_test(workspace, "t")

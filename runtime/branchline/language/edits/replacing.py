@@ -14,7 +14,7 @@ _WORDS_AND_GAPS = re.compile(r"([ \t\r\n]+)")
 
 def replace_in_brackets(source: Source, entry: Entry, value: Any) -> None:
     node = entry.value
-    text = bracketed(value, node.style if node.kind == "scalar" and isinstance(node.value, str) else None)
+    text = bracketed(value, _style_to_keep(node))
     start = source.content_start(node)
     if start < node.end:
         source.splice(start, node.end, text)
@@ -50,11 +50,19 @@ def _spell(source: Source, speller: Speller, entry: Entry, value: Any) -> Spelle
     if node.style in _BLOCKS and speller.blocks and fits_block(value) and (node.style == "|" or "\n" in value):
         body = source.text[source.next_line(source.content_start(node)) : node.end].lstrip("\r\n")
         return speller.block(value, len(body) - len(body.lstrip(" ")) or column + speller.step)
-    style = node.style if node.kind == "scalar" and isinstance(node.value, str) and node.style not in _BLOCKS else None
+    style = _style_to_keep(node)
     if style == '"' and isinstance(value, str) and "\n" in node.text:
         return Spelled(bracketed(value, style))
     spell = speller.value if entry.key else speller.after_dash
-    return spell(value, column, style=style, brackets=True if node.style == "flow" and node.value else None)
+    # A form starts from {} and fills it key by key, which would otherwise end as one long line.
+    brackets = True if node.style == "flow" and node.value else False if node.value == {} else None
+    return spell(value, column, style=style, brackets=brackets)
+
+
+def _style_to_keep(node: YamlNode) -> str | None:
+    """Empty text is in quotes of necessity, not by choice."""
+    is_text = node.kind == "scalar" and isinstance(node.value, str) and node.value
+    return node.style if is_text and node.style not in _BLOCKS else None
 
 
 def _comment(source: Source, entry: Entry) -> str:

@@ -86,6 +86,8 @@ class Step(Spec):
     decide: str | dict[str, Any] | None = None
     at: str | int | None = None
     """Which of several open pauses: its tool, its node, or its position from 1."""
+    by: str | None = None
+    """Who decides. Default: the test's user."""
     fork: Fork | None = None
     memories: list[Memory] = Field(default_factory=list)
     model: list[Reply] | None = None
@@ -96,6 +98,8 @@ class Step(Spec):
 class Case(Spec):
     user: str = "local"
     thread: str = "test"
+    members: dict[str, list[str]] = Field(default_factory=dict)
+    """The roles of users, for approvals that say who may decide."""
     tools: StandIns = Field(default_factory=dict)
     steps: list[Step] = Field(min_length=1)
 
@@ -154,6 +158,8 @@ def _contradictions(cases: Cases, tools: set[str]) -> Iterator[Finding]:
             speaks = step.say is not None or step.input is not None
             if speaks + (step.decide is not None) + (step.fork is not None) != 1:
                 yield Finding("conflicting-keys", "a step does one of: say (or input), decide, fork", path)
+            elif step.decide is None and (step.by, step.at) != (None, None):
+                yield Finding("conflicting-keys", "`by` and `at` go with `decide`", path)
             elif not speaks and (index == 0 or step.new_thread):
                 yield Finding("conflicting-keys", "a thread starts with `say` or `input`", path)
         if not any(step.expect.model_fields_set for step in case.steps):

@@ -14,6 +14,7 @@ from branchline.language.parsing import parse
 from branchline.language.shapes import marked_values
 from branchline.language.templates import as_text, names_in, names_in_condition
 from branchline.records import ADMINISTRATOR, Checkpoint, Decision, Pause, View
+from branchline.service.access import ROLE
 from branchline.service.flow_tests.comparing import differences
 from branchline.service.flow_tests.format import Reply, StandIns, Step
 from branchline.service.flow_tests.sandbox import EXPIRE, RESUME, Sandbox
@@ -40,8 +41,10 @@ class Recorder:
         case: dict[str, Any] = {} if self.owner == ADMINISTRATOR else {"user": self.owner}
         if any(map(_uses_thread, self.flow.source.texts.values())):
             case["thread"] = self.thread
+        if members := _members(turns):
+            case["members"] = members
         self.state = {name: spec.initial() for name, spec in self.plan.fields.items()}
-        with Sandbox(self.flow, self.owner, case.get("thread", "test")) as sandbox:
+        with Sandbox(self.flow, self.owner, case.get("thread", "test"), members) as sandbox:
             # Where the turn before was left: a position in the sandbox's line of checkpoints.
             left_at = -1
             for turn in turns:
@@ -153,6 +156,15 @@ def _uses_thread(text: str) -> bool:
     return any("thread" in (names_in if it.role == "template" else names_in_condition)(it.value) for it in marks)
 
 
+def _members(turns: list[Turn]) -> dict[str, list[str]]:
+    """A role for each user who decided by virtue of one."""
+    members = defaultdict(set)
+    for pause, decision, user in (each for turn in turns for each in turn.decisions):
+        if pause.approvers and user not in pause.approvers and not decision.expired:
+            members[user].add(next(name for name in pause.approvers if name.startswith(ROLE)).removeprefix(ROLE))
+    return {user: sorted(roles) for user, roles in members.items() if user != ADMINISTRATOR}
+
+
 def _reply_order(reply: Reply) -> tuple[str, str]:
     """Parallel calls come in any order, and the file should not."""
     return reply.node, reply.asked or ""
@@ -162,12 +174,15 @@ def _next_decision(turn: Turn, pending: list[Pause]) -> dict[str, Any]:
     def question(pause: Pause) -> tuple[Any, ...]:
         return pause.kind, pause.node, pause.tool_name
 
-    for place, (asked, decision) in enumerate(turn.decisions):
+    for place, (asked, decision, user) in enumerate(turn.decisions):
         alike = [pause for pause in pending if question(pause) == question(asked)]
         if alike:
             pause = max(alike, key=lambda it: (it.current_args == asked.current_args, it.message == asked.message))
             del turn.decisions[place]
-            return {"decide": _spelled(asked, decision)} | ({"at": pending.index(pause) + 1} if pending[1:] else {})
+            by = {"by": user} if asked.approvers and not decision.expired else {}
+            return {"decide": _spelled(asked, decision), **by} | (
+                {"at": pending.index(pause) + 1} if pending[1:] else {}
+            )
     return {}
 
 

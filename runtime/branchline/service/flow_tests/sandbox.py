@@ -13,6 +13,8 @@ from branchline.records import ADMINISTRATOR, Checkpoint, Pause, View, to_json
 from branchline.service.flow_tests.format import Fork, Step
 from branchline.service.flow_tests.stage import Scene, Stage
 from branchline.service.flow_tests.trace import Task, tasks_from
+from branchline.service.memory import rank_by_keywords_only
+from branchline.service.team import DEFAULT_ROLES
 from branchline.service.workspace import Workspace
 
 # Beside the real decisions: let the pause run out of time, and go on after a breakpoint or a failure.
@@ -29,9 +31,12 @@ class Played:
 
 
 class Sandbox(Workspace):
-    def __init__(self, flow: LoadedFlow, user: str, thread: str) -> None:
+    def __init__(self, flow: LoadedFlow, user: str, thread: str, members: dict[str, list[str]]) -> None:
         self._stage = Stage(Plan(flow))
         super().__init__("memory", flows=flow.folder, user=user, model=self._stage, call_tool=self._stage.call_tool)
+        rank_by_keywords_only(self._backend.db)
+        for name, roles in members.items():
+            self.as_user(ADMINISTRATOR).team.set_member(name, [*DEFAULT_ROLES, *roles])
         self._flow, self._first_thread, self._threads = flow, thread, 1
         self.thread_id = thread
         self.view: View | None = None
@@ -71,11 +76,12 @@ class Sandbox(Workspace):
             return self.fork(self.thread_id, self._fork_point(step.fork), values=step.fork.set, again=step.fork.again)
         if step.decide is None:
             return self.run(self._flow, step.say, thread=self.thread_id, input=step.input)
+        decider = self.as_user(step.by or self.user)
         if step.decide == RESUME:
-            return self.resume(self.thread_id, pause=None if step.at is None else self._pause(step.at).id)
+            return decider.resume(self.thread_id, pause=None if step.at is None else self._pause(step.at).id)
         pause = self._pause(step.at)
         if step.decide != EXPIRE:
-            return self.resume(self.thread_id, step.decide, pause=pause.id)
+            return decider.resume(self.thread_id, step.decide, pause=pause.id)
         if pause.expires_at is None:
             raise Refused(f"the pause at {pause.node!r} has no `expires`")
         self._backend.db.execute("UPDATE pauses SET expires_at = 0 WHERE id = ?", pause.id)

@@ -30,7 +30,8 @@ class Turn:
     # How many of them lie on the way to the saved branch. It is fewer where that branch forked off.
     kept: int
     is_left: bool
-    decisions: list[tuple[Pause, Decision]] = field(default_factory=list)
+    # Each with the question, and the user who decided.
+    decisions: list[tuple[Pause, Decision, str]] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     stand_ins: dict[str, list[StandIn]] = field(default_factory=lambda: defaultdict(list))
     memories: list[Memory] = field(default_factory=list)
@@ -94,7 +95,7 @@ class _Reader:
         for index, row in enumerate(rows):
             pause, decision = to_pause(row), row["decision"] and Decision(**json.loads(row["decision"]))
             if decision:
-                self._turn.decisions.append((pause, decision))
+                self._turn.decisions.append((pause, decision, row["decided_by"]))
             if pause.kind == "unknown_outcome":
                 self._stand_in(pause.node, str(pause.tool_name), args=pause.current_args, crash="no answer")
             elif pause.kind == "tool":

@@ -163,6 +163,23 @@ def test_diff_calls_out_what_weakens_and_nothing_else(diff, old, new, warning):
     assert [warning in each["message"] for each in found["weakened"]] == [True] * bool(warning)
 
 
+@pytest.mark.parametrize("place", ["impact: Costs", "show: [plan]"])
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ("by: [ann]", "by: null", "approval is no longer kept for ann"),
+        ("by: [ann]", "by: [ann, 'role:ops']", "approval can now also be given by role:ops"),
+        ("by: [ann], not_requester: true", "not_requester: true", "approval can now also be given by role:approve"),
+        ("not_requester: true", "not_requester: false", "approval no longer bars the requester from deciding"),
+        ("by: [ann, bob]", "by: [ann], not_requester: true", None),
+    ],
+)
+def test_diff_calls_out_more_people_who_may_decide(write, command, place, old, new, warning):
+    files = [write(FLOW.replace(place, f"{place}, {keys}"), f"{n}.yaml") for n, keys in enumerate((old, new))]
+    weakened = json.loads(command("diff", *files, "--json")[1])["weakened"]
+    assert [each["message"].partition(": ")[2] for each in weakened] == [warning] * bool(warning)
+
+
 def test_diff_calls_out_a_swap_to_an_effect_without_approval(diff):
     new = FLOW.replace("tools:\n", "tools:\n  wire: {result: 2, effect: true}\n").replace("[pay]", "[wire]")
     assert "! node 'draft': can now run the effect 'wire' with no approval" in diff(new)[1]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from branchline.language.document import Fault
 from branchline.language.files import FLOW_SUFFIXES, relative_path
 from branchline.language.flow import FlowSource, LoadedFlow
 from branchline.language.nodes import FlowNode
@@ -101,7 +102,8 @@ def _located(file: str, reading: Reading, later: list[Finding]) -> list[Problem]
         blanked = bool(reading.findings) and document.node_at(path) is None
         return blanked or any(path[:length] in broken for length in range(1, len(path) + 1))
 
-    found = [*document.faults, *reading.findings, *(f for f in later if not is_about_a_repair(f.path))]
+    found: list[Fault | Finding] = [*document.faults, *reading.findings]
+    found += (finding for finding in later if not is_about_a_repair(finding.path))
     # Errors first, so that warnings cannot crowd them out.
     problems = sorted((document.problem(file, finding) for finding in found), key=lambda problem: problem.severity)
     return sorted(dict.fromkeys(problems[:MAX_PROBLEMS]), key=lambda problem: (problem.line, problem.column))

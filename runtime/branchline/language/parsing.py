@@ -36,7 +36,7 @@ _HINTS = {
     r'"[^"]*\\[^"\\nt]': "inside double quotes a backslash is an escape; use single quotes",
     r"^[^\"']*\{[{%]": _QUOTE_IT,
     r"[“”‘’]": "YAML quotes are straight: \" or '",
-    r": .*: ": "put a value that holds ': ' in quotes",
+    r"^[^{]*: [^{]*: ": "put a value that holds ': ' in quotes",
     r"^\s*[\w-]+:\S": "put a space after the colon",
 }
 

@@ -60,14 +60,15 @@ def diff(old: str, new: str, as_picture: bool, strict: bool, output: Output) -> 
 
 def _version(name: str) -> "Flow":
     """Only the file itself must be sound: an old version's Python files and subflows may be long gone."""
+    from branchline.language.document import Fault
     from branchline.language.files import decode, exists, read_text
-    from branchline.language.problems import FlowError
+    from branchline.language.problems import Finding, FlowError
     from branchline.language.reading import read
 
     path = Path(name)
     in_git = ":" in name and not path.drive and not exists(path)
     reading = read(decode(_from_git(name), name) if in_git else read_text(path))
-    faults = [*reading.document.faults, *reading.findings]
+    faults: list[Fault | Finding] = [*reading.document.faults, *reading.findings]
     if faults or reading.flow is None:
         raise FlowError([reading.document.problem(name, fault) for fault in faults])
     return reading.flow

@@ -177,4 +177,4 @@ def _one_write(field: StateField) -> FieldSpec:
     """The rules for one write. With a reducer, the field's own rules are about the combined value."""
     if field.reducer == "replace":
         return field
-    return FieldSpec(type={"append": "any", "merge": "object"}.get(field.reducer, field.type))  # type: ignore[arg-type]
+    return FieldSpec(type="any" if field.reducer == "append" else "object" if field.reducer == "merge" else field.type)

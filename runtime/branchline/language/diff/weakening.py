@@ -10,7 +10,7 @@ from branchline.language.approvals import unapproved_effects, unapproved_paths
 from branchline.language.flow import Flow
 from branchline.language.nodes import ApprovalNode, FlowNode, Node
 from branchline.language.outline import START_ID, acting, edges_of, reachable, tools_of
-from branchline.language.tools import Expiring, Tool, ToolApproval
+from branchline.language.tools import Reviewed, Tool, ToolApproval
 from branchline.language.values import parse_duration
 
 _ALL_DECISIONS = ("approve", "edit", "reject", "respond")
@@ -92,7 +92,7 @@ def _gate(before: ToolApproval, after: ToolApproval) -> Iterator[str]:
     for decision in ("approve", "edit"):
         if decision in now and decision not in was:
             yield f"approval now allows `{decision}`"
-    yield from _expiry(before, after)
+    yield from _terms(before, after)
 
 
 def _node(before: Node, after: Node | None) -> Iterator[str]:
@@ -107,10 +107,17 @@ def _node(before: Node, after: Node | None) -> Iterator[str]:
         yield f"approval no longer shows {', '.join(hidden)}"
     if opened := [name for name in after.edit if name not in before.edit]:
         yield f"approval now lets the reviewer change {', '.join(opened)}"
-    yield from _expiry(before, after)
+    yield from _terms(before, after)
 
 
-def _expiry(before: Expiring, after: Expiring) -> Iterator[str]:
+def _terms(before: Reviewed, after: Reviewed) -> Iterator[str]:
+    """Who may decide, and for how long."""
+    if before.not_requester and not after.not_requester:
+        yield "approval no longer bars the requester from deciding"
+    if before.by and after.approvers is None:
+        yield f"approval is no longer kept for {', '.join(before.by)}"
+    elif before.approvers and (more := [who for who in after.approvers or () if who not in before.approvers]):
+        yield f"approval can now also be given by {', '.join(more)}"
     if _seconds(after.expires) > _seconds(before.expires):
         yield f"approval stays open longer: {after.expires or 'for ever'} (before: {before.expires})"
 

@@ -71,7 +71,7 @@ def calculate(work: Work, sign: str, left: Any, right: Any) -> Any:
             raise TemplateError("division by zero")
         return storable(_ARITHMETIC[sign](left, right))
     if sign == "+" and isinstance(left, str | list) and type(left) is type(right):
-        return work.sized(left) + work.sized(right)
+        return operator.add(work.sized(left), work.sized(right))
     if sign == "*" and isinstance(left, str) and isinstance(right, int):
         work.write(len(left) * max(right, 0))
         return left * right

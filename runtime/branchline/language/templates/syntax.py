@@ -175,6 +175,6 @@ def _require_signature(node: nodes.Filter | nodes.Test) -> None:
     if node.dyn_args or node.dyn_kwargs:
         raise TemplateError(f"write out the arguments of {node.name!r}, without * or **")
     try:
-        inspect.signature(function).bind(None, None, *node.args, **{pair.key: None for pair in node.kwargs})
+        inspect.signature(function).bind(None, None, *node.args, **{str(pair.key): None for pair in node.kwargs})
     except TypeError as error:
         raise TemplateError(f"{node.name!r}: {error}") from None

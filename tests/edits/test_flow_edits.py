@@ -129,6 +129,11 @@ def test_a_removed_node_takes_its_comment_edges_and_interrupt_along():
     assert "done" not in edits.remove(FLOW, "node", "done")
 
 
+def test_a_node_may_be_named_like_a_key_of_the_format():
+    text = "nodes:\n  pick:\n    type: router\n    routes: {to: x, next: y}\n  to: {type: llm}\n  next: {type: llm}\n"
+    assert edits.read(edits.remove(text, "node", "to"))["nodes"]["pick"]["routes"] == {"next": "y"}
+
+
 def test_a_removed_tool_leaves_its_agents():
     assert "tools" not in edits.read(edits.remove(FLOW, "tool", "send_mail"))["nodes"]["mail"]
 

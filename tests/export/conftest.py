@@ -24,7 +24,8 @@ class Exported:
         """A text is a message, and a mapping decides the first open pause."""
         given = {"messages": [("user", action)]} if isinstance(action, str) else Command(resume={self._ids[0]: action})
         self.state = self.graph.invoke(given, {"configurable": {"thread_id": "t", "user": "ann.b"}})
-        interrupts = self.state.pop("__interrupt__", [])
+        # LangGraph lists parallel pauses in the order in which their tasks got there.
+        interrupts = sorted(self.state.pop("__interrupt__", []), key=lambda it: it.value["message"])
         self._ids, self.pauses = [it.id for it in interrupts], [it.value for it in interrupts]
         return self
 

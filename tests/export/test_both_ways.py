@@ -69,5 +69,8 @@ def test_the_export_does_what_the_engine_does(tmp_path, monkeypatch, exported, f
             names = [name for name in view.state if name != "messages" and "/" not in name]
             theirs = essence({name: state[name] for name in names}, map(to_plain, state["messages"]), plain.pauses)
             ours = essence({name: view.state[name] for name in names}, view.state["messages"], map(vars, view.pending))
+            if any("/" in pause.node for pause in view.pending):
+                # What a subflow has said so far is still in its own graph.
+                del ours["messages"][len(theirs["messages"]) :]
             assert theirs == ours, action
     assert listener.heard == []

@@ -85,6 +85,29 @@ nodes:
     next: tell
   tell: {type: reply, text: "{% for n in range(2) %}{{ loop.index }}:{{ answer }} {% endfor %}{{ total }}"}
 """,
+    "office.yaml": """
+state:
+  signed: {type: list, reducer: append}
+nodes:
+  first: {type: flow, flow: clerk.yaml, next: sign}
+  sign:
+    type: map
+    over: [lease, loan]
+    node: {type: approval, message: "Sign the {{ item }}?", output: signed}
+    next: again
+  again: {type: flow, flow: clerk.yaml}
+""",
+    "clerk.yaml": """
+tools:
+  mail: {args: {to: string}, result: "mailed {{ args.to }}", approval: {message: "Mail {{ args.to }}?"}}
+  note: {result: noted}
+nodes:
+  clerk: {type: agent, tools: [mail, note], history: 3}
+demo:
+  - after: mail
+    text: All sent
+  - calls: [{tool: note}, {tool: mail, args: {to: Ann}}, {tool: mail, args: {to: Bob}}]
+""",
     "trip.py": """
 def price(city):
     if city == "Atlantis":
@@ -114,6 +137,8 @@ CONVERSATIONS = {
     "hotel by phone": ("hotel", ["Book a hotel", {"type": "respond", "message": "Done by phone"}]),
     "flight": ("flight", ["Book a flight to Tokyo", REJECT, APPROVE, APPROVE, "Cancel my flight", APPROVE]),
     "travel": ("travel", ["I need a flight and a hotel in Beijing", APPROVE, REJECT]),
+    "clerk": ("clerk", ["Write to both", REJECT, edit(to="Cy")]),
+    "office": ("office", ["Open up", APPROVE, edit(to="Cy"), APPROVE, REJECT, REJECT, APPROVE]),
     "trip paid": ("trip", [*_TO_REVIEW, APPROVE, edit(amount=9), "skip", REJECT]),
     "trip refused": ("trip", [*_TO_REVIEW, REJECT]),
     "trip fails inside": ("trip", [*_TO_REVIEW, edit(total=0)]),

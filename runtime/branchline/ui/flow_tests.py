@@ -35,6 +35,9 @@ def _form(workspace: "Workspace", view: View) -> None:
             with st.spinner(t("Playing the branch again…")):
                 saved = save_as_test(workspace, view.thread, branch, name)
             st.success(
-                t("Added “{name}” to {file}. Run it with:", name=escape(saved.name), file=escape(saved.file.name))
+                t(
+                    "Added “{name}” to {file}. Run it with `branchline test`.",
+                    name=escape(saved.name),
+                    file=escape(saved.file.name),
+                )
             )
-            st.code("branchline test", language=None)

@@ -28,7 +28,7 @@ def pointing_at(data: Data, mark: Marked, name: str) -> Data:
 
 def without(data: Data, path: KeyPath) -> Data:
     """Drop the entry, and with it a route that leads nowhere and a list that is left empty."""
-    if path[-1] == "to":
+    if path[-1] == "to" and isinstance(path[-2], int):
         return without(data, path[:-1])
     data = dict(with_value(data, path, ABSENT))
     rest = value_at(data, path[:-1])

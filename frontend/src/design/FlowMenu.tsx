@@ -26,7 +26,11 @@ function base64Of(file: File): Promise<string> {
   });
 }
 
-function FileDialog({ asking, flow, ...dialog }: { asking: Asking; flow: string } & Pick<Parameters<typeof Dialog>[0], "onSubmit" | "onClose">) {
+function FileDialog({
+  asking,
+  flow,
+  ...dialog
+}: { asking: Asking; flow: string } & Pick<Parameters<typeof Dialog>[0], "onSubmit" | "onClose">) {
   const { examples } = useCatalog();
   switch (asking) {
     case "create":
@@ -73,8 +77,10 @@ export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
   const menuId = useId();
 
   const act = async (action: Asking | "upload", values: object) => {
+    const request = () => postJson<string | null>(`/design/${action}`, values);
+    if (keeper && (action === "rename" || action === "delete")) return onOpen(await keeper.finishWith(request));
     await keeper?.flush();
-    onOpen(await postJson<string | null>(`/design/${action}`, values));
+    onOpen(await request());
   };
   const submit = (action: Asking, { name, example }: Record<string, string>) =>
     act(action, action === "create" ? { name, example: example || null } : { flow, name });
@@ -94,7 +100,12 @@ export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
   return (
     <div className="row flow-menu">
       {flow && (
-        <select className="bl-input" aria-label={t("Open flow")} value={flow} onChange={({ target }) => onOpen(target.value)}>
+        <select
+          className="bl-input"
+          aria-label={t("Open flow")}
+          value={flow}
+          onChange={({ target }) => onOpen(target.value)}
+        >
           {[...new Set([...flows, flow])].map((id) => (
             <option key={id}>{id}</option>
           ))}
@@ -123,7 +134,14 @@ export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
           target.value = "";
         }}
       />
-      {asking && <FileDialog asking={asking} flow={flow ?? ""} onSubmit={(values) => submit(asking, values)} onClose={() => ask(undefined)} />}
+      {asking && (
+        <FileDialog
+          asking={asking}
+          flow={flow ?? ""}
+          onSubmit={(values) => submit(asking, values)}
+          onClose={() => ask(undefined)}
+        />
+      )}
     </div>
   );
 }

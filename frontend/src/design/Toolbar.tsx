@@ -17,8 +17,9 @@ interface Props {
   onTry: () => void;
 }
 
-function statusOf({ offline, behind, draft }: State): string {
+function statusOf({ offline, unkept, behind, draft }: State): string {
   if (offline) return phrase("Not connected");
+  if (unkept) return phrase("Not saved yet");
   if (behind) return phrase("Editing…");
   return draft.dirty ? phrase("Draft kept") : phrase("Saved");
 }
@@ -38,8 +39,20 @@ export function Toolbar({ menu, pane, onPane, trying, onTry }: Props) {
     <div className="toolbar">
       {menu}
       <div className="row">
-        <IconButton icon={Undo2} label={t("Undo the last edit")} shortcut="Ctrl+Z" disabled={!canUndo} onClick={() => void editor.travel("undo")} />
-        <IconButton icon={Redo2} label={t("Redo the edit")} shortcut="Ctrl+Shift+Z" disabled={!canRedo} onClick={() => void editor.travel("redo")} />
+        <IconButton
+          icon={Undo2}
+          label={t("Undo the last edit")}
+          shortcut="Ctrl+Z"
+          disabled={!canUndo}
+          onClick={() => void editor.travel("undo")}
+        />
+        <IconButton
+          icon={Redo2}
+          label={t("Redo the edit")}
+          shortcut="Ctrl+Shift+Z"
+          disabled={!canRedo}
+          onClick={() => void editor.travel("redo")}
+        />
         <IconButton icon={Keyboard} label={t("Keyboard shortcuts")} onClick={() => showKeys(true)} />
       </div>
       <span className="status">{t(status)}</span>
@@ -49,7 +62,12 @@ export function Toolbar({ menu, pane, onPane, trying, onTry }: Props) {
           {label}
         </button>
       ))}
-      <button type="button" className={status === "Saved" ? "bl-button" : "bl-button bl-primary"} title="Ctrl+S" onClick={() => void keeper.save()}>
+      <button
+        type="button"
+        className={status === "Saved" ? "bl-button" : "bl-button bl-primary"}
+        title="Ctrl+S"
+        onClick={() => void keeper.save()}
+      >
         {t("Save")}
       </button>
       {showingKeys && <ShortcutsDialog onClose={() => showKeys(false)} />}

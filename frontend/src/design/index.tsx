@@ -1,5 +1,6 @@
 /** The Design page. It talks to its own routes; Streamlit only learns which flow is open and whether it is being tried. */
 import "./design.css";
+import "./widgets/widgets.css";
 
 import { ReactFlowProvider } from "@xyflow/react";
 import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
@@ -95,7 +96,12 @@ function Design({ data, setState }: Props<Data>) {
         {opened.parts ? (
           <OpenFlow key={opened.flow} value={opened.parts}>
             <ReactFlowProvider>
-              <Workbench menu={menu} progress={trying ? data.progress : null} trying={trying} onTry={() => setTrying(!trying)} />
+              <Workbench
+                menu={menu}
+                progress={trying ? data.progress : null}
+                trying={trying}
+                onTry={() => setTrying(!trying)}
+              />
             </ReactFlowProvider>
           </OpenFlow>
         ) : (

@@ -1,4 +1,6 @@
 /** What the designer has to say: about the file, about the flow's problems, and about the last action. */
+import "./messages.css";
+
 import { CircleCheck, TriangleAlert, X } from "lucide-react";
 import { useEffect } from "react";
 
@@ -14,17 +16,25 @@ export function FileBanner() {
   const keeper = useKeeper();
   const { conflict, deleted, file } = useEditorState((state) => state.draft);
   const offline = useEditorState((state) => state.offline);
-  if (!conflict && !deleted && !offline) return null;
+  const unkept = useEditorState((state) => state.unkept);
+  if (!conflict && !deleted && !offline && !unkept) return null;
   return (
     <div className="banner" role="alert">
       <TriangleAlert size={16} aria-hidden />
       {offline ? (
         <p>{t("The app does not answer. Keep this page open: your edits are sent when it is back.")}</p>
+      ) : unkept ? (
+        <p>{t("The draft cannot be kept: {reason}", { reason: unkept })}</p>
       ) : deleted ? (
         <p>{t("{file} is no longer on disk. Save to write it again.", { file })}</p>
       ) : (
         <>
-          <p>{t("{file} changed on disk, in lines that you changed too. The version that you do not keep is set aside.", { file })}</p>
+          <p>
+            {t(
+              "{file} changed on disk, in lines that you changed too. The version that you do not keep is set aside.",
+              { file },
+            )}
+          </p>
           <button type="button" className="bl-button" onClick={() => void keeper.discard()}>
             {t("Take the file")}
           </button>

@@ -35,8 +35,18 @@ function selectAll({ editor }: Tools): void {
 
 const SHORTCUTS: Shortcut[] = [
   { keys: ["Ctrl+S"], does: phrase("Save"), alsoWhileTyping: true, run: ({ keeper }) => keeper.save() },
-  { keys: ["Ctrl+Z"], does: phrase("Undo the last edit"), alsoWhileTyping: true, run: ({ editor }) => editor.travel("undo") },
-  { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], does: phrase("Redo the edit"), alsoWhileTyping: true, run: ({ editor }) => editor.travel("redo") },
+  {
+    keys: ["Ctrl+Z"],
+    does: phrase("Undo the last edit"),
+    alsoWhileTyping: true,
+    run: ({ editor }) => editor.travel("undo"),
+  },
+  {
+    keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+    does: phrase("Redo the edit"),
+    alsoWhileTyping: true,
+    run: ({ editor }) => editor.travel("redo"),
+  },
   { keys: ["Delete", "Backspace"], does: phrase("Delete"), run: ({ editor }) => deleteSelection(editor) },
   { keys: ["Ctrl+D"], does: phrase("Duplicate"), run: ({ editor }) => duplicateSelection(editor) },
   { keys: ["F2"], does: phrase("Rename"), run: rename },

@@ -10,7 +10,13 @@ export const EdgeLine = memo(function EdgeLine({ id, data, selected }: EdgeProps
   const { edge, route } = data!;
   const caption = captionOf(edge);
   return (
-    <g className="edge" data-edge={id} data-kind={edge.kind} data-back={route.back || undefined} data-implied={edge.implied || undefined}>
+    <g
+      className="edge"
+      data-edge={id}
+      data-kind={edge.kind}
+      data-back={route.back || undefined}
+      data-implied={edge.implied || undefined}
+    >
       <BaseEdge path={route.path} interactionWidth={26} />
       <polygon points={route.arrow} />
       {caption && (

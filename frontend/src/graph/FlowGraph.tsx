@@ -32,7 +32,10 @@ function Graph({ outline: given, active, visited, status }: FlowGraphProps) {
   const boxes = useMemo(() => boxesOf(outline, autoLayout(outline, "right"), "right"), [outline]);
   const edges = useMemo(() => lineEdges(outline, boxes, "right"), [outline, boxes]);
   const nodes = useUnchanged(
-    useMemo(() => cardNodes(outline, boxes, "right", (name) => ({ light: lights.get(name) })), [outline, boxes, lights]),
+    useMemo(
+      () => cardNodes(outline, boxes, "right", (name) => ({ light: lights.get(name) })),
+      [outline, boxes, lights],
+    ),
   );
 
   const { setViewport } = useReactFlow();

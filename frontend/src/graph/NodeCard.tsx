@@ -30,10 +30,18 @@ export const HANDLE_SIDES = {
 function Interrupt({ node, side }: { node: OutlineNode; side: Side }) {
   const setInterrupt = useContext(SetInterrupt);
   const on = side === "before" ? node.interrupt_before : node.interrupt_after;
-  const label = side === "before" ? t("Pause before {node}", { node: node.name }) : t("Pause after {node}", { node: node.name });
+  const label =
+    side === "before" ? t("Pause before {node}", { node: node.name }) : t("Pause after {node}", { node: node.name });
   const shared = { className: `interrupt ${side} nodrag`, "aria-label": label, title: label, "data-on": on };
   const icon = <Pause size={10} fill="currentColor" aria-hidden />;
-  if (!setInterrupt) return on && <span role="img" {...shared}>{icon}</span>;
+  if (!setInterrupt)
+    return (
+      on && (
+        <span role="img" {...shared}>
+          {icon}
+        </span>
+      )
+    );
   return (
     <button type="button" aria-pressed={on} onClick={() => setInterrupt(node.name, side, !on)} {...shared}>
       {icon}
@@ -71,7 +79,10 @@ function Body({ node, direction, marks: { errors = 0, warnings = 0 } }: CardNode
   );
 }
 
-export const NodeCard = memo(function NodeCard({ data: { node, direction, marks }, isConnectable }: NodeProps<CardNode>) {
+export const NodeCard = memo(function NodeCard({
+  data: { node, direction, marks },
+  isConnectable,
+}: NodeProps<CardNode>) {
   const { target, source } = HANDLE_SIDES[direction];
   const terminal = isTerminal(node.name);
   return (
@@ -84,7 +95,9 @@ export const NodeCard = memo(function NodeCard({ data: { node, direction, marks 
       data-invalid={marks.errors ? true : undefined}
     >
       {terminal ? titleOf(node.name) : <Body node={node} direction={direction} marks={marks} />}
-      {node.name !== START && <Handle type="target" position={target} isConnectable={isConnectable} isConnectableStart={false} />}
+      {node.name !== START && (
+        <Handle type="target" position={target} isConnectable={isConnectable} isConnectableStart={false} />
+      )}
       {node.name !== END && <Handle type="source" position={source} isConnectable={isConnectable} />}
     </div>
   );

@@ -37,7 +37,13 @@ export function cardNodes(
       measured: { width, height },
       handles: [
         { id: null, type: "target", position: sides.target, x: down ? width / 2 : 0, y: down ? 0 : height / 2 },
-        { id: null, type: "source", position: sides.source, x: down ? width / 2 : width, y: down ? height : height / 2 },
+        {
+          id: null,
+          type: "source",
+          position: sides.source,
+          x: down ? width / 2 : width,
+          y: down ? height : height / 2,
+        },
       ],
     };
   });

@@ -76,7 +76,9 @@ function pathOf(way: Way, turn: (point: Point) => Point): string {
   }
   const corners = way
     .slice(1, -1)
-    .map((corner, index) => `L${at(towards(corner, way[index]))} Q${at(corner)} ${at(towards(corner, way[index + 2]))}`);
+    .map(
+      (corner, index) => `L${at(towards(corner, way[index]))} Q${at(corner)} ${at(towards(corner, way[index + 2]))}`,
+    );
   return `M${at(from)} ${corners.join(" ")} L${at(to)}`;
 }
 

@@ -2,7 +2,14 @@ import "@xyflow/react/dist/base.css";
 import "../../graph/graph.css";
 import "./canvas.css";
 
-import { Background, ReactFlow, type ReactFlowProps, useConnection, useReactFlow, useViewportStore } from "@xyflow/react";
+import {
+  Background,
+  ReactFlow,
+  type ReactFlowProps,
+  useConnection,
+  useReactFlow,
+  useViewportStore,
+} from "@xyflow/react";
 import { WandSparkles } from "lucide-react";
 import { type DragEvent, memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
 
@@ -119,7 +126,14 @@ export const Canvas = memo(function Canvas({ progress }: { progress: Progress | 
   };
 
   return (
-    <div className="canvas" data-seeking={seeking} onDragEnter={aim} onDragOver={aim} onDrop={drop} onDragLeave={() => setAimedAt(undefined)}>
+    <div
+      className="canvas"
+      data-seeking={seeking}
+      onDragEnter={aim}
+      onDragOver={aim}
+      onDrop={drop}
+      onDragLeave={() => setAimedAt(undefined)}
+    >
       <SetInterrupt value={setInterrupt}>
         <ReactFlow
           className="flow-graph down"
@@ -158,7 +172,9 @@ export const Canvas = memo(function Canvas({ progress }: { progress: Progress | 
           </ZoomButtons>
         </ReactFlow>
       </SetInterrupt>
-      {unreadable && <p className="canvas-stale">{t("The YAML cannot be read. Fix it, or undo, to use the canvas again.")}</p>}
+      {unreadable && (
+        <p className="canvas-stale">{t("The YAML cannot be read. Fix it, or undo, to use the canvas again.")}</p>
+      )}
     </div>
   );
 });

@@ -18,7 +18,9 @@ export function selectedEdges({ outline, selection }: State): OutlineEdge[] {
 
 /** Names that are in use, or will be once the waiting edits are made. */
 function takenNames(editor: Editor): string[] {
-  const coming = editor.waitingEdits.map((edit) => (edit.do === "add" ? edit.name : edit.do === "duplicate" ? edit.new_name : ""));
+  const coming = editor.waitingEdits.map((edit) =>
+    edit.do === "add" ? edit.name : edit.do === "duplicate" ? edit.new_name : "",
+  );
   return [...namesOf(editor.state.data, "node"), ...coming];
 }
 
@@ -28,7 +30,9 @@ function withRoomOn(edge: OutlineEdge, name: string, dropped: Point, positions: 
   if (target.y <= source.y) return new Map([...positions, [name, freeSpot(dropped, positions)]]);
   const y = Math.max(dropped.y, source.y + ROW - (edge.source === START ? 28 : 0));
   const push = Math.max(0, y + ROW - target.y);
-  const pushed = new Map([...positions].map(([other, at]) => [other, at.y > source.y ? { ...at, y: at.y + push } : at]));
+  const pushed = new Map(
+    [...positions].map(([other, at]) => [other, at.y > source.y ? { ...at, y: at.y + push } : at]),
+  );
   const x = target.x + (sizeOf(edge.target, "down").width - sizeOf(name, "down").width) / 2;
   return pushed.set(name, freeSpot({ x, y }, pushed));
 }
@@ -68,7 +72,9 @@ export function reconnect(editor: Editor, edge: OutlineEdge, source: string, tar
 
 export function deleteSelection(editor: Editor): void {
   const nodes = editor.state.selection.nodes.filter((name) => !isTerminal(name));
-  const edges = selectedEdges(editor.state).filter((edge) => !nodes.includes(edge.source) && !nodes.includes(edge.target));
+  const edges = selectedEdges(editor.state).filter(
+    (edge) => !nodes.includes(edge.source) && !nodes.includes(edge.target),
+  );
   // The last route first, since removing one renumbers those after it.
   const written = edges.filter((edge) => !edge.implied).sort((a, b) => (b.route ?? 0) - (a.route ?? 0));
   const edits: Edit[] = [

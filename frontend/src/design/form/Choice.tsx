@@ -55,7 +55,13 @@ function GoTo({ schema, name }: { schema: Schema; name: string }) {
   const editor = useEditor();
   const kind = kindOf(schema);
   if (!kind || kind === "node" || !name) return null;
-  return <IconButton icon={ArrowUpRight} label={t("Open {name}", { name })} onClick={() => editor.inspect([SECTIONS[kind], name])} />;
+  return (
+    <IconButton
+      icon={ArrowUpRight}
+      label={t("Open {name}", { name })}
+      onClick={() => editor.inspect([SECTIONS[kind], name])}
+    />
+  );
 }
 
 export function Choice({ schema, slot, label, id, required }: ControlProps) {
@@ -78,7 +84,8 @@ export function Choice({ schema, slot, label, id, required }: ControlProps) {
 
 export function Choices({ schema, slot, label, id, required }: ControlProps) {
   const picked = [slot.value ?? []].flat().map(String);
-  const remove = (index: number) => (picked.length === 1 ? slot.set(required ? [] : undefined) : slot.child(index).set(undefined));
+  const remove = (index: number) =>
+    picked.length === 1 ? slot.set(required ? [] : undefined) : slot.child(index).set(undefined);
   return (
     <div className="chips">
       {picked.map((name, index) => (

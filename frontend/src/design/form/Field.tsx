@@ -40,13 +40,17 @@ export function Control(props: ControlProps) {
 /** Backticks in the models' descriptions mark code. */
 export function Help({ text }: { text: string }) {
   if (!text) return null;
-  return <p className="help">{text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
+  return (
+    <p className="help">{text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>
+  );
 }
 
 /** The problems at or under `path`, but for those under a step that has its own place in the form. */
 export function ProblemsAt({ path, shownApart }: { path: Path; shownApart?: (rest: Path) => boolean }) {
   const problems = useEditorState((state) => state.draft.problems).filter(
-    (problem) => startsWith(problem.path, path) && (samePath(problem.path, path) || !shownApart?.(problem.path.slice(path.length))),
+    (problem) =>
+      startsWith(problem.path, path) &&
+      (samePath(problem.path, path) || !shownApart?.(problem.path.slice(path.length))),
   );
   return problems.map(({ severity, message }, index) => (
     <p key={index} className="problem" data-severity={severity}>
@@ -67,7 +71,9 @@ export function Field({ schema, slot, label, required }: ControlProps) {
   const id = useId();
   return (
     <div className="field" data-path={slot.path.join(".")}>
-      <label htmlFor={id} title={helpOf(schema)}>{label}</label>
+      <label htmlFor={id} title={helpOf(schema)}>
+        {label}
+      </label>
       <Control schema={schema} slot={slot} label={label} id={id} required={required} />
       <ProblemsAt path={slot.path} shownApart={(rest) => hasOwnField(schema, rest)} />
       <Help text={helpOf(schema)} />

@@ -11,7 +11,19 @@ import { helpOf, labelOf, type Schema } from "./schema";
 import type { ControlProps } from "./slot";
 
 // Only which keys come first. A key that is not named here has its form all the same.
-const EVERYDAY = ["name", "type", "description", "examples", "args", "message", "impact", "approval", "match", "text", "calls"];
+const EVERYDAY = [
+  "name",
+  "type",
+  "description",
+  "examples",
+  "args",
+  "message",
+  "impact",
+  "approval",
+  "match",
+  "text",
+  "calls",
+];
 const FEW_KEYS = 3;
 
 /** A node's own keys, which the schema lists after its `type`, or else the everyday ones. */
@@ -22,7 +34,9 @@ function leadingKeys({ properties = {}, required = [] }: Schema, isNode: boolean
     return [...keys.slice(keys.indexOf("type") + 1), ...(isNode && !choosesItsWay ? ["next"] : [])];
   }
   if (keys.length <= FEW_KEYS) return keys;
-  return keys.filter((key) => required.includes(key) || (EVERYDAY.includes(key) && !(key === "description" && properties.default)));
+  return keys.filter(
+    (key) => required.includes(key) || (EVERYDAY.includes(key) && !(key === "description" && properties.default)),
+  );
 }
 
 export function ObjectForm({ schema, slot, label, required, except = [] }: ControlProps & { except?: string[] }) {
@@ -51,14 +65,24 @@ export function ObjectForm({ schema, slot, label, required, except = [] }: Contr
   return (
     <div ref={form} className="object" role="group" aria-label={label}>
       {shown.map((key) => (
-        <Field key={key} schema={properties[key]} slot={slot.child(key)} label={labelOf(key)} required={schema.required?.includes(key)} />
+        <Field
+          key={key}
+          schema={properties[key]}
+          slot={slot.child(key)}
+          label={labelOf(key)}
+          required={schema.required?.includes(key)}
+        />
       ))}
       {present
         .filter((key) => !Object.hasOwn(properties, key) && faulty.includes(key))
         .map((key) => (
           <div key={key} className="row stray">
             <ProblemsAt path={[...slot.path, key]} />
-            <IconButton icon={X} label={t("Remove {name}", { name: key })} onClick={() => slot.child(key).set(undefined)} />
+            <IconButton
+              icon={X}
+              label={t("Remove {name}", { name: key })}
+              onClick={() => slot.child(key).set(undefined)}
+            />
           </div>
         ))}
       <div className="more">

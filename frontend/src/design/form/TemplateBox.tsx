@@ -100,7 +100,13 @@ export function TemplateBox({ path, value, label, isCondition = false, onChange,
         }}
       />
       {offers.length > 0 && (
-        <ul className="offers" id={listId} role="listbox" aria-label={t("Names in scope")} onMouseDown={(event) => event.preventDefault()}>
+        <ul
+          className="offers"
+          id={listId}
+          role="listbox"
+          aria-label={t("Names in scope")}
+          onMouseDown={(event) => event.preventDefault()}
+        >
           {offers.map((name, index) => (
             <li
               key={name}

@@ -16,7 +16,12 @@ function Tagged({ schema, slot, label }: ControlProps) {
   const chosen = options.get(type);
   return (
     <div className="tagged">
-      <select className="bl-input" aria-label={t("Type")} value={type} onChange={({ target }) => slot.set(retyped(slot.value, options.get(target.value)!))}>
+      <select
+        className="bl-input"
+        aria-label={t("Type")}
+        value={type}
+        onChange={({ target }) => slot.set(retyped(slot.value, options.get(target.value)!))}
+      >
         {!chosen && <option value={type}>{type}</option>}
         {[...options.keys()].map((name) => (
           <option key={name} value={name}>
@@ -70,7 +75,12 @@ function Ways(props: ControlProps) {
   };
   return (
     <>
-      <select className="way" aria-label={t("Kind of {name}", { name: label })} value={current} onChange={({ target }) => change(Number(target.value))}>
+      <select
+        className="way"
+        aria-label={t("Kind of {name}", { name: label })}
+        value={current}
+        onChange={({ target }) => change(Number(target.value))}
+      >
         {options.map((option, index) => (
           <option key={index} value={index}>
             {wayOf(option)}
@@ -86,8 +96,10 @@ export function UnionControl(props: ControlProps) {
   const { schema, slot } = props;
   if (taggedOptions(schema).size > 0) return <Tagged {...props} />;
   const shorthand = shorthandOf(schema);
-  if (shorthand) return <ObjectForm {...props} schema={shorthand.long} slot={lengthened(slot, shorthand.key)} required />;
+  if (shorthand)
+    return <ObjectForm {...props} schema={shorthand.long} slot={lengthened(slot, shorthand.key)} required />;
   const details = schema.anyOf!.find((option) => option.properties);
-  if (details && schema.anyOf!.some((option) => option.type === "boolean")) return <Detailed {...props} details={details} />;
+  if (details && schema.anyOf!.some((option) => option.type === "boolean"))
+    return <Detailed {...props} details={details} />;
   return <Ways {...props} />;
 }

@@ -38,8 +38,18 @@ export function MoveButtons({ path, count, name, onMove }: MoveProps) {
   };
   return (
     <>
-      <IconButton icon={ArrowUp} label={t("Move {name} up", { name })} disabled={index === 0} onClick={() => move(-1)} />
-      <IconButton icon={ArrowDown} label={t("Move {name} down", { name })} disabled={index === count - 1} onClick={() => move(1)} />
+      <IconButton
+        icon={ArrowUp}
+        label={t("Move {name} up", { name })}
+        disabled={index === 0}
+        onClick={() => move(-1)}
+      />
+      <IconButton
+        icon={ArrowDown}
+        label={t("Move {name} down", { name })}
+        disabled={index === count - 1}
+        onClick={() => move(1)}
+      />
     </>
   );
 }
@@ -51,14 +61,20 @@ export function ListControl({ schema, slot: given, label, required }: ControlPro
   const items = [given.value ?? schema.default ?? []].flat();
   const slot = isWritten ? given : standIn(given.path, items, given.set);
   const add = () =>
-    isWritten ? editor.apply([{ do: "insert", path: slot.path, value: blank(itemSchema) }]) : slot.set([...items, blank(itemSchema)]);
+    isWritten
+      ? editor.apply([{ do: "insert", path: slot.path, value: blank(itemSchema) }])
+      : slot.set([...items, blank(itemSchema)]);
   return (
     <div className="list" role="group" aria-label={label}>
       {items.map((_, index) => {
         const [item, name] = [slot.child(index), `${label} ${index + 1}`];
         const control = <Control schema={itemSchema} slot={item} label={name} required />;
         const remove = (
-          <IconButton icon={X} label={t("Remove {name}", { name })} onClick={() => (items.length === 1 && !required ? slot : item).set(undefined)} />
+          <IconButton
+            icon={X}
+            label={t("Remove {name}", { name })}
+            onClick={() => (items.length === 1 && !required ? slot : item).set(undefined)}
+          />
         );
         return itemSchema.properties ? (
           <div key={index} className="card">
@@ -104,11 +120,22 @@ export function MappingControl({ schema, slot, label, required }: ControlProps) 
           <div key={index} className="card" data-path={entry.path.join(".")}>
             <div className="row">
               {isChoice(keySchema) ? (
-                <Select schema={keySchema} path={slot.path} label={nameLabel} value={key} except={keys} onPick={rename} />
+                <Select
+                  schema={keySchema}
+                  path={slot.path}
+                  label={nameLabel}
+                  value={key}
+                  except={keys}
+                  onPick={rename}
+                />
               ) : (
                 <NameBox name={key} label={nameLabel} list={listId} onRename={rename} />
               )}
-              <IconButton icon={X} label={t("Remove {name}", { name: key })} onClick={() => (keys.length === 1 && !required ? slot : entry).set(undefined)} />
+              <IconButton
+                icon={X}
+                label={t("Remove {name}", { name: key })}
+                onClick={() => (keys.length === 1 && !required ? slot : entry).set(undefined)}
+              />
             </div>
             <Control schema={valueSchema} slot={entry} label={key} required />
             <ProblemsAt path={entry.path} shownApart={(rest) => hasOwnField(valueSchema, rest)} />
@@ -116,7 +143,14 @@ export function MappingControl({ schema, slot, label, required }: ControlProps) 
         );
       })}
       {isChoice(keySchema) ? (
-        <Select schema={keySchema} path={slot.path} label={t("Add to {name}", { name: label })} none={t("Add…")} except={keys} onPick={add} />
+        <Select
+          schema={keySchema}
+          path={slot.path}
+          label={t("Add to {name}", { name: label })}
+          none={t("Add…")}
+          except={keys}
+          onPick={add}
+        />
       ) : (
         <AddButton label={label} onClick={() => add(offers[0] ?? freeName("name", keys))} />
       )}

@@ -1,9 +1,11 @@
 /** Controls for single values. Each keystroke is an edit; a key that was emptied is removed on leaving its box. */
+import { Hash } from "lucide-react";
 import { useId, useState } from "react";
 
 import { t } from "../../shared";
 import { useCatalog, useEditor } from "../state/context";
 import { type Json, valueAt } from "../state/data";
+import { IconButton } from "../widgets/IconButton";
 import type { ControlProps, Slot } from "./slot";
 import { TemplateBox } from "./TemplateBox";
 
@@ -40,14 +42,32 @@ export function TextBox(props: ControlProps) {
   const { write, onBlur } = useRemovalOfEmpty(props);
   const shared = { id, value: asText(slot.value), placeholder: asText(schema.default), onBlur };
   if (role === "template" || role === "condition") {
-    return <TemplateBox path={slot.path} label={label} isCondition={role === "condition"} onChange={write} {...shared} />;
+    return (
+      <TemplateBox path={slot.path} label={label} isCondition={role === "condition"} onChange={write} {...shared} />
+    );
   }
   if (!offers) {
-    return <textarea className="bl-input" rows={1} spellCheck={false} aria-label={label} onChange={({ target }) => write(target.value)} {...shared} />;
+    return (
+      <textarea
+        className="bl-input"
+        rows={1}
+        spellCheck={false}
+        aria-label={label}
+        onChange={({ target }) => write(target.value)}
+        {...shared}
+      />
+    );
   }
   return (
     <>
-      <input className="bl-input" list={listId} spellCheck={false} aria-label={label} onChange={({ target }) => write(target.value)} {...shared} />
+      <input
+        className="bl-input"
+        list={listId}
+        spellCheck={false}
+        aria-label={label}
+        onChange={({ target }) => write(target.value)}
+        {...shared}
+      />
       <datalist id={listId}>
         {offers.map((offer) => (
           <option key={offer} value={offer} />
@@ -108,7 +128,11 @@ function JsonBox({ slot, label, id, required }: ControlProps) {
           if (value !== undefined) slot.set(value);
         }}
       />
-      {isBroken && <p className="problem" data-severity="error">{t("This is not JSON yet, so the flow still has the last value.")}</p>}
+      {isBroken && (
+        <p className="problem" data-severity="error">
+          {t("This is not JSON yet, so the flow still has the last value.")}
+        </p>
+      )}
     </div>
   );
 }
@@ -119,7 +143,9 @@ export function ValueBox(props: ControlProps) {
   const { data } = useEditor().state;
   // A default or an allowed value follows the type of its field.
   const field = valueAt(data, slot.path.slice(0, slot.path.at(-2) === "enum" ? -2 : -1));
-  const type = ["default", "enum"].some((key) => slot.path.slice(-2).includes(key)) ? (valueAt(field, ["type"]) ?? field) : "";
+  const type = ["default", "enum"].some((key) => slot.path.slice(-2).includes(key))
+    ? (valueAt(field, ["type"]) ?? field)
+    : "";
   const [chosen, choose] = useState<boolean>();
   const isEmpty = slot.value === undefined || slot.value === "";
   const isTyped = ["integer", "number", "boolean", "list", "object"].includes(String(type));
@@ -133,16 +159,13 @@ export function ValueBox(props: ControlProps) {
   return (
     <div className="row">
       {isJson ? <JsonBox {...props} slot={shown} /> : <TextBox {...props} />}
-      <button
-        type="button"
-        className="json-switch"
-        aria-pressed={isJson}
-        aria-label={t("Write {name} as JSON", { name: label })}
+      <IconButton
+        icon={Hash}
+        label={t("Write {name} as JSON", { name: label })}
         title={t("A number, true or false, a list or a mapping, and not text")}
+        aria-pressed={isJson}
         onClick={toggle}
-      >
-        123
-      </button>
+      />
     </div>
   );
 }

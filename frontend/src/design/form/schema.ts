@@ -28,7 +28,8 @@ export function resolved(schema: Schema, definitions = schema.$defs ?? {}): Sche
   const options = (anyOf ?? oneOf)?.filter((option) => option.type !== "null").map(inner);
   if (options) return options.length === 1 ? { ...options[0], ...own } : { ...own, anyOf: options };
   const { properties, items, additionalProperties: values } = own;
-  if (properties) own.properties = Object.fromEntries(Object.entries(properties).map(([key, part]) => [key, inner(part)]));
+  if (properties)
+    own.properties = Object.fromEntries(Object.entries(properties).map(([key, part]) => [key, inner(part)]));
   if (items) own.items = inner(items);
   if (typeof values === "object") own.additionalProperties = inner(values);
   return own;
@@ -52,7 +53,9 @@ export function taggedOptions(schema: Schema): Map<string, Schema> {
 /** For a union whose short form is one key of its long form, as `string` is short for `{type: string}`. */
 export function shorthandOf({ anyOf = [] }: Schema): { long: Schema; key: string } | undefined {
   const [short, long] = [anyOf.find((option) => option.enum), anyOf.find((option) => option.properties)];
-  const key = Object.entries(long?.properties ?? {}).find(([, part]) => short && String(part.enum) === String(short.enum));
+  const key = Object.entries(long?.properties ?? {}).find(
+    ([, part]) => short && String(part.enum) === String(short.enum),
+  );
   return long && key && { long, key: key[0] };
 }
 
@@ -84,14 +87,19 @@ export function blank(schema: Schema): Json {
 export function fits(schema: Schema, value: Json): boolean {
   if (Array.isArray(value)) return schema.type === "array" && value.every((item) => fits(schema.items ?? {}, item));
   if (isMapping(value)) return !schema.type || schema.type === "object";
-  return schema.type !== "array" && schema.type !== "object" && (schema.type === "boolean") === (typeof value === "boolean");
+  return (
+    schema.type !== "array" && schema.type !== "object" && (schema.type === "boolean") === (typeof value === "boolean")
+  );
 }
 
 /** `value` in the shape of another option of its union, keeping the names that it holds. */
 export function converted(value: Json | undefined, from: Schema, to: Schema): Json | undefined {
   const held = (item: Json, shape: Schema) => (isMapping(item) ? (shape.required ?? []).map((key) => item[key]) : item);
   const items = isMapping(value) ? Object.keys(value) : [value ?? []].flat();
-  const names = items.flatMap((item) => held(item, from.items ?? from)).flat().filter((name) => typeof name === "string");
+  const names = items
+    .flatMap((item) => held(item, from.items ?? from))
+    .flat()
+    .filter((name) => typeof name === "string");
   if (names.length === 0) return undefined;
   if (to.type === "object") return Object.fromEntries(names.map((name) => [name, blank(valuesOf(to))]));
   if (to.type !== "array") return names[0];

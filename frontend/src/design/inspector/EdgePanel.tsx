@@ -32,7 +32,8 @@ function Condition({ id, edge, flow }: { id: string; edge: OutlineEdge; flow: Sl
         value={typed ?? written}
         onChange={(text) => {
           setTyped(text);
-          if (text.trim()) void sender(text).then(() => setTyped((now) => (now === text ? undefined : now)));
+          const when = text.trim();
+          if (when) void sender(when).then(() => setTyped((now) => (now === when ? undefined : now)));
         }}
         onBlur={() => typed?.trim() === "" && void sender(null).then(() => setTyped(undefined))}
       />
@@ -59,7 +60,11 @@ function conditionSender(editor: Editor, id: string) {
 }
 
 export function EdgePanel({ id, edge, flow }: { id: string; edge: OutlineEdge; flow: Slot }) {
-  const route = flow.child("nodes").child(edge.source).child("routes").child(edge.target === END ? "end" : edge.target);
+  const route = flow
+    .child("nodes")
+    .child(edge.source)
+    .child("routes")
+    .child(edge.target === END ? "end" : edge.target);
   return (
     <>
       <div className="row panel-head">
@@ -69,9 +74,17 @@ export function EdgePanel({ id, edge, flow }: { id: string; edge: OutlineEdge; f
         <SelectionButtons />
       </div>
       {edge.kind === "next" && !edge.implied && <Condition id={id} edge={edge} flow={flow} />}
-      {edge.kind === "route" && <Field schema={{ type: "string", "x-role": "template" }} slot={route} label={t("When to pick it")} required />}
+      {edge.kind === "route" && (
+        <Field schema={{ type: "string", "x-role": "template" }} slot={route} label={t("When to pick it")} required />
+      )}
       {edge.kind !== "next" && edge.kind !== "route" && <p>{captionOf(edge)}</p>}
-      <Help text={edge.implied ? t("This edge is the default. Drag its arrow to another node to replace it.") : t("Drag either end of the edge to another node to reconnect it.")} />
+      <Help
+        text={
+          edge.implied
+            ? t("This edge is the default. Drag its arrow to another node to replace it.")
+            : t("Drag either end of the edge to another node to reconnect it.")
+        }
+      />
     </>
   );
 }

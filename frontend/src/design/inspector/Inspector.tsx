@@ -1,4 +1,5 @@
 import "./inspector.css";
+import "../form/form.css";
 
 import { memo, useEffect, useRef } from "react";
 
@@ -48,8 +49,10 @@ function SelectionPanel({ flow }: { flow: Slot }) {
       </div>
     );
   }
-  if (edges.length > 0) return selectedEdges(state).map((edge) => <EdgePanel key={edges[0]} id={edges[0]} edge={edge} flow={flow} />);
-  if (nodes[0] === START) return <Field schema={properties!.start} slot={flow.child("start")} label={labelOf("start")} />;
+  if (edges.length > 0)
+    return selectedEdges(state).map((edge) => <EdgePanel key={edges[0]} id={edges[0]} edge={edge} flow={flow} />);
+  if (nodes[0] === START)
+    return <Field schema={properties!.start} slot={flow.child("start")} label={labelOf("start")} />;
   if (nodes[0] === END) return <Help text={t("A path that leads nowhere else ends here.")} />;
   return <NodePanel key={state.selections} name={nodes[0]} flow={flow} />;
 }
@@ -60,9 +63,14 @@ function Panel({ tab }: { tab: string }) {
   const data = useEditorState((state) => state.data);
   const flow = slotAt(editor, data, []);
   if (tab === "nodes") return <SelectionPanel flow={flow} />;
-  if (tab === "flow") return <ObjectForm schema={schema} slot={flow} label={t("Flow")} except={SECTION_KEYS} required />;
+  if (tab === "flow")
+    return <ObjectForm schema={schema} slot={flow} label={t("Flow")} except={SECTION_KEYS} required />;
   const section = { schema: schema.properties![tab], slot: flow.child(tab) };
-  return tab === "demo" ? <RulesSection {...section} /> : <NamedSection kind={tab === "tools" ? "tool" : "field"} {...section} />;
+  return tab === "demo" ? (
+    <RulesSection {...section} />
+  ) : (
+    <NamedSection kind={tab === "tools" ? "tool" : "field"} {...section} />
+  );
 }
 
 export const Inspector = memo(function Inspector() {
@@ -83,7 +91,11 @@ export const Inspector = memo(function Inspector() {
   const tabs = Object.entries({ ...SECTION_TABS, flow: phrase("Flow") });
   return (
     <aside className="inspector" aria-label={t("Inspector")}>
-      <Tabs tabs={tabs.map(([id, title]) => [id, t(title)])} current={tab} onPick={(id) => editor.inspect(id === "flow" ? [] : [id])} />
+      <Tabs
+        tabs={tabs.map(([id, title]) => [id, t(title)])}
+        current={tab}
+        onPick={(id) => editor.inspect(id === "flow" ? [] : [id])}
+      />
       <div ref={panel} key={tab} className="panel" role="tabpanel" inert={unreadable}>
         <Panel tab={tab} />
       </div>

@@ -15,7 +15,9 @@ export function SelectionButtons() {
   const hasNodes = useEditorState((state) => state.selection.nodes.length > 0);
   return (
     <>
-      {hasNodes && <IconButton icon={Copy} label={t("Duplicate")} shortcut="Ctrl+D" onClick={() => duplicateSelection(editor)} />}
+      {hasNodes && (
+        <IconButton icon={Copy} label={t("Duplicate")} shortcut="Ctrl+D" onClick={() => duplicateSelection(editor)} />
+      )}
       <IconButton icon={Trash2} label={t("Delete")} shortcut="Del" onClick={() => deleteSelection(editor)} />
     </>
   );
@@ -35,7 +37,11 @@ export function NodePanel({ name, flow }: { name: string; flow: Slot }) {
     <>
       <div className="row panel-head">
         <NodeIcon type={node.type} size={18} />
-        <NameBox name={name} label={t("Node name")} onRename={(next) => editor.attempt([{ do: "rename", kind: "node", old: name, new: next }])} />
+        <NameBox
+          name={name}
+          label={t("Node name")}
+          onRename={(next) => editor.attempt([{ do: "rename", kind: "node", old: name, new: next }])}
+        />
         <SelectionButtons />
       </div>
       <ProblemsAt path={slot.path} shownApart={() => true} />
@@ -43,7 +49,12 @@ export function NodePanel({ name, flow }: { name: string; flow: Slot }) {
       <div className="row interrupts">
         {interrupts.map(([side, label, on]) => (
           <label key={side}>
-            <input type="checkbox" role="switch" checked={on} onChange={() => editor.apply([{ do: "set_interrupt", node: name, side, on: !on }])} />
+            <input
+              type="checkbox"
+              role="switch"
+              checked={on}
+              onChange={() => editor.apply([{ do: "set_interrupt", node: name, side, on: !on }])}
+            />
             {label}
           </label>
         ))}

@@ -28,7 +28,12 @@ function Entry({ schema, slot, title, summary, tools }: EntryProps) {
   const isFaulty = useEditorState((state) => state.draft.problems.some(({ path }) => startsWith(path, slot.path)));
   return (
     <section className="entry" data-path={slot.path.join(".")} aria-label={title}>
-      <button type="button" className="entry-head" aria-expanded={isOpen} onClick={() => editor.inspect(isOpen ? slot.path.slice(0, 1) : slot.path)}>
+      <button
+        type="button"
+        className="entry-head"
+        aria-expanded={isOpen}
+        onClick={() => editor.inspect(isOpen ? slot.path.slice(0, 1) : slot.path)}
+      >
         <ChevronRight size={14} aria-hidden />
         <b>{title}</b>
         <span>{summary}</span>
@@ -67,8 +72,16 @@ export function NamedSection({ kind, schema, slot }: { kind: Kind; schema: Schem
   const opening = (name: string) => ({ also: () => ({ inspected: [...slot.path, name] }) });
   const tools = (name: string, copy = freeName(name, names)) => (
     <>
-      <NameBox name={name} label={t("Name")} onRename={(next) => editor.attempt([{ do: "rename", kind, old: name, new: next }])} />
-      <IconButton icon={Copy} label={t("Duplicate")} onClick={() => editor.apply([{ do: "duplicate", kind, name, new_name: copy }], opening(copy))} />
+      <NameBox
+        name={name}
+        label={t("Name")}
+        onRename={(next) => editor.attempt([{ do: "rename", kind, old: name, new: next }])}
+      />
+      <IconButton
+        icon={Copy}
+        label={t("Duplicate")}
+        onClick={() => editor.apply([{ do: "duplicate", kind, name, new_name: copy }], opening(copy))}
+      />
       <IconButton icon={Trash2} label={t("Delete")} onClick={() => editor.apply([{ do: "remove", kind, name }])} />
     </>
   );
@@ -116,7 +129,12 @@ export function RulesSection({ schema, slot }: { schema: Schema; slot: Slot }) {
             summary={summaryOf(rule, ["node", "after", "match", "text"])}
             tools={
               <>
-                <MoveButtons path={item.path} count={rules.length} name={title} onMove={(to) => editor.inspect([...slot.path, to])} />
+                <MoveButtons
+                  path={item.path}
+                  count={rules.length}
+                  name={title}
+                  onMove={(to) => editor.inspect([...slot.path, to])}
+                />
                 <IconButton icon={Trash2} label={t("Delete")} onClick={remove} />
               </>
             }

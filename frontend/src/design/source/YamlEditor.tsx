@@ -12,7 +12,9 @@ export function YamlEditor({ wanted }: { wanted?: Problem }) {
   const [view, setView] = useState<YamlView | null>(null);
   useEffect(() => {
     // CodeMirror is as large as the rest of the page, so it loads when it is first shown.
-    const made = import("./yamlView").then(({ yamlView }) => host.current && yamlView(editor, host.current, t("The flow as YAML")));
+    const made = import("./yamlView").then(
+      ({ yamlView }) => host.current && yamlView(editor, host.current, t("The flow as YAML")),
+    );
     void made.then(setView);
     return () => void made.then((view) => view?.destroy());
   }, [editor]);

@@ -29,7 +29,10 @@ export function rangeOf(state: EditorState, path: Path): { from: number; to: num
   let node = ensureSyntaxTree(state, state.doc.length, PARSING_MS)?.topNode.getChild("Document") ?? undefined;
   for (const step of path) {
     const inner = ["BlockMapping", "FlowMapping", "BlockSequence"].map((name) => node?.getChild(name)).find(Boolean);
-    node = typeof step === "number" ? inner?.getChildren("Item")[step] : inner?.getChildren("Pair").find((pair) => keyOf(pair, state) === step);
+    node =
+      typeof step === "number"
+        ? inner?.getChildren("Item")[step]
+        : inner?.getChildren("Pair").find((pair) => keyOf(pair, state) === step);
   }
   return node;
 }

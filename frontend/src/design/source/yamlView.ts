@@ -84,7 +84,9 @@ export function yamlView(editor: Editor, parent: HTMLElement, label: string): Ya
     seen = { text, inspected, draft: isChecked ? draft : before.draft };
     if (text !== before.text) {
       const changes = changeBetween(before.text!, text);
-      const effects = view.hasFocus ? [] : EditorView.scrollIntoView(changes.from + changes.insert.length, { yMargin: 40 });
+      const effects = view.hasFocus
+        ? []
+        : EditorView.scrollIntoView(changes.from + changes.insert.length, { yMargin: 40 });
       view.dispatch({ changes, effects, annotations });
     }
     if (isChecked && draft !== before.draft) {
@@ -104,7 +106,11 @@ export function yamlView(editor: Editor, parent: HTMLElement, label: string): Ya
 
   return {
     goTo(line, column) {
-      view.dispatch({ selection: { anchor: offsetOf(view.state.doc, line, column) }, scrollIntoView: true, annotations });
+      view.dispatch({
+        selection: { anchor: offsetOf(view.state.doc, line, column) },
+        scrollIntoView: true,
+        annotations,
+      });
       view.focus();
     },
     destroy() {

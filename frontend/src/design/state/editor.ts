@@ -30,6 +30,8 @@ export interface State extends Snapshot {
   /** Some change has not reached the server's draft yet. */
   behind: boolean;
   offline: boolean;
+  /** Why the server cannot keep the draft, such as a file that is gone. */
+  unkept: string;
   selection: Selection;
   /** The part of the flow that the inspector shows. Each new object is a new request to go there. */
   inspected: Path;
@@ -63,6 +65,7 @@ export class Editor {
   private jobs: Job[] = [];
   private running: Job | undefined;
   private working: Promise<void> | undefined;
+  private typed: { group: string; from: string; to: string } | undefined;
   private read: Pick<Reading, "text" | "data">;
 
   constructor(
@@ -81,6 +84,7 @@ export class Editor {
       unreadable: false,
       behind: false,
       offline: false,
+      unkept: "",
       selection: NOTHING,
       inspected: ["nodes"],
       selections: 0,
@@ -105,7 +109,9 @@ export class Editor {
   }
 
   get waitingEdits(): Edit[] {
-    return this.jobs.flatMap((job) => job.edits);
+    return this.jobs.flatMap(({ edits, group }, index) =>
+      group && group === this.jobs[index + 1]?.group ? [] : edits,
+    );
   }
 
   /** Make these edits as one step, or none of them. Resolves to the reason if they were refused. */
@@ -187,29 +193,37 @@ export class Editor {
 
   private async step(): Promise<void> {
     const [job, text] = [(this.running = this.jobs.at(0)), this.state.text];
-    let reading: Reading & { refusal?: string };
+    // Each key in one box starts again from the text before the first, so that quotes which half a value needed go again.
+    const typing = job?.edits[0].do === "set_value" ? job.group : undefined;
+    const from = typing && this.typed?.group === typing && this.typed.to === text ? this.typed.from : text;
+    let reading: Reading;
     try {
-      reading = await postJson("/design/edit", { text, edits: job?.edits ?? [] });
+      reading = await postJson("/design/edit", { text: from, edits: job?.edits ?? [] });
     } catch (error) {
       if (error instanceof Unreachable) {
         this.update({ offline: true });
         return new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
-      if (!job) this.tell(messageOf(error), true);
       reading = { text, data: null, outline: null, refusal: messageOf(error) };
     }
     // The text changed meanwhile, so the same edits are made again on the new one.
     if (text !== this.state.text) return;
-    if (job) this.jobs.shift();
-    if (reading.text !== text) this.history.record(this.snapshot(), job?.group);
-    const done = reading.refusal ? undefined : job;
+    if (!job) return this.show(reading);
+    this.jobs.shift();
+    if (reading.refusal) this.update({ data: this.waitingEdits.reduce(foresee, this.read.data) });
+    else this.complete(job, reading);
+    this.typed = typing && !reading.refusal ? { group: typing, from, to: reading.text } : undefined;
+    job.finish(reading.refusal);
+  }
+
+  private complete(job: Job, reading: Reading): void {
+    if (reading.text !== this.state.text) this.history.record(this.snapshot(), job.group);
     // What was typed while a rename was on its way is meant for the renamed part.
-    const followed = (path: Path) => (done?.edits ?? []).reduce((now, edit) => pathAfter(edit, now), path);
+    const followed = (path: Path) => job.edits.reduce((now, edit) => pathAfter(edit, now), path);
     for (const later of this.jobs) {
       later.edits = later.edits.map((edit) => ("path" in edit ? { ...edit, path: followed(edit.path) } : edit));
     }
-    this.show(reading, { inspected: followed(this.state.inspected), ...done?.also?.(this.state) });
-    job?.finish(reading.refusal ?? null);
+    this.show(reading, { inspected: followed(this.state.inspected), ...job.also?.(this.state) });
   }
 
   private show({ text, data, outline }: Reading, also: Partial<State> = {}): void {

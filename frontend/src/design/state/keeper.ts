@@ -16,7 +16,7 @@ export class Keeper {
   private base: string;
   private placed: string;
   private turn = Promise.resolve(true);
-  private lastRefusal = "";
+  private isGone = false;
 
   constructor(private editor: Editor) {
     this.base = editor.state.text;
@@ -60,6 +60,17 @@ export class Keeper {
     await this.sync();
   }
 
+  /** For a request that renames or deletes the file: once it has succeeded, there is nothing left to keep in step. */
+  async finishWith<Result>(request: () => Promise<Result>): Promise<Result> {
+    await this.flush();
+    const result = this.turn.then(request);
+    this.turn = result.then(
+      () => (this.isGone = true),
+      () => false,
+    );
+    return result;
+  }
+
   async save(overwrite = false): Promise<void> {
     await this.editor.settled();
     if (!(await this.exchange(() => this.send("/design/save", { overwrite })))) return;
@@ -101,17 +112,18 @@ export class Keeper {
   /** One request at a time, since each builds on the answer to the last. Resolves to whether it succeeded. */
   private exchange(request: () => Promise<Draft | null>): Promise<boolean> {
     const run = async () => {
+      if (this.isGone) return false;
       try {
         await this.place();
         const sent = this.editor.state.text;
         const draft = await request();
         if (draft) this.accept(draft, sent);
-        if (this.editor.state.offline) this.editor.update({ offline: false });
-        this.lastRefusal = "";
+        const { offline, unkept } = this.editor.state;
+        if (offline || unkept) this.editor.update({ offline: false, unkept: "" });
         return true;
       } catch (error) {
-        if (error instanceof Unreachable) this.editor.update({ offline: true });
-        else if (messageOf(error) !== this.lastRefusal) this.editor.tell((this.lastRefusal = messageOf(error)), true);
+        const offline = error instanceof Unreachable;
+        this.editor.update({ offline, unkept: offline ? "" : messageOf(error) });
         return false;
       }
     };
@@ -121,8 +133,14 @@ export class Keeper {
   private async place(): Promise<void> {
     const layout = this.layout();
     if (layout === this.placed || this.editor.state.outline.nodes.length === 0) return;
+    try {
+      await postJson("/design/place", { flow: this.editor.flow, positions: JSON.parse(layout) });
+    } catch (error) {
+      if (error instanceof Unreachable) throw error;
+      // A layout that cannot be written must not keep the text from being kept.
+      this.editor.tell(messageOf(error), true);
+    }
     this.placed = layout;
-    await postJson("/design/place", { flow: this.editor.flow, positions: JSON.parse(layout) });
   }
 
   private accept(draft: Draft, sent: string): void {
@@ -139,20 +157,25 @@ export class Keeper {
     const movedOnDisk = JSON.stringify(draft.positions) !== JSON.stringify(before.draft.positions);
     if (movedOnDisk && this.layout() === this.placed) {
       const { positions, pinned } = positionsIn(draft);
-      editor.update({ pinned, positions: completeLayout(before.outline, new Map([...before.positions, ...positions])) });
+      editor.update({
+        pinned,
+        positions: completeLayout(before.outline, new Map([...before.positions, ...positions])),
+      });
       this.placed = this.layout();
     }
     editor.setText(draft.text);
-    if (draft.merged && draft.text !== sent) editor.tell(t("The file changed on disk. That change and yours are both here."));
+    if (draft.merged && draft.text !== sent)
+      editor.tell(t("The file changed on disk. That change and yours are both here."));
   }
 
   private leave(event: BeforeUnloadEvent): void {
-    const { behind, offline } = this.editor.state;
+    const { behind, offline, unkept } = this.editor.state;
     if (!behind) return;
     const body = new Blob([JSON.stringify({ ...this.handover(), edits: this.editor.waitingEdits })], {
       type: "application/json",
     });
-    const isSent = !offline && body.size < MOST_BYTES_WHEN_LEAVING && navigator.sendBeacon(apiUrl("/design/keep"), body);
+    const isSent =
+      !offline && !unkept && body.size < MOST_BYTES_WHEN_LEAVING && navigator.sendBeacon(apiUrl("/design/keep"), body);
     if (!isSent) event.preventDefault();
   }
 }

@@ -29,6 +29,7 @@ export interface Reading {
   text: string;
   data: Json;
   outline: Outline | null;
+  refusal: string | null;
 }
 
 export interface Draft {

@@ -5,7 +5,13 @@ type Props = { icon: LucideIcon; label: string; shortcut?: string } & ButtonHTML
 
 export function IconButton({ icon: Icon, label, shortcut, ...attributes }: Props) {
   return (
-    <button type="button" className="icon-button" aria-label={label} title={shortcut ? `${label} (${shortcut})` : label} {...attributes}>
+    <button
+      type="button"
+      className="icon-button"
+      aria-label={label}
+      title={shortcut ? `${label} (${shortcut})` : label}
+      {...attributes}
+    >
       <Icon size={15} aria-hidden />
     </button>
   );

@@ -17,7 +17,14 @@ export function Tabs<Id extends string>({ tabs, current, onPick }: Props<Id>) {
   return (
     <div className="tabs" role="tablist" onKeyDown={onKeyDown}>
       {tabs.map(([id, label]) => (
-        <button key={id} type="button" role="tab" aria-selected={id === current} tabIndex={id === current ? 0 : -1} onClick={() => onPick(id)}>
+        <button
+          key={id}
+          type="button"
+          role="tab"
+          aria-selected={id === current}
+          tabIndex={id === current ? 0 : -1}
+          onClick={() => onPick(id)}
+        >
           {label}
         </button>
       ))}

@@ -3,16 +3,15 @@
 import base64
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import quote
 
-from pydantic import AfterValidator, ValidationError, validate_call
+from pydantic import ValidationError, validate_call
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from branchline.errors import Conflict, Refused
-from branchline.language.values import storable
+from branchline.errors import Conflict, NotFound, Refused
 from branchline.service.drafts import Draft, Drafts
 from branchline.service.drafts.lines import with_newlines
 from branchline.ui.design import editing
@@ -21,7 +20,6 @@ from branchline.ui.design.draft_view import DraftView, view_of
 from branchline.ui.design.permission import require_designer
 from branchline.ui.routing import get_json, post_json, required, workspace_of
 
-Text = Annotated[str, AfterValidator(storable)]
 Edits = Sequence[dict[str, Any]]
 
 
@@ -67,11 +65,11 @@ def _changes(drafts: Drafts, flow: str) -> dict[str, object]:
     }
 
 
-def _edit(_: Drafts, text: Text, edits: Edits = ()) -> editing.Shown:
+def _edit(_: Drafts, text: str, edits: Edits = ()) -> editing.Shown:
     return editing.show(text, edits)
 
 
-def _names(_: Drafts, text: Text, path: tuple[str | int, ...]) -> list[str]:
+def _names(_: Drafts, text: str, path: tuple[str | int, ...]) -> list[str]:
     return editing.names_at(text, path)
 
 
@@ -79,24 +77,28 @@ def _kept(drafts: Drafts, flow: str, text: str, base: str) -> Draft:
     return drafts.open(flow) if text == base else drafts.edit(flow, text, base)
 
 
-def _keep(drafts: Drafts, flow: str, text: Text, base: Text, edits: Edits = ()) -> DraftView | None:
+def _keep(drafts: Drafts, flow: str, text: str, base: str, edits: Edits = ()) -> DraftView | None:
     return view_of(drafts, _kept(drafts, flow, editing.edited_where_possible(text, edits), base))
 
 
-def _save(drafts: Drafts, flow: str, text: Text, base: Text, overwrite: bool = False) -> DraftView | None:
+def _save(drafts: Drafts, flow: str, text: str, base: str, overwrite: bool = False) -> DraftView | None:
     """A conflict is an answer and not a refusal: the page then shows both versions."""
-    draft = _kept(drafts, flow, text, base)
+    try:
+        draft = _kept(drafts, flow, text, base)
+    except NotFound:
+        # The file went away before there was a draft of it, so the page holds the only copy.
+        return view_of(drafts, drafts.open(drafts.upload(f"{flow}.yaml", text.encode())))
     with suppress(Conflict):
         draft = drafts.save(flow, overwrite=overwrite)
     return view_of(drafts, draft)
 
 
-def _discard(drafts: Drafts, flow: str, text: Text, base: Text) -> DraftView | None:
+def _discard(drafts: Drafts, flow: str, text: str, base: str) -> DraftView | None:
     _kept(drafts, flow, text, base)
     return view_of(drafts, drafts.discard(flow))
 
 
-def _upload(drafts: Drafts, name: Text, content: str) -> str:
+def _upload(drafts: Drafts, name: str, content: str) -> str:
     try:
         return drafts.upload(name, base64.b64decode(content, validate=True))
     except ValueError:

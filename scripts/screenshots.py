@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import cast
 
 from PIL import Image
 from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
@@ -75,6 +76,17 @@ def compare(page: Page) -> None:
 
 
 @picture
+def replay(page: Page) -> None:
+    page.goto("/run?thread=rejected")
+    page.get_by_role("button", name="Replay").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download everything").click()
+    page.goto("about:blank")
+    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    point(page, "Forked").click()
+
+
+@picture
 def inbox(page: Page) -> None:
     page.goto("/inbox")
     expect(button(page, "Approve").first).to_be_enabled()
@@ -105,11 +117,10 @@ def at_rest(page: Page) -> bytes:
 def with_palette(image: Image.Image) -> Image.Image:
     """256 colours make a much smaller file. The commonest are kept as they are, or flat areas would change hue."""
     by_count = sorted(image.getcolors(image.width * image.height) or [], reverse=True)
-    commonest = Image.new("RGB", (FLAT_COLOURS, 1))
-    commonest.putdata([colour for _, colour in by_count[:FLAT_COLOURS]])
+    commonest = [channel for _, colour in by_count[:FLAT_COLOURS] for channel in cast("tuple[int, ...]", colour)]
     others = image.quantize(256 - FLAT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette() or []
     palette = Image.new("P", (1, 1))
-    palette.putpalette(commonest.tobytes() + bytes(others))
+    palette.putpalette(commonest + others)
     return image.quantize(palette=palette, dither=Image.Dither.NONE)
 
 

@@ -79,6 +79,17 @@ def test_the_comparison_agrees_with_the_services(workspace, open_replay):
     expect(page.get_by_text(f"Earlier messages in common: {expected.shared_messages}")).to_be_visible()
 
 
+def test_a_change_in_a_long_text_is_marked_and_the_rest_is_cut(workspace, open_replay):
+    (workspace.flows / "plan.yaml").write_text("state: {plan: string}\nnodes: {say: {type: reply, text: ok}}")
+    plan = "day " * 100 + "museum" + " night" * 100
+    workspace.run("plan", "hi", thread="t", input={"plan": plan})
+    workspace.fork("t", workspace.history("t")[0].id, values={"plan": plan.replace("museum", "long walk")})
+    page = open_replay()
+    page.get_by_role("button", name="Side by side").click()
+    expect(page.locator("td mark")).to_have_text(["museum", "long walk"])
+    expect(page.get_by_role("cell").first).to_have_text(f"…{'day ' * 7}museum{' night' * 7}…")
+
+
 def test_a_message_holding_html_a_script_and_a_remote_image_shows_as_text(workspace, open_replay):
     forked_trip(workspace, "t", MARKUP)
     page = open_replay()
@@ -101,7 +112,7 @@ def test_a_file_with_a_field_left_out_says_so_and_still_plays(workspace, open_re
     expect(page.get_by_text("They parted after")).to_be_visible()
 
 
-@pytest.mark.parametrize(("dark", "locale", "words"), [(False, "zh-CN", "并排比较"), (True, "en-US", "Side by side")])
+@pytest.mark.parametrize(("dark", "locale", "words"), [(False, "zh-CN", "并排对比"), (True, "en-US", "Side by side")])
 def test_it_speaks_the_readers_language_and_is_accessible(workspace, open_replay, axe, dark, locale, words):
     forked_trip(workspace, "t")
     page = open_replay(dark=dark, locale=locale)

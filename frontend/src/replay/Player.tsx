@@ -17,7 +17,10 @@ interface Props {
 /** Steps along one branch, passing over routine points. */
 export function Player({ recording: { overview, frames }, point, onSelect }: Props) {
   const story = useStory(overview, point);
-  const stops = useMemo(() => story.filter((at) => !overview.routine[at] || at === point || at === story.at(-1)), [overview, story, point]);
+  const stops = useMemo(
+    () => story.filter((at) => !overview.routine[at] || at === point || at === story.at(-1)),
+    [overview, story, point],
+  );
   const position = stops.indexOf(point);
   const [previous, next] = [stops[position - 1], stops[position + 1]];
   const [playing, setPlaying] = useState(false);
@@ -39,8 +42,18 @@ export function Player({ recording: { overview, frames }, point, onSelect }: Pro
         {playing ? <Pause size={15} aria-hidden /> : <Play size={15} aria-hidden />}
         {playing ? t("Stop playing") : t("Play")}
       </button>
-      <IconButton icon={ChevronLeft} label={t("Step back")} aria-disabled={previous === undefined} onClick={() => onSelect(previous ?? point)} />
-      <IconButton icon={ChevronRight} label={t("Step forward")} aria-disabled={next === undefined} onClick={() => onSelect(next ?? point)} />
+      <IconButton
+        icon={ChevronLeft}
+        label={t("Step back")}
+        aria-disabled={previous === undefined}
+        onClick={() => onSelect(previous ?? point)}
+      />
+      <IconButton
+        icon={ChevronRight}
+        label={t("Step forward")}
+        aria-disabled={next === undefined}
+        onClick={() => onSelect(next ?? point)}
+      />
       <input
         type="range"
         aria-label={t("Point on this branch")}

@@ -19,11 +19,25 @@ function LitGraph({ recording: { overview, frames, outlines }, point }: { record
   return <FlowGraph outline={outlines[outline]!} active={next} visited={visited} status={status} />;
 }
 
-function Toggle({ labels, second, onChange }: { labels: [string, string]; second: boolean; onChange: (second: boolean) => void }) {
+function Toggle({
+  labels,
+  second,
+  onChange,
+}: {
+  labels: [string, string];
+  second: boolean;
+  onChange: (second: boolean) => void;
+}) {
   return (
     <div className="tl-parts">
       {labels.map((label, position) => (
-        <button key={position} type="button" className="bl-button" aria-pressed={second === (position === 1)} onClick={() => onChange(position === 1)}>
+        <button
+          key={position}
+          type="button"
+          className="bl-button"
+          aria-pressed={second === (position === 1)}
+          onClick={() => onChange(position === 1)}
+        >
           {label}
         </button>
       ))}
@@ -52,7 +66,12 @@ export function Replay({ recording, onLanguage }: { recording: Recording; onLang
           <p className="tl-muted">{notes.filter(Boolean).join(" · ")}</p>
         </div>
         <Toggle labels={[t("Replay"), t("Side by side")]} second={comparing} onChange={setComparing} />
-        <select className="bl-input" aria-label={t("Language")} value={language()} onChange={(event) => onLanguage(event.target.value)}>
+        <select
+          className="bl-input"
+          aria-label={t("Language")}
+          value={language()}
+          onChange={(event) => onLanguage(event.target.value)}
+        >
           {Object.entries(recording.languages).map(([code, name]) => (
             <option key={code} value={code} lang={code}>
               {name}
@@ -73,7 +92,11 @@ export function Replay({ recording, onLanguage }: { recording: Recording; onLang
           <div className="rp-column">
             <Toggle labels={[t("Graph"), t("State")]} second={inspecting} onChange={setInspecting} />
             <div className={inspecting ? "rp-pane" : "rp-pane graph-frame"}>
-              {inspecting ? <PointPanel source={source} id={overview.ids[point]!} /> : <LitGraph recording={recording} point={point} />}
+              {inspecting ? (
+                <PointPanel source={source} id={overview.ids[point]!} />
+              ) : (
+                <LitGraph recording={recording} point={point} />
+              )}
             </div>
             <Timeline source={source} overview={overview} selected={point} onSelect={setPoint} />
           </div>

@@ -43,7 +43,9 @@ export function Stage({ recording, point }: { recording: Recording; point: numbe
         <Asked key={position} question={question} />
       ))}
       {error && <Problem>{error}</Problem>}
-      {messages.length + questions.length === 0 && !error && <p className="tl-empty">{t("No conversation to show at this point.")}</p>}
+      {messages.length + questions.length === 0 && !error && (
+        <p className="tl-empty">{t("No conversation to show at this point.")}</p>
+      )}
     </section>
   );
 }

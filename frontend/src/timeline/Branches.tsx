@@ -17,7 +17,11 @@ interface Props {
 export function Branches({ source, overview, onSelect }: Props) {
   const [renaming, setRenaming] = useState<string>();
   const [renamed, setRenamed] = useState<string>();
-  const rowAt = useRows(source, overview, overview.branches.map((branch) => branch.head));
+  const rowAt = useRows(
+    source,
+    overview,
+    overview.branches.map((branch) => branch.head),
+  );
   const listed = [...overview.branches.entries()].sort(([, a], [, b]) => Number(b.pinned) - Number(a.pinned));
   const { actions } = source;
 

@@ -18,11 +18,14 @@ export function useFirst<Item>(items: Item[]) {
   return [items.slice(0, count), more] as const;
 }
 
-const place = (path: Change["path"]) => capitalised(path.map((key) => (typeof key === "number" ? `#${key + 1}` : key)).join("/"));
+const place = (path: Change["path"]) =>
+  capitalised(path.map((key) => (typeof key === "number" ? `#${key + 1}` : key)).join("/"));
 
 const LONG_ENOUGH_TO_MARK = 40;
+// In words and the gaps between them.
+const CONTEXT = 14;
 
-/** A long text with its part that differs from another marked, since the eye would not find it. */
+/** The part of a long text that differs from another, marked and with a few words around it. */
 function Marked({ text, other }: { text: string; other: string }) {
   const words = new Intl.Segmenter(undefined, { granularity: "word" });
   const [own, others] = [text, other].map((whole) => Array.from(words.segment(whole), ({ segment }) => segment));
@@ -30,7 +33,10 @@ function Marked({ text, other }: { text: string; other: string }) {
   let [head, tail] = [0, 0];
   while (head < shortest && own[head] === others[head]) head++;
   while (head + tail < shortest && own.at(-1 - tail) === others.at(-1 - tail)) tail++;
-  const [before, middle, after] = [own.slice(0, head), own.slice(head, own.length - tail), own.slice(own.length - tail)].map((part) => part.join(""));
+  const end = own.length - tail;
+  const before = (head > CONTEXT ? "…" : "") + own.slice(Math.max(0, head - CONTEXT), head).join("");
+  const middle = own.slice(head, end).join("");
+  const after = own.slice(end, end + CONTEXT).join("") + (tail > CONTEXT ? "…" : "");
   return (
     <span className="tl-text">
       {before}

@@ -81,7 +81,11 @@ function Story({ side, name, presenter }: { side: Side; name: string; presenter:
         </p>
       ))}
       {moreChoices}
-      {messages.length > 0 ? <Messages messages={messages} plain={presenter} /> : <p className="tl-muted">{t("No messages of its own.")}</p>}
+      {messages.length > 0 ? (
+        <Messages messages={messages} plain={presenter} />
+      ) : (
+        <p className="tl-muted">{t("No messages of its own.")}</p>
+      )}
       {moreMessages}
     </section>
   );
@@ -91,7 +95,11 @@ function SideEffects({ side, name }: { side: Side; name: string }) {
   const [effects, more] = useFirst(side.effects);
   return (
     <section aria-label={t("Effects on {name}", { name })}>
-      {effects.length > 0 ? <Effects effects={effects} /> : <p className="tl-muted">{t("Nothing real happened on this side since.")}</p>}
+      {effects.length > 0 ? (
+        <Effects effects={effects} />
+      ) : (
+        <p className="tl-muted">{t("Nothing real happened on this side since.")}</p>
+      )}
       {more}
     </section>
   );
@@ -104,14 +112,20 @@ interface ResultProps {
 }
 
 function Result({ comparison: { partedAt, sharedMessages, left, right, changes }, names, presenter }: ResultProps) {
-  if (left.points + right.points === 0) return <p className="tl-empty">{t("Both sides are the same point. Choose another on either side.")}</p>;
+  if (left.points + right.points === 0)
+    return <p className="tl-empty">{t("Both sides are the same point. Choose another on either side.")}</p>;
   const point = partedAt && titleOf(partedAt);
-  const parting = left.points && right.points ? t("They parted after: {point}", { point: point ?? "" }) : t("The same up to: {point}", { point: point ?? "" });
+  const parting =
+    left.points && right.points
+      ? t("They parted after: {point}", { point: point ?? "" })
+      : t("The same up to: {point}", { point: point ?? "" });
   return (
     <>
       <p className="tl-parting">
         <Mark kind="fork" /> <b>{point ? parting : t("They share no stored point.")}</b>
-        {sharedMessages > 0 && <span className="tl-muted"> · {t("Earlier messages in common: {n}", { n: sharedMessages })}</span>}
+        {sharedMessages > 0 && (
+          <span className="tl-muted"> · {t("Earlier messages in common: {n}", { n: sharedMessages })}</span>
+        )}
       </p>
       <div className="tl-sides">
         <Story side={left} name={names[0]} presenter={presenter} />
@@ -123,7 +137,11 @@ function Result({ comparison: { partedAt, sharedMessages, left, right, changes }
         <SideEffects side={right} name={names[1]} />
       </div>
       <h3>{t("Fields that differ")}</h3>
-      {changes.length > 0 ? <Changes changes={changes} before={names[0]} after={names[1]} /> : <p className="tl-muted">{t("Every field is the same.")}</p>}
+      {changes.length > 0 ? (
+        <Changes changes={changes} before={names[0]} after={names[1]} />
+      ) : (
+        <p className="tl-muted">{t("Every field is the same.")}</p>
+      )}
     </>
   );
 }
@@ -143,7 +161,8 @@ export function Compare({ source, overview, focus, presenter = false }: Props) {
   const load = useCallback(async () => {
     const [left, right] = settled;
     const name = (choice: Choice) => overview.branches[choice.branch]!.name;
-    const names: [string, string] = left.branch === right.branch ? [t("Left side"), t("Right side")] : [name(left), name(right)];
+    const names: [string, string] =
+      left.branch === right.branch ? [t("Left side"), t("Right side")] : [name(left), name(right)];
     return { names, comparison: await source.compare(overview.ids[left.point]!, overview.ids[right.point]!) };
   }, [source, overview, settled]);
   const { value, error } = useLoaded(load);

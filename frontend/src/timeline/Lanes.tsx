@@ -42,7 +42,13 @@ export function Lanes({ overview, tracks, lines, start, end, lineHeight, selecte
   }
 
   return (
-    <svg className="tl-lanes" width={width} height={(end - start) * lineHeight} style={{ top: start * lineHeight }} aria-hidden>
+    <svg
+      className="tl-lanes"
+      width={width}
+      height={(end - start) * lineHeight}
+      style={{ top: start * lineHeight }}
+      aria-hidden
+    >
       {joined &&
         [...tracks.values()].reverse().map((track) => {
           const d = path(track);

@@ -23,8 +23,19 @@ interface Props {
 }
 
 /** The lines of the timeline. Only those in view exist in the page. */
-export function List({ source, overview, tracks, lines, filtered, folding, selected, presenter, onSelect, onUnfold }: Props) {
-  const lineHeight = presenter ? 40 : 28;
+export function List({
+  source,
+  overview,
+  tracks,
+  lines,
+  filtered,
+  folding,
+  selected,
+  presenter,
+  onSelect,
+  onUnfold,
+}: Props) {
+  const lineHeight = presenter ? 46 : 28;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [view, setView] = useState({ top: 0, height: 0 });
@@ -39,7 +50,11 @@ export function List({ source, overview, tracks, lines, filtered, folding, selec
   const start = Math.max(0, Math.min(Math.floor(view.top / lineHeight), lines.length - 1) - OVERSCAN);
   const end = Math.min(lines.length, start + Math.ceil(view.height / lineHeight) + 2 * OVERSCAN);
   const shown = lines.slice(start, end);
-  const rowAt = useRows(source, overview, shown.filter((line) => line.count === 1).map((line) => line.point));
+  const rowAt = useRows(
+    source,
+    overview,
+    shown.filter((line) => line.count === 1).map((line) => line.point),
+  );
 
   const measure = (box: HTMLElement) => setView({ top: box.scrollTop, height: box.clientHeight });
   useEffect(() => {
@@ -129,7 +144,11 @@ export function List({ source, overview, tracks, lines, filtered, folding, selec
             style={{ top: (start + offset) * lineHeight, height: lineHeight, paddingLeft: indent }}
             onClick={() => activate(start + offset)}
           >
-            {count > 1 ? <FoldLine count={count} /> : <PointLine row={rowAt(point)} ends={ending(point)} presenter={presenter} />}
+            {count > 1 ? (
+              <FoldLine count={count} />
+            ) : (
+              <PointLine row={rowAt(point)} ends={ending(point)} presenter={presenter} />
+            )}
           </div>
         ))}
         <Lanes {...{ overview, tracks, lines, start, end, lineHeight, selected }} joined={!filtered} />

@@ -27,7 +27,9 @@ function Call({ call }: { call: ModelCall }) {
         <Verbatim key={position} message={message} />
       ))}
       {more}
-      {call.tools.length > 0 && <RawJson summary={t("Tools offered: {n}", { n: call.tools.length })} value={call.tools} />}
+      {call.tools.length > 0 && (
+        <RawJson summary={t("Tools offered: {n}", { n: call.tools.length })} value={call.tools} />
+      )}
       {call.schema && <RawJson summary={t("Shape of the answer asked for")} value={call.schema} />}
       <h3>{t("Came back")}</h3>
       <Verbatim message={call.reply} />

@@ -36,7 +36,12 @@ export function PointActions({ row, actions, onDone }: Props) {
       close();
     };
     return (
-      <div className="tl-bar tl-confirm" role="group" aria-label={t("Undo")} onKeyDown={(event) => event.key === "Escape" && close()}>
+      <div
+        className="tl-bar tl-confirm"
+        role="group"
+        aria-label={t("Undo")}
+        onKeyDown={(event) => event.key === "Escape" && close()}
+      >
         <span>{t("Really undo {action}? This holds for every branch.", { action: open.action })}</span>
         <button type="button" className="bl-button bl-primary" onClick={undo}>
           {t("Yes, undo")}

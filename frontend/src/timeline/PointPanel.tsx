@@ -26,7 +26,8 @@ function WhatChanged({ point: { changes, newMessages, row } }: { point: Point })
 }
 
 function AllFields({ point: { fields } }: { point: Point }) {
-  if (Object.keys(fields).length === 0) return <p className="tl-muted">{t("This flow keeps only the conversation.")}</p>;
+  if (Object.keys(fields).length === 0)
+    return <p className="tl-muted">{t("This flow keeps only the conversation.")}</p>;
   return (
     <>
       <Value value={fields} />
@@ -57,7 +58,13 @@ export function PointPanel({ source, id }: { source: Source; id: string }) {
       </header>
       <div className="tl-parts">
         {parts.map((name) => (
-          <button key={name} type="button" className="bl-button" aria-pressed={name === part} onClick={() => setChosen(name)}>
+          <button
+            key={name}
+            type="button"
+            className="bl-button"
+            aria-pressed={name === part}
+            onClick={() => setChosen(name)}
+          >
             {t(PARTS[name])}
           </button>
         ))}

@@ -33,12 +33,15 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
 
   const text = useSettled(typed.trim(), TYPING_SETTLE_MS);
   const searching = !presenter && Boolean(text || filter);
-  const found = useLoaded(useCallback(async () => (searching ? source.find(text, filter) : undefined), [source, searching, text, filter]));
+  const found = useLoaded(
+    useCallback(async () => (searching ? source.find(text, filter) : undefined), [source, searching, text, filter]),
+  );
   const matches = searching ? found.value : undefined;
 
   const tracks = useMemo(() => layTracks(overview), [overview]);
   const lines = useMemo(() => {
-    const points = matches?.filter((point) => point < overview.ids.length) ?? (folding ? undefined : [...overview.ids.keys()]);
+    const points =
+      matches?.filter((point) => point < overview.ids.length) ?? (folding ? undefined : [...overview.ids.keys()]);
     return points?.map((point) => ({ point, count: 1 })) ?? foldLines(overview, tracks, [...opened, selected]);
   }, [overview, tracks, matches, folding, opened, selected]);
 
@@ -55,7 +58,8 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
       return <Branches source={source} overview={overview} onSelect={show} />;
     }
     if (found.error) return <Problem>{found.error}</Problem>;
-    if (lines.length === 0) return <p className="tl-empty">{t("No point matches. Try other words, or another filter.")}</p>;
+    if (lines.length === 0)
+      return <p className="tl-empty">{t("No point matches. Try other words, or another filter.")}</p>;
     return (
       <>
         <List

@@ -45,7 +45,10 @@ function LiveTimeline({ data, setState, trigger }: Props<TimelineData>) {
     (request: Promise<unknown>, switched: boolean) => {
       setRefusal(undefined);
       request
-        .then(() => trigger(switched ? "switched" : "edited", Date.now()), (error: unknown) => setRefusal(messageOf(error)))
+        .then(
+          () => trigger(switched ? "switched" : "edited", Date.now()),
+          (error: unknown) => setRefusal(messageOf(error)),
+        )
         .finally(() => setReloads((count) => count + 1));
     },
     [trigger],
@@ -58,7 +61,11 @@ function LiveTimeline({ data, setState, trigger }: Props<TimelineData>) {
 
   const overview = loaded.value?.overview;
   const now = overview?.ids[overview.branches[currentBranch(overview)]?.head ?? -1] ?? "";
-  const [selected, select] = useSelection(data, now, useCallback((pick: Pick) => setState("pick", pick), [setState]));
+  const [selected, select] = useSelection(
+    data,
+    now,
+    useCallback((pick: Pick) => setState("pick", pick), [setState]),
+  );
   const point = useMemo(() => overview?.ids.indexOf(selected) ?? -1, [overview, selected]);
   const onSelect = (chosen: number) => {
     const id = overview!.ids[chosen]!;

@@ -33,7 +33,11 @@ export interface Pick {
  * The page's choice, except while it has yet to acknowledge a newer pick: answers to earlier picks would make the
  * highlight jump back. `now` is the id of the present.
  */
-export function useSelection(page: { thread: string; at: string | null; acknowledged: number }, now: string, send: (pick: Pick) => void) {
+export function useSelection(
+  page: { thread: string; at: string | null; acknowledged: number },
+  now: string,
+  send: (pick: Pick) => void,
+) {
   const [pick, setPick] = useState<Pick>();
   const selected = (pick && pick.serial > page.acknowledged ? pick.at : page.at) ?? now;
 
@@ -46,6 +50,9 @@ export function useSelection(page: { thread: string; at: string | null; acknowle
     return () => publish(page.thread, undefined);
   }, [page.thread, selected]);
 
-  const select = useCallback((at: string | null) => setPick((last) => ({ at, serial: Math.max(Date.now(), (last?.serial ?? 0) + 1) })), []);
+  const select = useCallback(
+    (at: string | null) => setPick((last) => ({ at, serial: Math.max(Date.now(), (last?.serial ?? 0) + 1) })),
+    [],
+  );
   return [selected, select] as const;
 }

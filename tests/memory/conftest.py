@@ -7,8 +7,8 @@ from branchline.storage.connect import connect
 
 
 @pytest.fixture
-def memory_db(tmp_path):
-    db = connect(tmp_path / "memory.db")
+def memory_db(shared_db):
+    db = connect(shared_db)
     yield db
     db.close()
 

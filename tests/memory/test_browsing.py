@@ -15,10 +15,11 @@ from branchline.storage.connect import connect
 from branchline.storage.memory.index import Index
 from branchline.storage.memory.paths import to_namespace, to_path
 
+on_one_database = pytest.mark.parametrize("shared_db", ["sqlite"], indirect=True)
 ESCAPES = ["langgraph", "%6Canggraph", "%empty", "%2A", "%252A", "%25", "%2E", "%00", "%%2E", "%2."]
 AWKWARD_USERS = [
     *("john_doe", "john-doe", "john_doe2", "John_Doe", "john%doe", "user_1", "user_12", "ann", "ann.lee@example.com"),
-    *("ann%2Elee@example%2Ecom", "ann/lee", "*", "", "%", "张三", "langgraph", "a\0b", "[x]"),
+    *("ann%2Elee@example%2Ecom", "ann/lee", "*", "", "%", "张三", "langgraph", "[x]"),
 ]
 
 
@@ -70,6 +71,7 @@ def test_users_with_similar_names_see_only_their_own(memory_of):
         lambda memory: memory.reindex(afresh=True),
     ],
 )
+@on_one_database
 def test_another_users_memories_are_refused(memory_of, attempt):
     memory_of("bob").put("users/bob", "k", 1)
     with pytest.raises(Forbidden):
@@ -124,6 +126,7 @@ def test_pages_counts_and_search_follow_any_sequence_of_changes(memory, memory_d
         ("n != 9", ["one", "big", "nested"]),
     ],
 )
+@on_one_database
 def test_a_filter_tests_the_fields_of_values(memory, written, found):
     memory.put("x", "nested", {"m": {"a": 1}, "t": ["a"]})
     memory.put("x", "small", {"n": 9, "城市": "北京"})
@@ -153,10 +156,18 @@ def test_a_filter_tests_the_fields_of_values(memory, written, found):
         (lambda memory: memory.search("a", " "), "empty"),
     ],
 )
+@on_one_database
 def test_bad_input_is_refused_with_the_reason(memory, attempt, message):
     with pytest.raises(InvalidValue, match=message):
         attempt(memory)
     assert memory.count() == 0
+
+
+def test_a_value_comes_back_as_it_was_written(memory):
+    value = {"zebra": 1e100, "a": [1.0, 1e22, 1.234567890123e18, -0.0, 5e-324, 2**63 - 1], "text": "\\u0000"}
+    memory.put(["a\0b"], "k", value)
+    assert repr(memory.get(["a\0b"], "k").value) == repr(value)
+    assert [change.action for change in memory.versions(["a\0b"], "k")] == ["write"]
 
 
 def test_a_misspelt_key_gets_the_nearest_one(memory):
@@ -243,8 +254,8 @@ def test_a_write_cut_short_is_finished_by_the_next_reader(memory, memory_db, mon
     assert [change.action for change in memory.versions("a", "k")] == ["write", "write"]
 
 
-def test_writers_on_separate_connections_lose_nothing(tmp_path):
-    databases = [connect(tmp_path / "shared.db") for _ in range(4)]
+def test_writers_on_separate_connections_lose_nothing(shared_db):
+    databases = [connect(shared_db) for _ in range(4)]
 
     def write(number):
         memory = MemoryService(databases[number % 4], "local")

@@ -16,6 +16,12 @@ LINES = [json.dumps(item, ensure_ascii=False) for item in ITEMS]
 JSONL = "\n".join(LINES)
 
 
+@pytest.fixture
+def shared_db():
+    """Reading a file is the same on every database."""
+    return "memory"
+
+
 @pytest.mark.parametrize("form", ["json", "jsonl"])
 def test_an_export_imports_as_the_same_memories(memory, form):
     memory.put(["users", "a.b/c", ""], "k", {"deep": {"x": [None, 1.5, "é"]}}, expires_at=int(time.time()) + 3600)

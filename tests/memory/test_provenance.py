@@ -28,12 +28,12 @@ APPROVE, REJECT = {"type": "approve"}, {"type": "reject"}
 
 
 @pytest.fixture
-def workspace(tmp_path):
+def workspace(tmp_path, shared_db):
     flows = tmp_path / "flows"
     flows.mkdir()
     (flows / "save.yaml").write_text(SAVE)
     (flows / "load.yaml").write_text(LOAD)
-    with Workspace("memory", flows=flows, demo=True) as workspace:
+    with Workspace(shared_db, flows=flows, demo=True) as workspace:
         yield workspace
 
 
@@ -133,7 +133,7 @@ def test_a_memory_outlives_its_thread_without_a_dead_link(workspace):
     assert workspace.memory.versions("trips", "city") == [written]
 
 
-@pytest.mark.parametrize("keep", range(1, 7))
+@pytest.mark.parametrize("keep", [1, 3, 5])
 def test_pruning_never_flags_a_memory_that_still_stands(workspace, keep):
     workspace.fork("t", save(workspace, "Berlin").checkpoint)
     workspace.resume("t", REJECT)

@@ -6,6 +6,7 @@ import pytest
 
 from branchline.errors import ModelError
 from branchline.graph.memories import Origin
+from branchline.service.memory import rank_by_keywords_only
 from branchline.service.memory.embeddings import LocalModel
 from support.model_server import ModelServer
 from support.running_app import require
@@ -129,6 +130,33 @@ def test_a_model_that_changes_size_under_one_name_still_searches(memory, server)
     assert memory.search("notes", "snack").items[0].key == "n1"
 
 
+@pytest.mark.parametrize("shared_db", ["postgres"], indirect=True)
+def test_pgvector_takes_over_once_installed_and_ranks_the_same(memory, memory_of, memory_db, server):
+    if not memory_db.row("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
+        pytest.skip("needs a PostgreSQL with pgvector")
+
+    def scores():
+        return {item.key: item.score for item in memory_of("ann").search("", "a snack").items}
+
+    fill(memory, NOTES)
+    memory.put("users/bob", "secret", "peanuts")
+    memory.put("users/ann", "mine", "planes")
+    plain, embedded = scores(), len(server.embedded)
+    memory_db.execute("CREATE EXTENSION vector")
+    assert list(scores()) == list(plain) and scores() == pytest.approx(plain, abs=1e-6)
+    assert server.embedded[embedded:] == ["a snack"] * 2
+    memory.put("notes", "n1", "planes")
+    assert scores()["n1"] < 0.1
+    memory.forget("ann")
+    assert len(memory_db.rows("SELECT version FROM memory_pgvectors")) == len(NOTES)
+
+
+def test_a_database_kept_offline_never_calls_the_embedding_server(memory, memory_db, server):
+    fill(memory, NOTES)
+    rank_by_keywords_only(memory_db)
+    assert (memory.find(["notes"], "violin", 1, STEP)[0][0], server.embedded) == ("n3", [])
+
+
 def test_a_failing_embedding_server_is_an_error_for_search_but_not_for_writes(memory, server):
     server.key = "another key"
     memory.put("a", "k", "peanuts")
@@ -155,9 +183,10 @@ def test_forgetting_a_user_leaves_no_row_about_them(memory, memory_of, memory_db
     assert (keys(memory.page()), memory.deleted()) == (["kept", "rule"], [])
 
 
+@pytest.mark.parametrize("shared_db", ["sqlite"], indirect=True)
 class TestTheRealLocalModel:
     @pytest.fixture(autouse=True)
-    def local_model(self, monkeypatch):
+    def local_model(self, monkeypatch, shared_db):
         require(find_spec("onnxruntime"), "the embeddings extra")
         monkeypatch.setenv("BRANCHLINE_EMBEDDING_MODEL", "local")
 

@@ -6,6 +6,7 @@ Memories are embedded when they are first searched, so a write never waits for a
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakSet
 
 from branchline.errors import ModelError
 from branchline.service.memory.embeddings import Embedder, LocalModel, current_embedder
@@ -13,6 +14,7 @@ from branchline.storage.database import Database
 from branchline.storage.memory.index import Index, Subtree
 from branchline.storage.memory.journal import value_of
 from branchline.storage.memory.keywords import best_matches
+from branchline.storage.memory.paths import ROOT
 from branchline.storage.memory.words import memory_text
 
 if TYPE_CHECKING:
@@ -24,6 +26,12 @@ OnProgress: TypeAlias = Callable[[int, int], None]
 _BATCH = 64
 # Fits the 8,192 tokens of the common hosted models even in Chinese.
 _CHARACTERS = 2_000
+_OFFLINE: WeakSet[Database] = WeakSet()
+
+
+def rank_by_keywords_only(db: Database) -> None:
+    """Keep searches of this database from calling any model, whatever the settings say. For flow tests."""
+    _OFFLINE.add(db)
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Ranking:
 def rank(
     db: Database, scope: Sequence[Subtree], query: str, limit: int, keywords: bool, progress: OnProgress | None
 ) -> Ranking:
-    embedder = None if keywords else current_embedder()
+    embedder = None if keywords or db in _OFFLINE else current_embedder()
     if embedder is None or (isinstance(embedder, LocalModel) and not embedder.can_read(query)):
         return Ranking(dict(best_matches(db, scope, query, limit)), None)
     if not scope:
@@ -56,16 +64,18 @@ def embed_all(
     if afresh:
         vectors.drop()
     embedded = _catch_up(db, embedder, vectors, size, scope, progress) if scope else 0
-    if any(tree.path == "" for tree in scope):
+    if any(tree.path == ROOT for tree in scope):
         vectors.drop_other_models()
     return embedded
 
 
 def _vectors(db: Database, embedder: Embedder, size: int) -> "Vectors":
+    from branchline.storage.memory.pgvector import PgVectors, has_pgvector
     from branchline.storage.memory.vectors import Vectors
 
+    kind = PgVectors if has_pgvector(db) else Vectors
     # Some servers answer to any name with whichever model they have loaded, so the size is part of its identity.
-    return Vectors(db, f"{embedder.name} ({size})")
+    return kind(db, f"{embedder.name} ({size})")
 
 
 def _catch_up(

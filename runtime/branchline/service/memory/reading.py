@@ -13,7 +13,7 @@ from branchline.service.memory.records import Matches, Memory, MemoryPage, Names
 from branchline.storage.database import Database, Row
 from branchline.storage.memory.history import History
 from branchline.storage.memory.index import Index, Subtree
-from branchline.storage.memory.journal import BATCH, Journal, value_of
+from branchline.storage.memory.journal import BATCH, Journal, agree, value_of
 from branchline.storage.memory.paths import ROOT, SHARED, USERS, to_namespace
 
 # Labels, or the text `a/b/c`.
@@ -118,7 +118,7 @@ class MemoryReader:
     def _current(self, path: str, key: str) -> Row | None:
         self._journal.settle()
         row = self._index.current(path, key)
-        if self._journal.stored([(path, key)]) == [value_of(row)]:
+        if agree(self._journal.stored([(path, key)])[0], value_of(row)):
             return row
         with self._journal.writing():
             self._journal.adopt([(path, key)])
@@ -128,7 +128,7 @@ class MemoryReader:
         """The store is the truth: where another program changed it, the index follows."""
         stored = self._journal.stored([(row["path"], row["key"]) for row in rows])
         checked = (
-            row if value == value_of(row) else self._current(row["path"], row["key"])
+            row if agree(value, value_of(row)) else self._current(row["path"], row["key"])
             for row, value in zip(rows, stored, strict=True)
         )
         return [row for row in checked if row]

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal, TypeAlias
 
 from branchline.errors import Conflict
@@ -112,7 +113,7 @@ class Journal:
         changes = [
             Change(path, key, value, "outside")
             for (path, key), value in zip(names, self.stored(names), strict=True)
-            if value != value_of(self._index.current(path, key))
+            if not agree(value, value_of(self._index.current(path, key)))
         ]
         self.commit(changes)
         return len(changes)
@@ -151,6 +152,17 @@ class Journal:
 
 def value_of(version: Row | None) -> dict[str, Any] | None:
     return None if version is None or version["value"] is None else dict(json.loads(version["value"]))
+
+
+def agree(stored: Any, written: Any) -> bool:
+    """Whether the store still holds what we wrote. PostgreSQL hands a large float back as a whole number."""
+    if isinstance(stored, dict) and isinstance(written, dict):
+        return stored.keys() == written.keys() and all(agree(stored[name], written[name]) for name in written)
+    if isinstance(stored, list) and isinstance(written, list):
+        return len(stored) == len(written) and all(map(agree, stored, written))
+    if type(stored) is int and isinstance(written, float):
+        return Decimal(repr(written)) == stored
+    return bool(stored == written)
 
 
 def _minutes_left(version: Row) -> float | None:

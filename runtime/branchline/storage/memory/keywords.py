@@ -30,15 +30,14 @@ def best_matches(db: Database, scope: Sequence[Subtree], query: str, limit: int)
     words = sorted((word for word in counts if counts[word]), key=counts.__getitem__)[:_RAREST_WORDS]
     sample = max(_SAMPLE, limit)
     common = [word for word in words if counts[word] > sample]
-    candidates = set(_holding(db, scope, common, sample) if len(common) > 1 else [])
-    found: set[int] = set()
+    found = set(_holding(db, scope, common, limit) if len(common) > 1 else [])
     for word in words:
-        # Once rarer words fill the result, a common word alone would not get into it.
+        # Once better matches fill the result, a common word alone would not get into it.
         if word not in common or len(found) < limit:
             found.update(_holding(db, scope, [word], sample))
     total = sum(tree.total for tree in scope)
     weights = {word: math.log(1 + (max(total - counts[word], 0) + 0.5) / (counts[word] + 0.5)) for word in words}
-    return sorted(_scores(db, list(candidates | found), weights), key=lambda match: (-match[1], -match[0]))[:limit]
+    return sorted(_scores(db, list(found), weights), key=lambda match: (-match[1], -match[0]))[:limit]
 
 
 def _count(db: Database, scope: Sequence[Subtree], word: str) -> int:

@@ -62,10 +62,12 @@ nodes:
   done: {type: reply, text: "Sent: {{ draft }}"}
 """
 
+OUTER = "nodes:\n  letter: {type: flow, flow: order.yaml}\n"
+
 
 @pytest.fixture(scope="module")
 def workspace(app):
-    for name, text in {"payments": PAYMENTS, "forms": FORMS, "shaky": SHAKY, "order": ORDER}.items():
+    for name, text in {"payments": PAYMENTS, "forms": FORMS, "shaky": SHAKY, "order": ORDER, "outer": OUTER}.items():
         app.write_flow(name, text)
     (app.flows / "shaky.py").write_text("def wire():\n    raise ConnectionError('the line dropped')\n")
     with app.workspace() as workspace:
@@ -133,8 +135,6 @@ def test_a_response_stands_in_for_the_result_by_keyboard_alone(start, workspace)
 def test_a_double_click_answers_one_question_and_a_stale_page_cannot_answer_the_next(start, workspace, visit):
     visit.allow("status of 409")
     page, thread = start("order")
-    expect(chat(page)).to_contain_text("I wrote a draft.")
-    expect(card(page, "Send it?")).to_contain_text("Dear team")
     button(page, "Approve").dblclick()
     expect(card(page, "Really send it?")).to_be_visible()
     assert [pause.node for pause in workspace.state(thread).pending] == ["second"]
@@ -250,3 +250,14 @@ def test_an_unknown_outcome_is_settled_by_what_the_reviewer_found(start, workspa
     button(question, "Record the result").click()
     expect(chat(page)).to_contain_text("Receipt R-7")
     assert [(effect.status, effect.attempts) for effect in workspace.effects(thread)] == [("done", 1)]
+
+
+def test_a_subflows_pause_shows_the_conversation_and_the_draft_and_forks_on_its_fields(start):
+    page, _ = start("outer")
+    expect(chat(page)).to_contain_text("I wrote a draft.")
+    expect(card(page, "Send it?")).to_contain_text("Dear team")
+    button(page, "Fork from here").click()
+    page.get_by_role("dialog").get_by_label("Letter › draft").fill("Dear all")
+    button(page, "Fork").click()
+    expect(card(page, "Send it?")).to_contain_text("Dear all")
+    expect(chat(page).get_by_text("I wrote a draft.")).to_have_count(1)

@@ -105,3 +105,24 @@ def test_an_undo_that_was_cut_short_is_settled_in_the_inbox(app, workspace, visi
     button(card(page, "Did “unlock” happen?"), "It happened").click()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     assert [effect.status for effect in workspace.effects("locker")] == ["undone", "done"]
+
+
+def test_a_question_kept_for_an_approver_has_buttons_for_them_alone(app, workspace, visit):
+    app.write_flow("raise", "nodes:\n  review: {type: approval, message: 'A raise?', by: [boss]}")
+    workspace.as_user("ann").run("raise", "More, please", thread="raise")
+    page = visit(app, "/inbox")
+
+    def act_as(old, new):
+        page.get_by_role("button", name=old).click()
+        page.get_by_role("combobox", name="Act as").fill(new)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name=new)).to_be_visible()
+
+    act_as("local", "ann")
+    expect(card(page, "A raise?")).to_contain_text("To be decided by boss.")
+    expect(button(page, "Approve")).to_have_count(0)
+    act_as("ann", "boss")
+    button(page, "Approve").click()
+    expect(page.get_by_text("Decided: A raise?")).to_contain_text("The flow has finished.")
+    page.get_by_role("link", name="Open the thread").click()
+    expect(chat(page)).to_contain_text("More, please")

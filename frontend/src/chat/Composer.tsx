@@ -13,7 +13,7 @@ interface ComposerProps {
   ref: Ref<HTMLTextAreaElement>;
 }
 
-const unsent = new Map<string, string>();
+export const unsent = new Map<string, string>();
 
 export function Composer({ conversation, status, send, stop, ref }: ComposerProps) {
   const [, redraw] = useState("");

@@ -3,7 +3,7 @@ import { GitFork, History, SlidersHorizontal } from "lucide-react";
 import { useRef, useState, type ReactNode } from "react";
 import { Mark, t, type Props } from "../shared";
 import { actionsFor, type Actions } from "./actions";
-import { Composer } from "./Composer";
+import { Composer, unsent } from "./Composer";
 import { Refusal } from "./controls";
 import { useFollowEnd, useRequest, useSettled } from "./hooks";
 import { Ending, Welcome, Working } from "./LogParts";
@@ -191,7 +191,9 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
           confirm={t("Start")}
           plain={presenter}
           load={() => actions.startForm(flow.id)}
-          submit={(edit) => thenShowNow(actions.send(flow.id, null, composer.current?.value ?? "", edit))}
+          submit={(edit) =>
+            thenShowNow(actions.send(flow.id, null, unsent.get(place) ?? "", edit)).then(() => unsent.delete(place))
+          }
           close={() => setDialog(null)}
         />
       )}

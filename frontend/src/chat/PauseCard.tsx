@@ -35,10 +35,23 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
   const submit = async (request: () => Promise<unknown>) => {
     if (!locked && (await attempt(request))) setDecided(true);
   };
+  if (!card.may_decide) {
+    return (
+      <Frame pause={pause} heading={t("Waiting for someone else")}>
+        <Impact pause={pause} />
+        <p className="quiet verbatim">
+          {pause.approvers
+            ? t("To be decided by {names}.", { names: pause.approvers.join(", ") })
+            : t("Your role does not let you decide this.")}{" "}
+          {pause.excluded && t("{name} asked for it, and so cannot decide it.", { name: pause.excluded })}
+        </p>
+      </Frame>
+    );
+  }
   const doubted = card.undo_in_doubt;
   if (doubted) {
     return (
-      <Frame pause={pause} hidden={[]}>
+      <Frame pause={pause}>
         <Settle settle={(happened) => actions.undo(pause, doubted, happened)} />
       </Frame>
     );
@@ -73,7 +86,7 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
 /** A question as it was asked at an earlier point. */
 export function PastCard({ pause, children }: { pause: Pause; children: ReactNode }) {
   return (
-    <Frame pause={pause} hidden={[]} past>
+    <Frame pause={pause} heading={t("Was asked here")} past>
       <Impact pause={pause} />
       <div className="row">{children}</div>
     </Frame>
@@ -83,12 +96,13 @@ export function PastCard({ pause, children }: { pause: Pause; children: ReactNod
 interface FrameProps {
   pause: Pause;
   /** The arguments that a form is showing instead. */
-  hidden: string[];
+  hidden?: string[];
+  heading?: string;
   past?: boolean;
   children: ReactNode;
 }
 
-function Frame({ pause, hidden, past = false, children }: FrameProps) {
+function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false, children }: FrameProps) {
   const titleId = useId();
   const unknown = pause.kind === "unknown_outcome";
   const asked = pause.kind === "ask" ? {} : pause.current_args;
@@ -99,7 +113,7 @@ function Frame({ pause, hidden, past = false, children }: FrameProps) {
       <div className="card-kind">
         <Mark kind={unknown ? "error" : "pause"} />
         <span className="clipped">
-          {past ? t("Was asked here") : kindInWords(pause)} · {capitalised(pause.tool_name ?? pause.node)}
+          {heading} · {capitalised(pause.tool_name ?? pause.node)}
         </span>
         {pause.expires_at && !past && (
           <span className="expiry" title={t("With no decision by then, nothing is approved.")}>
@@ -115,9 +129,6 @@ function Frame({ pause, hidden, past = false, children }: FrameProps) {
       )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
       {shown.length > 0 && <Value value={Object.fromEntries(shown)} />}
-      {pause.approvers && (
-        <p className="quiet">{t("To be decided by {names}", { names: pause.approvers.join(", ") })}</p>
-      )}
       {children}
     </section>
   );

@@ -72,14 +72,20 @@ export function useFollowEnd(place: string) {
       following = atEnd || (following && element.scrollTop >= lastTop);
       lastTop = element.scrollTop;
     };
+    // What the reader has just unfolded must not scroll out of sight.
+    const hold = ({ target }: Event) => {
+      if ((target as Element).closest(".messages summary")) following = false;
+    };
     const observer = new ResizeObserver(follow);
     observer.observe(element);
     observer.observe(element.firstElementChild!);
     element.addEventListener("scroll", noteScroll);
+    element.addEventListener("click", hold);
     follow();
     return () => {
       observer.disconnect();
       element.removeEventListener("scroll", noteScroll);
+      element.removeEventListener("click", hold);
     };
   }, [place]);
   return box;

@@ -70,10 +70,12 @@ export interface Pause {
   quote?: unknown;
   previous?: { quote?: unknown; impact?: string | null; args?: NamedValues };
   approvers?: string[];
+  excluded?: string;
 }
 
 export interface Card {
   pause: Pause;
+  may_decide: boolean;
   form: FormField[];
   /** This very call, as it ran on another branch. */
   recorded: Effect | null;

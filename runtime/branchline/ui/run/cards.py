@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Card:
     pause: Pause
+    may_decide: bool
     form: list[FormField]
     recorded: Effect | None
     standing: list[Effect]
@@ -26,6 +27,7 @@ def card_of(workspace: "Workspace", pause: Pause) -> Card:
     stands = {effect.id: effect for effect in ledger if effect.status == "done"}
     return Card(
         pause,
+        workspace.may_decide(pause),
         form_of(pause.fields or {}, pause.current_args or {}),
         recorded=stands.get(pause.recorded["effect"]) if pause.recorded else None,
         standing=[stands[other["effect"]] for other in pause.standing or [] if other["effect"] in stands],

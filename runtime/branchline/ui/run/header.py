@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from branchline.graph.plan import Plan
 from branchline.records import View
 from branchline.ui import links, refusals
 from branchline.ui.flow_tests import save_test_dialog
@@ -14,13 +15,15 @@ from branchline.ui.timeline import compare, replay_button
 from branchline.ui.words import t
 
 if TYPE_CHECKING:
+    from branchline.language.flow import LoadedFlow
     from branchline.service.workspace import Workspace
 
 
-def header(workspace: "Workspace", flow: str, name: str, view: View | None, *, presenter: bool) -> None:
+def header(workspace: "Workspace", loaded: "LoadedFlow", view: View | None, *, presenter: bool) -> None:
+    flow = loaded.source.id
     with st.container(key="run-header", horizontal=True, vertical_alignment="center", wrap=False):
-        st.subheader(escape(shorten(name, 40)), anchor=False, width="content")
-        if workspace.scripted:
+        st.subheader(escape(shorten(loaded.flow.name or flow, 40)), anchor=False, width="content")
+        if view.scripted if view else workspace.scripted and Plan(loaded).uses_model:
             _scripted_label(presenter)
         st.space("stretch")
         if view is not None and st.button(t("Compare"), icon=":material/compare_arrows:", type="tertiary"):

@@ -44,7 +44,7 @@ def show_run() -> None:
         _cannot_load(flow_id, error)
         return
 
-    header(workspace, flow_id, flow.flow.name or flow_id, scene.view if scene else None, presenter=here.presenter)
+    header(workspace, flow, scene.view if scene else None, presenter=here.presenter)
     with st.container(key="run-body"):
         left, right = st.columns([11, 10], gap="medium")
         with left:

@@ -39,7 +39,7 @@ def file(tmp_path):
 @pytest.fixture
 def client(file, monkeypatch):
     with Workspace("memory", flows=file.parent) as workspace:
-        monkeypatch.setattr(backend, "_workspace", workspace)
+        monkeypatch.setattr(backend.served, "workspace", workspace)
         yield TestClient(Starlette(routes=ROUTES, exception_handlers=EXCEPTION_HANDLERS))
 
 

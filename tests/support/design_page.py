@@ -46,7 +46,8 @@ class DesignPage:
     def point_on(self, edge, share=0.5):
         return edge.locator("path").first.evaluate(
             """(path, share) => {
-                const { x, y } = path.getPointAtLength(path.getTotalLength() * share).matrixTransform(path.getScreenCTM());
+                const point = path.getPointAtLength(path.getTotalLength() * share);
+                const { x, y } = point.matrixTransform(path.getScreenCTM());
                 return [x, y];
             }""",
             share,

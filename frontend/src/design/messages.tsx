@@ -48,7 +48,9 @@ export function FileBanner() {
 }
 
 export function ProblemList({ onPick }: { onPick: (problem: Problem) => void }) {
-  const problems = useEditorState((state) => state.draft.problems);
+  const problems = useEditorState((state) => state.draft.problems).toSorted((a, b) =>
+    a.severity.localeCompare(b.severity),
+  );
   return (
     <section className="problems" aria-label={t("Problems")}>
       {problems.length === 0 && (

@@ -6,7 +6,7 @@ import { ReactFlow, ReactFlowProvider, useReactFlow, useViewportStore } from "@x
 import { useEffect, useMemo, useRef } from "react";
 
 import { t, useColorMode } from "../shared";
-import { boxesOf, cardNodes, EDGE_TYPES, lineEdges, NODE_TYPES, useUnchanged } from "./elements";
+import { boxesOf, cardNodes, EDGE_TYPES, lineEdges, NODE_TYPES, useSame, useUnchanged } from "./elements";
 import { frame } from "./framing";
 import { autoLayout } from "./layout";
 import { lightsOf, type Progress } from "./lights";
@@ -19,18 +19,15 @@ export interface FlowGraphProps extends Progress {
 
 const READABLE_ZOOM = 0.75;
 
-/** The last value with the same content: every rerun of the page sends new objects. */
-function useSame<Value>(value: Value): Value {
-  const written = JSON.stringify(value);
-  return useMemo(() => JSON.parse(written) as Value, [written]);
-}
-
 function Graph({ outline: given, active, visited, status }: FlowGraphProps) {
   const outline = useSame(given);
   const progress = useSame({ active, visited, status });
   const lights = useMemo(() => lightsOf(progress), [progress]);
-  const boxes = useMemo(() => boxesOf(outline, autoLayout(outline, "right"), "right"), [outline]);
-  const edges = useMemo(() => lineEdges(outline, boxes, "right"), [outline, boxes]);
+  const boxes = useMemo(() => {
+    const positions = autoLayout(outline, "right");
+    return boxesOf([...positions.keys()], positions, "right");
+  }, [outline]);
+  const edges = useMemo(() => lineEdges(outline.edges, boxes, "right"), [outline, boxes]);
   const nodes = useUnchanged(
     useMemo(
       () => cardNodes(outline, boxes, "right", (name) => ({ light: lights.get(name) })),

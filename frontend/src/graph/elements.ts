@@ -5,14 +5,14 @@ import { t } from "../shared";
 import { EdgeLine, type LineEdge } from "./EdgeLine";
 import { type Box, type Direction, type Positions, sizeOf } from "./layout";
 import { type CardNode, HANDLE_SIDES, type Marks, NodeCard } from "./NodeCard";
-import { edgesById, type Outline, titleOf } from "./outline";
+import { edgesById, type Outline, type OutlineEdge, titleOf } from "./outline";
 import { routeEdges } from "./routing";
 
 export const NODE_TYPES = { card: NodeCard };
 export const EDGE_TYPES = { line: EdgeLine };
 
-export function boxesOf(outline: Outline, positions: Positions, direction: Direction): Map<string, Box> {
-  return new Map(outline.nodes.map(({ name }) => [name, { ...positions.get(name)!, ...sizeOf(name, direction) }]));
+export function boxesOf(names: string[], positions: Positions, direction: Direction): Map<string, Box> {
+  return new Map(names.map((name) => [name, { ...positions.get(name)!, ...sizeOf(name, direction) }]));
 }
 
 export function cardNodes(
@@ -49,9 +49,9 @@ export function cardNodes(
   });
 }
 
-export function lineEdges(outline: Outline, boxes: ReadonlyMap<string, Box>, direction: Direction): LineEdge[] {
-  const routes = routeEdges(outline.edges, boxes, direction);
-  return [...edgesById(outline.edges)].map(([id, edge], index) => ({
+export function lineEdges(edges: OutlineEdge[], boxes: ReadonlyMap<string, Box>, direction: Direction): LineEdge[] {
+  const routes = routeEdges(edges, boxes, direction);
+  return [...edgesById(edges)].map(([id, edge], index) => ({
     id,
     type: "line",
     source: edge.source,
@@ -59,6 +59,12 @@ export function lineEdges(outline: Outline, boxes: ReadonlyMap<string, Box>, dir
     ariaLabel: t("From {source} to {target}", { source: titleOf(edge.source), target: titleOf(edge.target) }),
     data: { edge, route: routes[index] },
   }));
+}
+
+/** The last value with the same content, since every answer from the server is made of new objects. */
+export function useSame<Value>(value: Value): Value {
+  const written = useMemo(() => JSON.stringify(value), [value]);
+  return useMemo(() => JSON.parse(written) as Value, [written]);
 }
 
 /** The same list, with last time's object for each element that has not changed, so that only the others redraw. */

@@ -71,7 +71,11 @@ function useFraming() {
   const reframe = useCallback(() => {
     const { outline, positions, selection } = editor.state;
     if (!width || !height || isEmpty) return;
-    const boxes = boxesOf(outline, positions, "down");
+    const boxes = boxesOf(
+      outline.nodes.map((node) => node.name),
+      positions,
+      "down",
+    );
     const focus = boxes.get(selection.nodes[0]) ?? boxes.get(START)!;
     void setViewport(frame([...boxes.values()], [focus], { width, height }, READABLE_ZOOM));
   }, [editor, width, height, isEmpty, setViewport]);
@@ -153,6 +157,7 @@ export const Canvas = memo(function Canvas({ progress }: { progress: Progress | 
           minZoom={0.05}
           snapToGrid
           snapGrid={GRID}
+          zIndexMode="manual"
           onlyRenderVisibleElements
           proOptions={NO_ATTRIBUTION}
           {...handlers}

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 
-import { boxesOf, cardNodes, lineEdges, useUnchanged } from "../../graph/elements";
+import { boxesOf, cardNodes, lineEdges, useSame, useUnchanged } from "../../graph/elements";
 import { lightsOf, type Progress } from "../../graph/lights";
 import type { Marks } from "../../graph/NodeCard";
 import { useEditorState } from "../state/context";
@@ -21,13 +21,19 @@ export function useElements(progress: Progress | null, aimedAt: string | undefin
   const positions = useEditorState((state) => state.positions);
   const selection = useEditorState((state) => state.selection);
   const problems = useEditorState((state) => state.draft.problems);
-  const boxes = useMemo(() => boxesOf(outline, positions, "down"), [outline, positions]);
-  const lines = useMemo(() => lineEdges(outline, boxes, "down"), [outline, boxes]);
+  // Most edits change words only, and then no edge is routed again.
+  const names = useSame(useMemo(() => outline.nodes.map((node) => node.name), [outline]));
+  const wiring = useSame(outline.edges);
+  const boxes = useMemo(() => boxesOf(names, positions, "down"), [names, positions]);
+  const lines = useMemo(() => lineEdges(wiring, boxes, "down"), [wiring, boxes]);
 
   const nodes = useMemo(() => {
     const [counts, lights] = [problemCounts(problems), lightsOf(progress ?? { active: [] })];
     const cards = cardNodes(outline, boxes, "down", (name) => ({ ...counts.get(name), light: lights.get(name) }));
-    return cards.map((card) => ({ ...card, zIndex: 2, selected: selection.nodes.includes(card.id) }));
+    return cards.map((card) => {
+      const selected = selection.nodes.includes(card.id);
+      return { ...card, selected, zIndex: selected ? 3 : 2 };
+    });
   }, [outline, boxes, problems, progress, selection]);
 
   // Edges share their ends, so only the selected one can be taken by an end.

@@ -14,11 +14,18 @@ from branchline.language.outline import END_ID, START_ID, Outline, OutlineNode, 
 from branchline.language.problems import KeyPath
 from branchline.language.reading import read
 from branchline.language.scope import names_in_scope
+from branchline.ui.design.pieces import cut
+
+
+def set_value(text: str, path: KeyPath, value: Any) -> str:
+    pieces = cut(text)
+    return (pieces and pieces.with_scalar(path, value)) or edits.set_value(text, path, value)
+
 
 _EDITS: dict[str, Callable[..., str]] = {
     edit.__name__: edit
     for edit in (
-        *(edits.set_value, edits.delete, edits.insert, edits.move, edits.rename_key),
+        *(set_value, edits.delete, edits.insert, edits.move, edits.rename_key),
         *(edits.add, edits.remove, edits.duplicate, edits.rename, edits.rename_argument),
         *(edits.connect, edits.disconnect, edits.reconnect, edits.set_condition, edits.set_interrupt),
     )
@@ -76,6 +83,8 @@ def show(text: str, requests: Sequence[dict[str, Any]]) -> Shown:
 
 
 def _shown(text: str) -> Shown:
+    if pieces := cut(text):
+        return Shown(text, pieces.data, outline(pieces.flow))
     try:
         data = edits.read(text)
     except edits.EditError:

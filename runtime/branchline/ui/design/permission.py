@@ -2,14 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from branchline.errors import Forbidden
-from branchline.records import ADMINISTRATOR
-
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 
 def require_designer(workspace: "Workspace") -> None:
     """A flow can call any Python function in its folder, so changing one amounts to running code on this machine."""
-    if workspace.user != ADMINISTRATOR:
-        raise Forbidden(f"{workspace.user!r} may not design flows; only the administrator {ADMINISTRATOR!r} may")
+    workspace.require_role("design")

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pydantic import ValidationError, validate_call
+from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -65,8 +66,9 @@ def _changes(drafts: Drafts, flow: str) -> dict[str, object]:
     }
 
 
-def _edit(_: Drafts, text: str, edits: Edits = ()) -> editing.Shown:
-    return editing.show(text, edits)
+def _edit(_: Drafts, text: str, edits: Edits = ()) -> Response:
+    """This answers every keystroke, and pydantic writes it several times faster than the usual way."""
+    return Response(to_json(editing.show(text, edits)), media_type="application/json")
 
 
 def _names(_: Drafts, text: str, path: tuple[str | int, ...]) -> list[str]:

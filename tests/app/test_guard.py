@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from branchline.ui.guard import refusal
+from branchline.web.origins import refusal
 from support.running_app import RunningApp
 
 PATHS = ["/", "/run", "/_stcore/health", "/api/inbox-count", "/ui/shell/index.js"]

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from branchline.cli import main
-from branchline.ui import backend, server
+from branchline.service.clock import ticking
+from branchline.ui import server
 from support.running_app import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -61,7 +62,7 @@ def test_a_busy_usual_port_is_passed_over(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--port", "BUSY"], "is in use"),
+        (["--port", "BUSY"], "Give another --port"),
         (["--port", "70000"], "--port"),
         (["--flows", "missing"], "missing is not a folder"),
         (["--db", "notes.txt"], "notes.txt"),
@@ -86,16 +87,15 @@ def test_a_pause_expires_with_no_page_open(own_app):
         wait_until(lambda: workspace.thread("t").status == "done", "the pause to expire")
 
 
-def test_the_clock_outlives_a_failure_and_logs_it_once(monkeypatch, caplog):
-    stopped, ticks = threading.Event(), []
+def test_the_clock_outlives_a_failure_and_logs_it_once(caplog):
+    recovered, ticks = threading.Event(), []
 
     def expire_due():
         ticks.append(1)
         if len(ticks) <= 3:
             raise OSError("the database is restarting")
-        stopped.set()
+        recovered.set()
 
-    monkeypatch.setattr(backend, "shared_workspace", lambda: SimpleNamespace(expire_due=expire_due))
-    backend.expire_pauses(stopped, every=0)
-    assert len(ticks) == 4
+    with ticking(lambda: SimpleNamespace(expire_due=expire_due, announce_due=lambda _links: None), every=0.01):
+        assert recovered.wait(60)
     assert caplog.text.count("the database is restarting") == 1

@@ -23,7 +23,8 @@ def pins(file):
 
 
 @pytest.mark.parametrize(
-    ("file", "extras"), [("requirements.txt", []), ("requirements-dev.txt", ["dev", "embeddings", "mcp", "postgres"])]
+    ("file", "extras"),
+    [("requirements.txt", []), ("requirements-dev.txt", ["dev", "embeddings", "mcp", "postgres", "sign-in"])],
 )
 def test_the_pins_satisfy_the_project(file, extras):
     declared = PROJECT["dependencies"] + [line for extra in extras for line in PROJECT["optional-dependencies"][extra]]

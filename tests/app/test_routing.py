@@ -4,7 +4,8 @@ from starlette.testclient import TestClient
 
 from branchline.errors import Conflict
 from branchline.records import Decision
-from branchline.ui.routing import EXCEPTION_HANDLERS, MAX_BODY_BYTES, post_json
+from branchline.ui.routing import EXCEPTION_HANDLERS, post_json
+from branchline.web.requests import MAX_BODY_BYTES
 
 
 def decide(_request, body):
@@ -29,7 +30,7 @@ def test_a_refusal_becomes_its_status_and_its_message(client):
 
 @pytest.mark.parametrize(
     "body",
-    [b"", b"[]", b"{", b"\xff\xfe\xfd", b"[" * 100_000, b'{"a": NaN}', b'{"a": 1e999}', rb'{"a": "\ud800"}'],
+    [b"[]", b"{", b"\xff\xfe\xfd", b"[" * 100_000, b'{"a": NaN}', b'{"a": 1e999}', rb'{"a": "\ud800"}'],
     ids=lambda body: repr(body[:15]),
 )
 def test_a_body_that_is_not_a_json_object_is_refused(client, body):

@@ -27,9 +27,9 @@ def workspace(tmp_path):
     for name, text in FLOWS.items():
         (tmp_path / "flows" / f"{name}.yaml").write_text(text)
     with Workspace("memory", flows=tmp_path / "flows", demo=True) as workspace:
-        backend.use(workspace)
+        backend.served.workspace = workspace
         yield workspace
-        backend.use(None)
+        backend.served.workspace = None
 
 
 @pytest.fixture

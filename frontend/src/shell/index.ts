@@ -1,5 +1,5 @@
 /** The part of the frame that only a browser can do: store preferences, and keep the inbox's count current. */
-import { actAs, getJson } from "../shared/api";
+import { actAs, apiUrl } from "../shared/api";
 import type { Host } from "../shared/host";
 
 interface Frame {
@@ -18,9 +18,13 @@ function showWaiting(count: number): void {
   else delete page.dataset.waiting;
 }
 
-function poll(): void {
+async function poll(): Promise<void> {
+  if (document.hidden) return;
   // When the app is down Streamlit says so, and the last count may stand.
-  if (!document.hidden) getJson<number>("/inbox-count").then(showWaiting, () => undefined);
+  const response = await fetch(apiUrl("/inbox-count")).catch(() => undefined);
+  if (response?.ok) showWaiting((await response.json()) as number);
+  // Signed out in another tab, or no longer a member: the server has a page that says which.
+  else if (response && [401, 403].includes(response.status)) location.reload();
 }
 
 export function frame({ data }: Host<Frame>): () => void {

@@ -1,9 +1,11 @@
 """What surrounds every page: the navigation, the look, and the language and user menu."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from branchline.errors import BranchlineError
 from branchline.records import ADMINISTRATOR
-from branchline.service.folders import app_folder
 from branchline.ui import components, links, preferences, refusals, session
 from branchline.ui.text import escape, shorten
 from branchline.ui.theme import ASSETS, ICON
@@ -43,21 +45,30 @@ def show_page() -> None:
 
 
 def _pages() -> list[st.Page]:
+    # Only a courtesy: a hidden page still has its address, and refuses by itself.
+    usable = {"design": False, "settings": False}
+    with suppress(BranchlineError):
+        workspace = session.workspace()
+        usable = {"design": "design" in workspace.roles, "settings": workspace.user == ADMINISTRATOR}
     # Streamlit serves its default page at / alone, so Run, which needs /run, cannot be it.
     home = st.Page(_open_run, title=t("Run"), default=True, visibility="hidden")
     return [
         home,
         *(
-            st.Page(links.script_of(name), title=t(title), icon=icon, url_path=name)
+            st.Page(
+                links.script_of(name),
+                title=t(title),
+                icon=icon,
+                url_path=name,
+                visibility="visible" if usable.get(name, True) else "hidden",
+            )
             for name, (title, icon) in _PAGES.items()
-            if (app_folder() / links.script_of(name)).exists()
         ),
     ]
 
 
 def _open_run() -> None:
-    if (app_folder() / links.script_of("run")).exists():
-        st.switch_page(links.script_of("run"), query_params=st.query_params.to_dict())
+    st.switch_page(links.script_of("run"), query_params=st.query_params.to_dict())
 
 
 def _language_menu() -> None:
@@ -79,6 +90,12 @@ def _user_menu() -> None:
         label, icon=":material/person:", type="tertiary", key=f"{_USER_KEY}-menu", on_change="rerun"
     ) as menu:
         if not menu.open:
+            return
+        if session.has_sign_in():
+            st.text(user)
+            st.caption(t("Roles: {roles}", roles=escape(", ".join(sorted(session.workspace().roles)) or "-")))
+            if st.button(t("Sign out"), icon=":material/logout:"):
+                st.logout()
             return
         if not session.may_act_as_others():
             st.caption(t("You see your own threads and memories."))

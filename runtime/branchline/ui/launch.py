@@ -10,6 +10,7 @@ from branchline.ui import server
 from branchline.ui.desktop.instance import Instance
 from branchline.ui.desktop.programs import window_commands
 from branchline.ui.desktop.window import Window, add_window
+from branchline.ui.sign_in.provider import configured_origin
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -23,16 +24,19 @@ class Launch:
     already_running: bool = False
 
 
-def in_browser(workspace: "Workspace", port: int | None, announce: Callable[[Launch], None], *, tab: bool) -> None:
-    port = server.choose_port(port)
-    url = server.url_of(port)
+def in_browser(
+    workspace: "Workspace", port: int | None, announce: Callable[[Launch], None], *, tab: bool, host: str, sign_in: bool
+) -> None:
+    origin = configured_origin() if sign_in else None
+    port = server.choose_port(port, host)
+    url = origin or server.url_of(port, host)
 
     def show() -> None:
         announce(Launch(url, str(workspace.flows), "tab" if tab else "nothing"))
         if tab:
             webbrowser.open(url)
 
-    server.serve(workspace, port, show)
+    server.serve(workspace, port, show, host=host, sign_in_origin=origin)
 
 
 def on_desktop(workspace: "Workspace", db: str | None, port: int | None, announce: Callable[[Launch], None]) -> None:

@@ -2,7 +2,6 @@
 
 import runpy
 import signal
-import socket
 import sys
 import threading
 import time
@@ -14,32 +13,33 @@ from typing import TYPE_CHECKING
 from branchline.errors import Refused
 from branchline.service.folders import app_folder
 from branchline.ui import backend
+from branchline.web.listening import listen
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(8501, 8521)
+_EVERY_ADDRESS = {"0.0.0.0": ADDRESS, "::": "::1"}
 
 
-def url_of(port: int) -> str:
-    return f"http://{ADDRESS}:{port}"
+def url_of(port: int, host: str = ADDRESS) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def choose_port(wanted: int | None) -> int:
+def choose_port(wanted: int | None, host: str = ADDRESS) -> int:
     """The port that was asked for (0: any), else the first free one of the usual ports."""
-    for port in (*USUAL_PORTS, 0) if wanted is None else (wanted,):
-        try:
-            with socket.create_server((ADDRESS, port)) as probe:
-                return int(probe.getsockname()[1])
-        except OSError:
-            continue
-    raise Refused(f"port {wanted} is in use or not allowed. Give --port another, or leave it out")
+    if wanted is None:
+        for port in USUAL_PORTS:
+            with suppress(Refused):
+                return choose_port(port, host)
+    with listen(host, wanted or 0) as probe:
+        return int(probe.getsockname()[1])
 
 
-def is_serving(port: int) -> bool:
+def is_serving(port: int, host: str = ADDRESS) -> bool:
     # Not urllib, which would send a loopback request through the user's proxy.
-    connection = HTTPConnection(ADDRESS, port, timeout=2)
+    connection = HTTPConnection(_EVERY_ADDRESS.get(host, host), port, timeout=2)
     try:
         connection.request("GET", "/_stcore/health")
         return connection.getresponse().status == 200
@@ -49,15 +49,24 @@ def is_serving(port: int) -> bool:
         connection.close()
 
 
-def serve(workspace: "Workspace", port: int, when_ready: Callable[[], None]) -> None:
+def serve(
+    workspace: "Workspace",
+    port: int,
+    when_ready: Callable[[], None],
+    *,
+    host: str = ADDRESS,
+    sign_in_origin: str | None = None,
+) -> None:
     """Serve until Ctrl+C, SIGTERM or `stop`. `when_ready` runs in a thread of its own once pages can be opened."""
 
     def wait_until_ready() -> None:
-        while not is_serving(port):
+        while not is_serving(port, host):
             time.sleep(0.05)
         when_ready()
 
-    backend.use(workspace)
+    backend.served.workspace = workspace
+    backend.served.url = sign_in_origin or url_of(port, host)
+    backend.served.sign_in_origin = sign_in_origin
     script = str(app_folder() / "app.py")
     # Streamlit reads the .streamlit/config.toml that lies beside the script named here.
     sys.argv = [script]
@@ -69,7 +78,7 @@ def serve(workspace: "Workspace", port: int, when_ready: Callable[[], None]) -> 
         # Given here as well as in config.toml, since these outrank the user's own Streamlit settings.
         app.run(
             config={
-                "server.address": ADDRESS,
+                "server.address": host,
                 "server.port": port,
                 "server.baseUrlPath": "",
                 "server.headless": True,

@@ -1,6 +1,7 @@
 """Who the user is. Pages and routes learn it here and nowhere else.
 
-The person at the browser is whoever started the app. The administrator may act as any other user.
+With sign-in it is the member in the browser's cookie. Without, it is whoever started the app, and the administrator
+may act as any other user.
 """
 
 from typing import TYPE_CHECKING
@@ -11,25 +12,32 @@ from starlette.requests import HTTPConnection
 from branchline.errors import Forbidden
 from branchline.records import ADMINISTRATOR
 from branchline.ui import preferences
-from branchline.ui.backend import shared_workspace
+from branchline.ui.backend import served, shared_workspace
+from branchline.ui.sign_in.identity import member_of
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 
+def has_sign_in() -> bool:
+    return served.sign_in_origin is not None
+
+
 def may_act_as_others() -> bool:
-    return shared_workspace().user == ADMINISTRATOR
+    return not has_sign_in() and shared_workspace().user == ADMINISTRATOR
 
 
 def user() -> str:
     """The user that this browser session acts as."""
+    if has_sign_in():
+        return member_of(st.context.cookies)
     chosen = preferences.get("user") if may_act_as_others() else None
     return chosen or shared_workspace().user
 
 
 def act_as(name: str) -> None:
     """Become another user, and forget what the pages held for the last one."""
-    _workspace_for(name)
+    _workspace_for(user(), name)
     preferences.put("user", name)
     for key in list(st.session_state):
         if not str(key).startswith(preferences.KEY_PREFIX):
@@ -39,18 +47,16 @@ def act_as(name: str) -> None:
 
 def workspace() -> "Workspace":
     """The workspace of this browser session's user."""
-    return _workspace_for(user())
+    return shared_workspace().as_user(user())
 
 
 def workspace_of(request: HTTPConnection) -> "Workspace":
     """The workspace for a request to one of our routes. Components name their tab's user in `?as=`."""
-    return _workspace_for(request.query_params.get("as") or shared_workspace().user)
+    caller = member_of(request.cookies) if has_sign_in() else shared_workspace().user
+    return _workspace_for(caller, request.query_params.get("as") or caller)
 
 
-def _workspace_for(name: str) -> "Workspace":
-    own = shared_workspace()
-    if name == own.user:
-        return own
-    if not may_act_as_others():
+def _workspace_for(caller: str, name: str) -> "Workspace":
+    if name != caller and not may_act_as_others():
         raise Forbidden(f"only the administrator may act as {name!r}")
-    return own.as_user(name)
+    return shared_workspace().as_user(name)

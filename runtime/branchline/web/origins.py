@@ -23,7 +23,19 @@ def refusal(scope: Scope) -> str | None:
         return "Branchline answers only at 127.0.0.1 and localhost."
     if any(name in headers for name in _PROXY_HEADERS):
         return "A request that came through a proxy is not from this computer, so it needs sign-in or a token."
-    foreign_origin = headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}")
+    return _foreign_site_refusal(scope, (f"http://{host}", f"https://{host}"))
+
+
+def public_refusal(scope: Scope, origin: str) -> str | None:
+    """The same for a server that people sign in to, whose cookies a browser would attach for any site."""
+    if Headers(scope=scope).get("host", "").lower() != origin.partition("://")[2]:
+        return f"Branchline answers only at {origin}. A proxy must pass the Host header on."
+    return _foreign_site_refusal(scope, (origin,))
+
+
+def _foreign_site_refusal(scope: Scope, origins: tuple[str, ...]) -> str | None:
+    headers = Headers(scope=scope)
+    foreign_origin = headers.get("origin", origins[0]).lower() not in origins
     # An <img> or a link sends no Origin. A link from elsewhere may open a page, but not a route.
     foreign_site = headers.get("sec-fetch-site") in ("cross-site", "same-site")
     opens_a_page = headers.get("sec-fetch-dest") == "document" and not scope["path"].startswith("/api/")

@@ -1,0 +1,1 @@
+"""Sign-in for a team, through Streamlit's own OpenID Connect login."""

@@ -1,0 +1,51 @@
+"""Who a browser's cookies say it is. Pages, routes and the WebSocket all ask here.
+
+Streamlit offers its login only to pages, as `st.user`, so this reads its signed cookie with its own helpers.
+"""
+
+import json
+from collections.abc import Mapping
+
+from branchline.errors import Forbidden
+from branchline.ui import backend
+
+_COOKIE = "_streamlit_user"
+
+
+class SignedOut(Forbidden):
+    """The browser has no valid sign-in."""
+
+
+class Unverified(Forbidden):
+    """The provider does not vouch for the account's e-mail address."""
+
+
+class NotAMember(Forbidden):
+    def __init__(self, email: str) -> None:
+        super().__init__(f"{email!r} is not a member. The administrator can add them with `branchline members set`")
+        self.email = email
+
+
+def member_of(cookies: Mapping[str, str]) -> str:
+    """The signed-in member's id: their verified e-mail address, in lower case. It can never be `local`."""
+    claims = _claims(cookies)
+    if not claims.get("is_logged_in") or claims.get("origin") != backend.served.sign_in_origin:
+        raise SignedOut("sign in first")
+    email = claims.get("email")
+    # Some providers let anyone type any address. Cognito writes the flag as text.
+    if not isinstance(email, str) or "@" not in email or claims.get("email_verified") not in (True, "true"):
+        raise Unverified("the provider has not verified this account's e-mail address")
+    # Only ASCII is folded: the Kelvin sign would otherwise become someone else's k.
+    email = email.encode(errors="replace").lower().decode()
+    if not email.isprintable() or backend.shared_workspace().team.member(email) is None:
+        raise NotAMember(email)
+    return email
+
+
+def _claims(cookies: Mapping[str, str]) -> dict[str, object]:
+    from streamlit.auth_util import get_cookie_with_chunks, get_signing_secret
+    from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
+
+    secret = get_signing_secret()
+    payload = get_cookie_with_chunks(lambda name: decode_signed_value(secret, name, cookies.get(name, "")), _COOKIE)
+    return json.loads(payload) if payload else {}

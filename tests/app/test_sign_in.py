@@ -1,0 +1,183 @@
+import json
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from branchline.cli import main
+from branchline.errors import Refused
+from branchline.ui.routing import all_routes
+from branchline.ui.sign_in.provider import origin_of
+from support.sign_in import email, team_app
+
+ROUTES = [("POST" if "POST" in route.methods else "GET", f"/api{route.path}") for route in all_routes()[0].routes]
+PAGES = ["/", "/run", "/inbox", "/design", "/memory", "/settings"]
+FILES = ["/ui/shell/index.js", "/media/a.html", "/_stcore/metrics", "/_stcore/host-config", "/_stcore/upload_file/a/b"]
+# These take no thread, and answer with the caller's own data or none.
+IMPERSONAL = {"/api/words", "/api/inbox-count", "/api/run/inbox"}
+AUTH = {
+    "redirect_uri": "https://flows.example/oauth2callback",
+    "cookie_secret": "x" * 32,
+    "client_id": "id",
+    "client_secret": "secret",
+    "server_metadata_url": "https://provider.example/metadata",
+}
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    with team_app(tmp_path_factory.mktemp("app")) as app:
+        yield app
+
+
+@contextmanager
+def browser_of(app, account=None):
+    with httpx.Client(base_url=app.url, trust_env=False, timeout=60, follow_redirects=True) as client:
+        if account:
+            client.post(client.get("/sign-in").url, data={"sub": account})
+        yield client
+
+
+def statuses(client):
+    requests = [*ROUTES, *(("GET", path) for path in PAGES + FILES)]
+    return {client.request(method, path).status_code for method, path in requests}
+
+
+def socket_of(app, client):
+    cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in client.cookies.jar)
+    address = f"ws://127.0.0.1:{app.port}/_stcore/stream"
+    return connect(address, origin=app.url, additional_headers={"Cookie": cookies}, proxy=None, open_timeout=60)
+
+
+@pytest.mark.parametrize(
+    ("account", "status"),
+    [(None, 401), *((account, 403) for account in ("stranger", "unverified", "silent", "lookalike", "local"))],
+)
+def test_nothing_is_served_to_anyone_but_a_verified_member(app, account, status):
+    with browser_of(app, account) as client:
+        assert statuses(client) == {status}
+        with pytest.raises(InvalidStatus, match="403"):
+            socket_of(app, client)
+
+
+def test_an_altered_cookie_is_no_sign_in(app):
+    with browser_of(app, "ann") as ann, browser_of(app, "bob") as bob, browser_of(app) as client:
+        claims = ann.cookies["_streamlit_user"].rpartition(".")[0]
+        signature = bob.cookies["_streamlit_user"].rpartition(".")[2]
+        client.cookies.set("_streamlit_user", f"{claims}.{signature}")
+        assert statuses(client) == {401}
+
+
+def test_the_user_is_the_address_in_lower_case_and_acts_as_nobody_else(app):
+    with browser_of(app, "shouting") as client:
+        assert client.get("/api/inbox-count", params={"as": email("ann")}).status_code == 200
+        for other in ("local", email("bob")):
+            assert client.get("/api/inbox-count", params={"as": other}).status_code == 403
+
+
+def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
+    with app.workspace(email("ann")) as workspace:
+        view = workspace.run("payment", "Confidential invoice", thread="anns")
+        at, message = view.checkpoint, view.state["messages"][0]["id"]
+        given = dict.fromkeys(("at", "left", "right"), at) | {
+            "thread": "anns",
+            "flow": "payment",
+            "id": message,
+            "pause": view.pending[0].id,
+            "type": "approve",
+            "branch": view.branch,
+            "effect": 1,
+            "text": "invoice",
+            "filter": "all",
+            "format": "json",
+            "offset": 0,
+            "limit": 10,
+            "page": 1,
+            "language": "zh",
+        }
+        with browser_of(app, "bob") as bob:
+            answers = {
+                path: bob.post(path, json=given) if method == "POST" else bob.get(path, params=given)
+                for method, path in ROUTES
+            }
+        assert {path: answer.status_code for path, answer in answers.items()} == {
+            path: 200 if path in IMPERSONAL else 403 for _, path in ROUTES
+        }
+        assert not any("Confidential" in answer.text for answer in answers.values())
+        assert workspace.state("anns") == view
+
+
+def test_designing_takes_the_role(app):
+    with browser_of(app, "dee") as dee:
+        assert "Pay it?" in dee.get("/api/design/draft?flow=payment").text
+        assert dee.post("/api/run/send", json={"flow": "payment", "message": "hi"}).status_code == 403
+
+
+def test_a_removed_member_is_out_at_once_also_on_an_open_socket(app):
+    with app.workspace() as workspace, browser_of(app, "stranger") as client:
+        workspace.team.set_member(email("stranger"))
+        assert client.get("/run").status_code == 200
+        with socket_of(app, client) as socket:
+            workspace.team.remove_member(email("stranger"))
+            socket.send(b"")
+            with pytest.raises(ConnectionClosed):
+                socket.recv(timeout=60)
+        assert statuses(client) == {403}
+
+
+def test_another_site_cannot_use_a_members_cookie(app):
+    with browser_of(app, "ann") as ann:
+        for headers in ({"Origin": "https://site.invalid"}, {"Host": "site.invalid"}):
+            assert ann.get("/api/inbox-count", headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("link", ["https://site.invalid/run", "//site.invalid", "/api/inbox-count"])
+def test_after_sign_in_only_our_own_pages_are_returned_to(app, link):
+    with browser_of(app, "ann") as ann:
+        ann.cookies.set("branchline_return", link)
+        assert ann.get("/", follow_redirects=False).status_code == 200
+
+
+def test_behind_an_https_proxy_the_public_name_is_served_with_secure_cookies(tmp_path):
+    proxied = {"Host": "flows.example", "X-Forwarded-For": "192.0.2.7", "X-Forwarded-Proto": "https"}
+    with team_app(tmp_path, "https://flows.example") as app, browser_of(app) as client:
+        door = client.get("/run", headers=proxied)
+        assert (door.status_code, "; Secure" in door.headers["set-cookie"]) == (401, True)
+        assert client.get("/run").status_code == 403
+        assert client.get("/_stcore/health").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "public_url", "message"),
+    [
+        ({"client_id": ""}, None, "Give client_id"),
+        ({"cookie_secret": "short"}, None, "32 or more"),
+        ({"redirect_uri": "https://flows.example"}, None, "Write it like"),
+        ({"redirect_uri": "https://flows.example/app/oauth2callback"}, None, "Write it like"),
+        ({"redirect_uri": "https://flows.example:443/oauth2callback"}, None, "Write it like"),
+        ({"redirect_uri": "http://localhost:{port}/oauth2callback"}, None, "Write it like"),
+        ({}, "https://other.example", "Make them agree"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_named(change, public_url, message):
+    assert origin_of(AUTH, "https://flows.example/") == "https://flows.example"
+    with pytest.raises(Refused, match=message):
+        origin_of(AUTH | change, public_url)
+
+
+@pytest.mark.parametrize("options", [("--host", "127.0.0.2"), ("--require-sign-in",)])
+def test_the_app_does_not_start_for_others_without_a_provider(own_app, options):
+    assert "under [auth] in .streamlit/secrets.toml" in own_app.cli("--no-browser", *options)["error"]
+
+
+def test_broken_secrets_are_reported_without_their_text(own_app):
+    (own_app.folder / ".streamlit").mkdir()
+    (own_app.folder / ".streamlit/secrets.toml").write_text("[auth]\nclient_secret = unquoted")
+    assert own_app.cli("--require-sign-in")["error"].endswith("it is not valid TOML")
+
+
+def test_sign_in_cannot_be_combined_with_a_fixed_user(tmp_path, capsys):
+    assert main(["--require-sign-in", "--user", "ann", "--flows", str(tmp_path), "--db", "memory", "--json"]) == 2
+    assert "Leave out" in json.loads(capsys.readouterr().out)["error"]

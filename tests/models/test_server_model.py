@@ -219,6 +219,15 @@ def test_limits_and_tools_reach_the_server(server):
     assert [request[key] for key in ("model", "max_tokens", "tools")] == ["gpt-5-codex", 50, tools]
 
 
+def test_a_pattern_is_told_in_words_because_llama_cpp_refuses_most(server):
+    server.replies += [{"pattern": "a"}]
+    schema = {"properties": {"pattern": {"type": "string", "description": "A name", "pattern": r"\S"}}}
+    ask(server.model(), schema=schema, tools=[{"type": "function", "function": {"name": "f", "parameters": schema}}])
+    [request] = server.requests
+    told = {"properties": {"pattern": {"type": "string", "description": r"A name (must match \S)"}}}
+    assert request["tools"][0]["function"]["parameters"] == request["response_format"]["json_schema"]["schema"] == told
+
+
 def test_each_profile_has_its_own_server_and_key(server):
     with ModelServer("sk-other") as other:
         server.fallback, other.fallback = "from default", "from other"

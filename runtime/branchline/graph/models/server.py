@@ -71,6 +71,7 @@ class _Client:
 
         if schema is not None:
             messages = _asking_for(schema, messages)
+        tools, schema = _patterns_in_words(list(tools)), _patterns_in_words(schema)
         refused = set(self._refused)
         while True:
             body = self._body(tools, schema, refused)
@@ -86,7 +87,7 @@ class _Client:
                 return
 
     def _body(self, tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None, refused: set[str]) -> Any:
-        body: dict[str, Any] = {"tools": list(tools)} if tools else {}
+        body: dict[str, Any] = {"tools": tools} if tools else {}
         if limit := self._connection.max_tokens:
             # OpenAI's newer models refuse the old name, and several other servers ignore the new one.
             body["max_completion_tokens" if self._connection.base_url == OPENAI_URL else "max_tokens"] = limit
@@ -108,6 +109,18 @@ def _feature_at_fault(error: Exception, body: dict[str, Any]) -> str | None:
     if "response_format" in body and _FORMAT_COMPLAINT.search(str(error)):
         return str(body["response_format"]["type"])
     return None
+
+
+def _patterns_in_words(schema: Any) -> Any:
+    """llama.cpp refuses a whole request over a pattern that is not anchored. The engine checks the values anyway."""
+    if isinstance(schema, list):
+        return [_patterns_in_words(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    rules = {key: _patterns_in_words(value) for key, value in schema.items()}
+    if isinstance(rules.get("pattern"), str):
+        rules["description"] = f"{rules.get('description', '')} (must match {rules.pop('pattern')})".strip()
+    return rules
 
 
 def _asking_for(schema: dict[str, Any], messages: Sequence[BaseMessage]) -> list[BaseMessage]:

@@ -59,12 +59,14 @@ demo:
     match: '(?:i (?:prefer|like) |我(?:更|比较)?(?:喜欢|偏好))(?P<taste>[^.,!。，！]{1,80})'
     values: {memory: "{{ match.taste }}"}
 
+  - match: cancel|undo|取消|退订
+    text: "{{ '要取消，请在时间线上撤销那次预订。' if input is chinese else 'To cancel a booking, undo it on the timeline.' }}"
   # The hotel and the nights are both optional: "Book a hotel" works too.
   - match: '\b(?:book|reserve|(?:need|find|want)(?=.{1,6} (?:hotel|room)))\b(?: me)?(?: an? (?:hotel|room))?(?: (?:at )?(?:the )?(?!(?:for|in|an?)\b|\d)(?P<hotel>\w[\w'' -]{0,60}?)(?= for\b|[.,!?]|$))?(?:.{0,80}?(?P<nights>\d+) nights?)?'
     calls:
       - tool: book_hotel
         args: {hotel_name: "{{ match.hotel or 'Turing Hotel' }}", nights: "{{ (match.nights or 1) | int }}"}
-  - match: '[订定](?:一?[个家间下])?+(?P<hotel>\w{2,12}?(?:酒店|宾馆|饭店|旅馆))?(?:.{0,40}?(?P<nights>\d+|[一两二三四五]) ?[晚天])?'
+  - match: '(?:订|预定)(?:一?[个家间下])?+(?P<hotel>\w{2,12}?(?:酒店|宾馆|饭店|旅馆))?(?:.{0,40}?(?P<nights>\d+|[一两二三四五]) ?[晚天])?'
     calls:
       - tool: book_hotel
         args:

@@ -1,4 +1,7 @@
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -144,6 +147,16 @@ def test_a_room_preference_is_used_in_a_new_thread(chat):
     thread = chat("hotel")
     thread.say("Book the Ritz")
     assert "you prefer a high floor" in thread.decide("approve")
+
+
+def test_asking_to_cancel_does_not_book_a_hotel(chat):
+    assert "撤销" in chat("hotel").say("取消预订")
+
+
+def test_the_script_reports_on_each_message_of_a_flow():
+    script = Path(__file__).parents[2] / "scripts/run_examples.py"
+    done = subprocess.run([sys.executable, "-X", "utf8", script, "hotel"], capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout.count("1 approved, tools: ['book_hotel']")) == (0, 2), done.stderr
 
 
 def test_a_reviewer_can_answer_for_the_hotel(chat):

@@ -110,6 +110,21 @@ def test_a_new_answer_at_an_old_checkpoint_wins_but_never_pays_twice(client, thr
     assert last(client.runs.wait("other", "publish", command={"resume": "reject"}, checkpoint=asked)) == "shelved: "
 
 
+def test_a_refused_request_at_an_old_checkpoint_leaves_the_waiting_pause_in_place(client, thread, ws):
+    client.runs.wait(thread, "publish", input=say("owls"))
+    client.runs.wait(thread, "publish", command=APPROVE)
+    ended, _, asked, _ = (state["checkpoint"] for state in client.threads.get_history(thread))
+    client.runs.wait(thread, "publish", input=say("bats"))
+    waiting = ws.inbox()
+    for request in (
+        {"command": {"resume": "maybe"}, "checkpoint": asked},
+        {"input": {"maybe": 1}, "checkpoint": ended},
+    ):
+        with refused(400, "maybe"):
+            client.runs.wait(thread, "publish", **request)
+        assert ws.inbox() == waiting
+
+
 def test_a_background_run_is_listed_cancelled_continued_and_joined(client, thread, world):
     world.flow("nodes: {work: {type: python, call: 'world.py:stumble', next: tell}, tell: {type: reply, text: ok}}")
     world.set("dawdle")

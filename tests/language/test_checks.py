@@ -82,6 +82,12 @@ CASES = [
     (node("type: map, over: '{{ item }}', node: {type: llm}"), "unknown-name", "item", "unknown name"),
     (node("type: map, over: [], node: {type: llm, next: a}"), "conflicting-keys", "next", "inside a map"),
     (node("type: map, over: [], node: {type: llm, output: s}"), "parallel-write", "output", "every item"),
+    (
+        "state: {s: string}\nstart: [a, b]\nnodes: {a: {type: approval, show: [s]}, b: {type: set, values: {s: x}}}",
+        "stale-approval",
+        "s",
+        "shows its old value",
+    ),
     (node("type: python, call: step"), "bad-code", "step", "file.py:function"),
     (node("type: python, call: '../code.py:step'"), "bad-code", "'../code.py:step'", "in or under"),
     (node("type: python, call: 'code.py:setp'"), "bad-code", "'code.py:setp'", "did you mean 'step'?"),

@@ -49,9 +49,10 @@ def test_a_parallel_write_is_an_error_exactly_when_the_run_would_fail(problems, 
         assert workspace.run(unchecked, "hi").status == ("failed" if clashes else "done")
 
 
-def test_an_agent_may_take_any_number_of_steps(problems):
-    nodes = [step("s", "[a, b]"), "a: {type: agent, next: d}", step("b", "c"), step("c", "e"), writer("d"), writer("e")]
-    assert [p.code for p in problems(flow(*nodes))] == ["parallel-write"]
+def test_an_agent_is_one_step_like_any_other_node(problems):
+    arms = [step("s", "[a, b]"), "a: {type: agent, next: d}", writer("d")]
+    assert [p.code for p in problems(flow(*arms, step("b", "c"), step("c", "e"), writer("e")))] == []
+    assert [p.code for p in problems(flow(*arms, step("b", "e"), writer("e")))] == ["parallel-write"]
 
 
 @pytest.mark.parametrize(

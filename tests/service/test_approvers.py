@@ -91,6 +91,33 @@ def test_roles_limit_running_and_approving_and_only_the_administrator_gives_them
         ann.team.set_member("ann", ["approve"])
 
 
+def test_another_flow_cannot_plant_a_yes(ws, world, people):
+    ann = people("ann")
+    ann.run(world.flow("state: {ok: boolean}\n" + PARROT, "other"), "x", thread="t", input={"ok": True})
+    guarded = world.flow("start: [{if: ok, to: publish}, {to: write}]" + PUBLISH_BY)
+    assert ann.run(guarded, "libel", thread="t").status == "paused"
+
+
+@pytest.mark.parametrize("how", ["no role", "a newer file"])
+def test_whoever_may_not_approve_may_not_fork_past_the_approval(ws, world, people, how):
+    ann = people("ann")
+    ann.run(world.flow(PUBLISH), "owls", thread="t")
+    ws.resume("t", "approve")
+    ws.team.set_member("ann", ["run"]) if how == "no role" else world.flow(PUBLISH_BY)
+    with pytest.raises(Forbidden, match="get round it"):
+        ann.fork("t", ann.history("t")[2].id, values={"text": "libel"}, latest=True)
+
+
+def test_an_undo_needs_the_approvers_of_the_reverse_tool_who_can_give_it_at_any_time(ws, world, people):
+    ann = people("ann")
+    ann.run(world.flow(PAY.replace("refund: {args:", "refund: {approval: {by: [boss]}, args:")), "shop", thread="t")
+    ann.resume("t", "approve")
+    effect = ann.effects("t")[0].id
+    with pytest.raises(Forbidden, match="only boss"):
+        ann.undo("t", effect)
+    assert people("boss").undo("t", effect).status == "done"
+
+
 @pytest.fixture
 def webhook(monkeypatch):
     class Hook(BaseHTTPRequestHandler):

@@ -57,6 +57,8 @@ def test_fork_undo_and_the_audit_trail(cli, world):
         ("run flow --input []", "JSON object"),
         ("state tripp", "did you mean 'trip'"),
         ("state trip --at nowhere", "no checkpoint 'nowhere'"),
+        ("inbox --flow \udcff", "not valid text"),
+        ("""run flow --input '{"messages": [{"role": "assistant", "tool_calls": "ab"}]}'""", "message 1"),
         ("fork trip", "--at"),
         ("prune", "--keep"),
         ("prune --older-than soon", "soon"),

@@ -186,3 +186,47 @@ def test_every_kind_of_pause_can_take_an_expiry_edge(ws, world, model, days_pass
     days_pass(2)
     assert ws.inbox() == []
     assert said(ws.state("t"))[-1] == "late"
+
+
+TWO_QUESTIONS = """
+nodes:
+  small: {type: approval, message: Ten, expires: 1d, on_expire: large, next: large}
+  large: {type: approval, message: A thousand}
+"""
+
+
+def test_a_late_decision_does_not_land_on_the_question_that_followed(ws, world, days_pass):
+    ws.run(world.flow(TWO_QUESTIONS), thread="t")
+    days_pass(2)
+    with pytest.raises(Refused, match="it expired"):
+        ws.resume("t", "approve")
+    assert ws.state("t").pending[0].node == "large"
+
+
+def test_the_clock_does_not_restart_a_stopped_run(ws, world, days_pass):
+    world.set("dawdle")
+    flow = world.flow("start: [small, work]" + TWO_QUESTIONS + "  work: {type: python, call: 'world.py:stumble'}")
+    ws.run(flow, thread="t", wait=False)
+    wait_until(ws.inbox, "the question")
+    ws.stop("t")
+    world.clear("dawdle")
+    days_pass(2)
+    assert (ws.state("t").interrupted, ws.inbox()) == (True, [])
+    assert ws.resume("t").pending[0].node == "large"
+
+
+def test_what_a_form_or_a_card_accepts_its_fields_take(ws, world):
+    flow = world.flow("""
+        state: {code: {type: string, pattern: '^A'}, why: {type: string, enum: [late, dear]}, ok: boolean}
+        nodes:
+          form: {type: ask, fields: {code: {pattern: 'Z$'}}, next: vet}
+          vet: {type: approval, output: ok, reason: why}
+    """)
+    ws.run(flow, thread="t")
+    for code in ("AB", "BZ"):
+        with pytest.raises(Refused, match="code"):
+            ws.resume("t", {"type": "answer", "args": {"code": code}})
+    ws.resume("t", {"type": "answer", "args": {"code": "AZ"}})
+    with pytest.raises(Refused, match="late"):
+        ws.resume("t", {"type": "reject", "message": "just no"})
+    assert ws.resume("t", "approve").status == "done"

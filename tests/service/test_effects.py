@@ -150,7 +150,7 @@ def test_a_tool_error_is_an_ordinary_failure(ws, world):
 
 def test_a_tool_that_cannot_even_be_called_leaves_nothing_in_doubt(ws, world):
     flow = world.flow(PAY_UNASKED)
-    world.set("world.py", "import no_such_module\ndef pay(): ...\ndef refund(): ...\ndef fee(): ...")
+    world.set("world.py", "import no_such_module" + (world.folder / "world.py").read_text())
     view = ws.run(flow, "ann", thread="t")
     assert ("no_such_module" in view.error, ws.effects("t")) == (True, [])
 
@@ -203,3 +203,39 @@ def test_the_audit_trail_says_who_did_what_and_exports_as_inert_text(ws, world):
     assert (entries[0].args["to"], entries[0].result["impact"], entries[2].result) == ("张三", "Fee 1", "paid 张三")
     row = next(csv.DictReader(io.StringIO(to_csv(entries).removeprefix("\ufeff"))))
     assert (row["user"], row["thread"], "张三" in row["args"]) == ("'=ann", "'@t", True)
+
+
+def test_a_declined_retry_does_not_prove_that_the_first_try_failed(ws, world):
+    flow = world.flow(PAY_UNASKED.replace("    undo:", "    idempotent: true\n    undo:"))
+    tries = "\ndef pay(**_):\n    raise ConnectionError() if _used_up('drop') else ToolError('duplicate')"
+    world.set("world.py", (world.folder / "world.py").read_text() + tries)
+    world.set("drop")
+    assert ws.run(flow, "ann").pending[0].kind == "unknown_outcome"
+
+
+def test_an_effect_that_happened_takes_no_error_edge(ws, world):
+    unfit = PAY_UNASKED.replace("receipt: string}\nnodes", "receipt: integer}\nnodes")
+    view = ws.run(world.flow(unfit.replace("type: tool,", "type: tool, on_error: tell,")), "ann")
+    assert (view.status, said(view)) == ("failed", ["ann"])
+
+
+def test_a_call_that_was_declined_here_reuses_what_a_fork_paid(ws, world):
+    paused = ws.run(world.flow(PAY), "ann", thread="t")
+    world.set("decline")
+    ws.resume("t", "approve")
+    ws.fork("t", paused.checkpoint)
+    ws.resume("t", "approve")
+    ws.switch("t", "main")
+    assert ws.resume("t").pending[0].recorded
+    assert (ws.resume("t", "approve").status, world.paid()) == ("done", ["ann"])
+
+
+def test_running_an_effect_again_takes_its_quote_again(ws, world):
+    ws.run(world.flow(PAY), "ann", thread="t")
+    world.set("drop")
+    assert ws.resume("t", "approve").pending[0].impact == "Fee 1"
+    world.set("fee", "unreadable")
+    assert "quote failed" in ws.resume("t", "approve").pending[0].impact
+    world.set("fee", "500")
+    assert (ws.resume("t", "approve").pending[0].impact, world.paid()) == ("Fee 500", ["ann"])
+    assert (ws.resume("t", "approve").status, world.paid()) == ("done", ["ann", "ann"])

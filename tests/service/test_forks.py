@@ -109,3 +109,10 @@ def test_a_move_that_cannot_work_names_the_node_or_the_field(ws, world):
     with pytest.raises(Refused, match="'why'"):
         ws.run(narrowed, "again", thread="t")
     assert ws.run(narrowed, "again", thread="t", input={"why": "long"}).status == "paused"
+
+
+def test_updates_wait_however_many_there_are(ws, world):
+    ws.run(world.flow(PUBLISH), "owls", thread="t")
+    ws.update("t", {"trail": "one"}, ws.history("t")[0].id)
+    view = ws.update("t", {"trail": "two"})
+    assert (view.next, view.state["trail"]) == (["write"], ["one", "two"])

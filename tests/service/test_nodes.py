@@ -80,6 +80,8 @@ def test_llm_writes_to_the_chat_a_field_or_several_fields(ws, world, model):
     assert (said(view), view.state["title"], view.state["score"]) == (["cats", "hello"], "A Title", 7)
     assert [m["content"] for m in model.requests[0]["messages"]] == ["Talk to local", "cats"]
     assert [m["content"] for m in model.requests[1]["messages"]] == ["Title for cats"]
+    [shown] = ws.model_calls(view.thread, view.checkpoint)
+    assert [m["content"] for m in shown.messages] == [m["content"] for m in model.requests[-1]["messages"]]
 
 
 def test_a_router_takes_only_a_route_that_it_has(ws, world, model):

@@ -3,7 +3,7 @@
 import pytest
 
 from branchline import Refused
-from support.world import PAY, PUBLISH, said
+from support.world import PAY, PAY_UNASKED, PUBLISH, said
 
 
 def trace(*nodes, extra=""):
@@ -154,3 +154,77 @@ def test_a_failure_inside_a_subflow_takes_the_callers_error_edge(ws, world):
           sorry: {type: reply, text: "{{ error }}"}
     """)
     assert said(ws.run(flow)) == ["RuntimeError: out of order"]
+
+
+ENDS_IN_A_PAYMENT = (
+    PAY_UNASKED[: PAY_UNASKED.index("state:")]
+    + """
+state: {ok: boolean}
+%s
+nodes:
+  %s
+  settle: {type: tool, tool: pay, args: {to: shop}}
+demo: [{after: fee, text: done}, {calls: [{tool: fee}]}]
+"""
+)
+
+
+@pytest.mark.parametrize(
+    "slow",
+    [
+        "type: agent, tools: [fee]",
+        "type: map, over: [1, 2], node: {type: reply, text: x}",
+        "type: flow, flow: inner.yaml",
+    ],
+)
+def test_parallel_arms_go_on_together_however_many_steps_one_takes(ws, world, slow):
+    world.flow(trace("one next: two", "two"), "inner")
+    arms = f"a: {{type: reply, text: a, next: settle}}\n  b: {{{slow}, next: settle}}"
+    assert ws.run(world.flow(ENDS_IN_A_PAYMENT % ("start: [a, b]", arms)), "go").status == "done"
+    assert world.paid() == ["shop"]
+
+
+@pytest.mark.parametrize("around", ["type: flow, flow: inner.yaml", "type: map, over: [1], node: {type: approval}"])
+@pytest.mark.parametrize(("decision", "paid"), [("approve", ["shop"]), ("reject", [])])
+def test_a_no_inside_a_subflow_or_a_map_stops_what_follows_it(ws, world, around, decision, paid):
+    world.flow("nodes: {ask: {type: approval}}", "inner")
+    ws.run(world.flow(ENDS_IN_A_PAYMENT % ("", f"first: {{{around}, next: settle}}")), thread="t")
+    assert (ws.resume("t", decision).status, world.paid()) == ("done", paid)
+
+
+def test_a_map_with_a_failed_item_takes_only_its_error_edge(ws, world):
+    world.set("stumble")
+    flow = world.flow("""
+        nodes:
+          each: {type: map, over: [1, 2, 3], node: {type: python, call: "world.py:stumble"}, next: fine, on_error: sorry}
+          fine: {type: reply, text: fine}
+          sorry: {type: reply, text: sorry}
+    """)
+    ws.run(flow, thread="t")
+    assert said(ws.run(flow, thread="t")) == ["sorry", "fine"]
+
+
+def test_a_subflows_verdict_cannot_be_set_under_its_callers_name(ws, world):
+    world.flow(PUBLISH, "inner")
+    ws.run(world.flow(OUTER), "owls", thread="t")
+    with pytest.raises(Refused, match="only a reviewer"):
+        ws.fork("t", ws.resume("t", "reject").checkpoint, values={"verdict": True})
+
+
+def test_a_fork_judges_a_subflows_start_again(ws, world):
+    world.flow(trace("a", "b", extra="start: [{if: skip, to: b}, {to: a}]"), "inner")
+    ws.run(world.flow("nodes: {sub: {type: flow, flow: inner.yaml}}"), thread="t")
+    assert ws.fork("t", ws.history("t")[1].id, values={"sub/skip": True}).state["sub/ran"] == ["b"]
+
+
+def test_tools_of_one_name_in_two_subflows_are_two_tools(ws, world):
+    for name in ("rail", "air"):
+        world.flow(PAY_UNASKED, name)
+    flow = world.flow("""
+        state: {fly: boolean}
+        start: [{if: fly, to: air}, {to: rail}]
+        nodes: {rail: {type: flow, flow: rail.yaml}, air: {type: flow, flow: air.yaml}}
+    """)
+    ws.run(flow, "ann", thread="t")
+    ws.fork("t", ws.history("t")[0].id, values={"fly": True})
+    assert world.paid() == ["ann", "ann"]

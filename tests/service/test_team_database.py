@@ -1,5 +1,10 @@
 """Several instances on one PostgreSQL, a restart of it, and moving data between databases."""
 
+import json
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from branchline import Refused, Workspace
@@ -101,3 +106,11 @@ def test_migrate_knows_every_table():
     db = connect("memory")
     created = {row["name"] for row in db.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
     assert created - {table.name for table in tables()} == {"branchline_migrations", "sqlite_sequence"}
+
+
+def test_clients_on_two_instances_lose_and_double_nothing_when_one_is_killed(postgres):
+    harness = Path(__file__).parents[1] / "load_harness.py"
+    options = ["--clients", "4", "--seconds", "8", "--db", postgres.new_database()]
+    run = subprocess.run([sys.executable, harness, *options], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert json.loads(run.stdout)["decisions"] >= 4

@@ -13,6 +13,8 @@ from support.running_app import free_port
 
 
 def find_binaries():
+    if named := os.environ.get("POSTGRES_BIN"):
+        return Path(named)
     found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True), shutil.which("initdb")]
     return Path(found[0]).resolve().parent if found[0] else None
 

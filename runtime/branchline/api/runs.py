@@ -82,7 +82,7 @@ async def _create(call: Call) -> Response:
 
 async def _stream(call: Call) -> Response:
     wanted = call.read(RunRequest).stream_mode
-    modes = {wanted} if isinstance(wanted, str) else set(wanted)
+    modes: set[str] = {wanted} if isinstance(wanted, str) else set(wanted)
     started = await _start(call, everything=True)
 
     async def events() -> AsyncIterator[dict[str, str]]:

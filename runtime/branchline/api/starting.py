@@ -1,5 +1,7 @@
 """What a request for a run means to the service: a message, a decision, a retry or a fork."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -7,8 +9,9 @@ from pydantic import BaseModel
 
 from branchline.api.assistants import flow_path
 from branchline.api.threads import AtCheckpoint, entry
-from branchline.errors import Conflict, Refused
+from branchline.errors import Conflict, Forbidden, Refused
 from branchline.records import Pause, View
+from branchline.service.decisions import fit, parse_decisions
 from branchline.service.workspace import Workspace
 
 StreamMode = Literal["values", "updates", "messages-tuple", "messages", "custom"]
@@ -45,17 +48,14 @@ def start(workspace: Workspace, listening: Workspace, thread: str, request: RunR
     if decision is not None:
         ids, decisions = _by_pause(decision)
         if request.at and in_the_past:
-            asked = _ask_again(workspace, thread, request.at, ids)
+            asked = _ask_again(workspace, thread, request.at, ids, decisions)
             if isinstance(asked, View):
                 return asked
             ids = asked
         listening.resume(thread, decisions, pause=ids, wait=False)
     elif request.input is not None or not head:
-        if request.at and in_the_past:
-            if workspace.checkpoint(thread, request.at).next:
-                raise Conflict("new input needs a checkpoint at which a run had ended. Fork this one with no input")
-            workspace.fork(thread, request.at)
-        listening.run(path, thread=thread, input=_as_input(request.input or {}), wait=False)
+        with _forked(workspace, thread, request.at) if request.at and in_the_past else nullcontext():
+            listening.run(path, thread=thread, input=_as_input(request.input or {}), wait=False)
     elif request.at and in_the_past:
         listening.fork(thread, request.at, wait=False)
     else:
@@ -64,6 +64,20 @@ def start(workspace: Workspace, listening: Workspace, thread: str, request: RunR
             return view
         listening.resume(thread, wait=False)
     return None
+
+
+@contextmanager
+def _forked(workspace: Workspace, thread: str, at: str) -> Iterator[None]:
+    """On a new branch from a point where a run had ended. A refusal makes the old branch current again."""
+    if workspace.checkpoint(thread, at).next:
+        raise Conflict("new input needs a checkpoint at which a run had ended. Fork this one with no input")
+    before = workspace.state(thread).branch
+    workspace.fork(thread, at)
+    try:
+        yield
+    except Refused:
+        workspace.switch(thread, before)
+        raise
 
 
 def _refuse_unsupported(request: RunRequest) -> None:
@@ -89,11 +103,21 @@ def _by_pause(resume: Any) -> tuple[list[str], Any]:
     return [], resume
 
 
-def _ask_again(workspace: Workspace, thread: str, at: str, ids: list[str]) -> list[str] | View:
+def _ask_again(workspace: Workspace, thread: str, at: str, ids: list[str], sent: Any) -> list[str] | View:
     """Fork at a past pause. Returns the new ids of the named pauses, or the view if the questions have changed."""
     old = workspace.state(thread, at).pending
     if not old or not set(ids) <= {pause.id for pause in old}:
         raise Conflict(f"that pause was not asked at checkpoint {at}, so there is nothing to resume there")
+    # Checked first, so that a request that is refused leaves no fork.
+    decided, decisions = [next(p for p in old if p.id == each) for each in ids] or old, parse_decisions(sent)
+    if len(decided) != len(decisions):
+        raise Refused(
+            f"{len(old)} pauses were asked at checkpoint {at}. Send one decision for each, or name them by id"
+        )
+    for pause, decision in zip(decided, decisions, strict=True):
+        if not workspace.may_decide(pause):
+            raise Forbidden(f"{workspace.user!r} may not decide at {pause.node!r}")
+        fit(decision, pause)
     view = workspace.fork(thread, at)
     fresh = list(view.pending)
     renamed = {}

@@ -24,9 +24,9 @@ class Output:
     stream: TextIO
 
     def show(self, document: object, text: Callable[[], str]) -> None:
-        from branchline.records import to_json
-
         if self.as_json:
+            from branchline.records import to_json
+
             click.echo(json.dumps(to_json(document), ensure_ascii=False), self.stream)
         else:
             # Text from users and models must not steer the terminal.

@@ -52,7 +52,9 @@ class Call:
         compared = {name: value for name, value in self.all_args.items() if name not in per_call}
         if read := state_read(self.name, self.outer):
             compared[""] = read
-        return json.dumps(_whole_numbers(compared), sort_keys=True)
+        # Two subflows may each have a tool of this name.
+        home = self.outer.part.caller and self.outer.part.loaded.source.id
+        return json.dumps([home, _whole_numbers(compared)], sort_keys=True)
 
     def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
         def real() -> Callable[[], Any]:

@@ -4,12 +4,14 @@ The ledger row is written before the body runs, so a row that is still `started`
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from branchline.errors import Halt, ToolError
 from branchline.graph.bodies.dispatch import state_read
 from branchline.graph.calls import Call
 from branchline.graph.host import Ledger
+from branchline.graph.monitor import TimedOut
 from branchline.graph.visit import Visit, explain
 from branchline.language.templates import names_in
 from branchline.records import Effect, EffectCall, Pause
@@ -32,37 +34,38 @@ def _undo_scope(call: Call) -> dict[str, Any] | None:
     return {name: call.outer[name] for name in names if name in call.outer}
 
 
-def recorded(ledger: Ledger, effect: Effect, body: Callable[[], Any]) -> Effect:
+def recorded(ledger: Ledger, effect: Effect, body: Callable[[], Any], *, in_doubt: bool = False) -> Effect:
     """Run the body and note how it ended. This may outlive the run, so that a late result is still recorded."""
     try:
         result = body()
     except ToolError as error:
-        return ledger.fail(effect, explain(error))
+        # That this attempt did nothing says nothing of an earlier one that is `in_doubt`.
+        return (ledger.doubt if in_doubt else ledger.fail)(effect, explain(error))
     except (Exception, SystemExit) as error:
         return ledger.doubt(effect, explain(error))
     return ledger.finish(effect, result)
 
 
-def attempt(at: Visit, effect: Effect, body: Callable[[], Any]) -> Effect:
+def attempt(at: Visit, effect: Effect, body: Callable[[], Any], *, in_doubt: bool = False) -> Effect:
     ledger = at.host.ledger
     try:
-        return at.wait_for(lambda: recorded(ledger, effect, body))
+        return at.wait_for(lambda: recorded(ledger, effect, body, in_doubt=in_doubt))
     except Halt as error:
         ledger.doubt(effect, explain(error))
         raise
-    except Exception as error:
-        return ledger.doubt(effect, explain(error))
+    except TimedOut as error:
+        return ledger.doubt(effect, f"It {error}, and may still be running.")
 
 
-def try_again(at: Visit, call: Call, effect: Effect) -> Effect:
+def try_again(at: Visit, call: Call, effect: Effect, *, in_doubt: bool = False) -> Effect:
     body = call.prepare(at.host.call_tool)
     at.host.monitor.check()
     effect = at.host.ledger.restart(effect)
-    return attempt(at, effect, body) if effect.status == "started" else effect
+    return attempt(at, effect, body, in_doubt=in_doubt) if effect.status == "started" else effect
 
 
-def settle(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | None) -> Effect:
-    """Carry on until it is known whether the effect happened."""
+def settle(at: Visit, call: Call, effect: Effect, card: Pause, requote: Callable[[Pause], Pause]) -> Effect:
+    """Carry on until it is known whether the effect happened. `card` describes the call, should a person be needed."""
     retries = max(at.setting("retry") or 0, IDEMPOTENT_RETRIES) if call.tool.idempotent else 0
     tries = 0
     while effect.status in ("started", "unknown"):
@@ -70,11 +73,14 @@ def settle(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | 
         answer = at.recall(topic)
         if answer is None and tries < retries:
             at.host.monitor.back_off(tries)
-            effect, tries = try_again(at, call, effect), tries + 1
+            effect, tries = try_again(at, call, effect, in_doubt=True), tries + 1
             continue
         if effect.status == "started":
             effect = at.host.ledger.doubt(effect, "The process ended while the call was running.")
-        decision = (answer or at.ask(topic, _question(at, call, effect, result_rule), call.tool.gate)).decision
+        answer = answer or at.ask(topic, _question(card, effect), call.tool.gate)
+        while answer.decision.type == "approve" and (changed := requote(answer.pause)) is not answer.pause:
+            answer = at.ask(topic, changed, call.tool.gate)
+        decision = answer.decision
         if decision.type == "approve":
             effect = try_again(at, call, effect)
         elif decision.type == "respond":
@@ -84,13 +90,5 @@ def settle(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | 
     return effect
 
 
-def _question(at: Visit, call: Call, effect: Effect, result_rule: dict[str, Any] | None) -> Pause:
-    return Pause(
-        "unknown_outcome",
-        at.site.name,
-        f"Nobody knows whether {call.name} happened. {effect.error}",
-        ["approve", "respond", "reject"],
-        tool_name=call.name,
-        current_args=call.args,
-        result_rule=result_rule,
-    )
+def _question(card: Pause, effect: Effect) -> Pause:
+    return replace(card, message=f"Nobody knows whether {effect.tool} happened. {effect.error}")

@@ -10,7 +10,8 @@ from langgraph.types import Command, Send
 from branchline.errors import BranchlineError, Halt, InvalidValue, suggestion
 from branchline.graph.messages import from_plain
 from branchline.graph.nodes import Body
-from branchline.graph.plan import EXIT, FAILURES, Plan, helper
+from branchline.graph.nodes.fan_out import GATHER, ITEM
+from branchline.graph.plan import Plan, helper
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write, checked_write, is_public
 from branchline.graph.visit import Outcome, Visit, explain
 from branchline.language.nodes import routes_of
@@ -71,13 +72,14 @@ class Execution:
         site, message = at.site, explain(error)
         step = at.step(_STEP_KINDS.get(site.worker.type) or cast(StepKind, site.worker.type), error=message)
         effect = at.host.ledger.of_task(at.task)
-        # No error edge leads past the question of whether an effect happened.
-        if not (effect and effect.status in ("started", "unknown")):
+        handled = any(each.node.on_error for each in (site, *site.callers))
+        # An error edge says that it did not happen, and may well try another way.
+        if handled and not (effect and effect.status != "failed"):
+            if self.graph_node == helper(site.name, ITEM):
+                return Outcome(step, then=[helper(site.name, GATHER)], raw={site.failures: [message]})
             if site.node.on_error:
                 return Outcome(step, then=list(site.part.resolve([site.node.on_error])), raw={ERROR: message})
-            if site.part.caller and any(caller.node.on_error for caller in site.callers):
-                way_out = helper(site.part.caller.name, EXIT)
-                return Outcome(step, then=[way_out], raw={site.part.prefix + FAILURES: [message]})
+            return Outcome(step, then=list(site.part.resolve([])), raw={site.callers[0].failures: [message]})
         raise NodeFailed(f"{site.name}: {message}") from error
 
     def _command(self, at: Visit, outcome: Outcome, started: float) -> Command[Any]:
@@ -93,6 +95,8 @@ class Execution:
 
     def _writes(self, at: Visit, outcome: Outcome) -> dict[str, Any]:
         part, update, messages = at.site.part, dict(outcome.raw), list(outcome.messages)
+        if outcome.refused and part.caller:
+            update[part.caller.failures] = [None]
         for name, value in outcome.writes.items():
             if name == MESSAGES:
                 messages += from_plain(value if isinstance(value, list) else [value], at.messages)
@@ -105,7 +109,11 @@ class Execution:
 
     def _targets(self, at: Visit, outcome: Outcome, update: dict[str, Any], record: dict[str, Any]) -> list[str | Send]:
         site = at.site
+        if outcome.refused:
+            return list(site.part.resolve([]))
         if outcome.then is not None:
+            if outcome.step.kind == "subflow" and not outcome.step.error:
+                record["judged"] = outcome.then
             return outcome.then
         if site.local_name in site.part.flow.interrupt_after and self.body is not break_after:
             return [at.send(AFTER, goto=outcome.goto)]

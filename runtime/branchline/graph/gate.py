@@ -6,12 +6,12 @@ An approval covers what its card said. When the price or the ledger has changed 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from branchline.errors import ToolError
+from branchline.errors import Halt, ToolError
 from branchline.graph.bodies.dispatch import signature_of
 from branchline.graph.calls import Call
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
-from branchline.graph.visit import Visit
+from branchline.graph.visit import Visit, explain
 from branchline.language.templates import as_text, holds, names_in, render_text
 from branchline.language.tools import ToolApproval
 from branchline.records import Answer, Effect, Pause, Step
@@ -83,7 +83,7 @@ class Gate:
             if decision.type == "respond":
                 return Called(call, decision.result, "respond")
             card_holds = self._card_told_all(answer.pause)
-            if card_holds and not failed and (reused := self._reuse(call, again=decision.again)):
+            if card_holds and (reused := self._reuse(call, again=decision.again)):
                 return self._conclude(call, reused, answer)
             unedited = call.args == answer.pause.current_args
             promised_reuse = answer.pause.recorded and unedited and not decision.again
@@ -136,16 +136,14 @@ class Gate:
             tool_name=call.name,
             current_args=call.args,
             fields={name: spec.model_dump(exclude_unset=True) for name, spec in fields.items()},
-            impact=render_text(approval.impact, scope) if approval.impact else None,
+            impact=self._impact(call, quote),
             quote=quote,
             recorded={"effect": same.id, "result": same.result} if same else None,
             standing=standing or None,
             result_rule=self._result_rule,
         )
         if before and before.quote != quote:
-            pause = replace(
-                pause, previous={"quote": before.quote, "impact": before.impact, "args": before.current_args}
-            )
+            pause = replace(pause, previous=_as_seen(before))
         return self._at.ask(_TOPIC, pause, approval)
 
     def _reuse(self, call: Call, *, again: bool) -> Effect | None:
@@ -161,8 +159,36 @@ class Gate:
         entry = entry_for(call, at.site.name, at.checkpoint, at.job.get("call"))
         return attempt(at, self._ledger.begin(at.task, entry), body)
 
+    def _impact(self, call: Call, quote: Any) -> str | None:
+        template = self._approval and self._approval.impact
+        return render_text(template, call.scope.plus(quote=quote)) if template else None
+
+    def _requoted(self, call: Call, seen: Pause) -> Pause:
+        """`seen` itself if running the call again would cost what it said, else the card to show instead."""
+        try:
+            quote = self._quote(call, seen.quote)
+        except Halt:
+            raise
+        except Exception as error:
+            # Asked again, so that the reviewer can still respond or reject.
+            return replace(seen, impact=f"It was not run again, because its quote failed: {explain(error)}")
+        if quote == seen.quote:
+            return seen
+        return replace(seen, quote=quote, impact=self._impact(call, quote), previous=_as_seen(seen))
+
     def _conclude(self, call: Call, effect: Effect, answer: Answer | None) -> Called:
-        effect = settle(self._at, call, effect, self._result_rule)
+        card = Pause(
+            "unknown_outcome",
+            self._at.site.name,
+            "",
+            ["approve", "respond", "reject"],
+            tool_name=call.name,
+            current_args=call.args,
+            impact=answer.pause.impact if answer else None,
+            quote=answer.pause.quote if answer else None,
+            result_rule=self._result_rule,
+        )
+        effect = settle(self._at, call, effect, card, lambda seen: self._requoted(call, seen) if answer else seen)
         if _given_up(effect):
             return Called(call, None, "reject", effect.error or "", effect)
         if effect.status == "failed":
@@ -173,6 +199,10 @@ class Gate:
             return done
         edited = {name: value for name, value in call.args.items() if value != self._proposed.args.get(name)}
         return replace(done, decision="edit" if edited else "approve", reason=answer.decision.message, edited=edited)
+
+
+def _as_seen(pause: Pause) -> dict[str, Any]:
+    return {"quote": pause.quote, "impact": pause.impact, "args": pause.current_args}
 
 
 def _given_up(effect: Effect) -> bool:

@@ -3,6 +3,7 @@
 import copy
 import uuid
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any, cast
 
 from langchain_core.messages import (
@@ -28,11 +29,22 @@ def new_id() -> str:
 
 def merge_messages(current: list[BaseMessage], update: Any) -> list[BaseMessage]:
     """LangGraph's `add_messages`, after which an edited call shows the arguments that really ran."""
-    merged = cast(list[BaseMessage], add_messages(cast(Any, current), update))
-    for message in update if isinstance(update, list) else [update]:
+    new = update if isinstance(update, list) else [update]
+    merged = (
+        [*current, *new]
+        if _only_adds(current, new)
+        else cast(list[BaseMessage], add_messages(cast(Any, current), update))
+    )
+    for message in new:
         if isinstance(message, ToolMessage) and notes(message).get("decision") == "edit":
             _amend_call(merged, message.tool_call_id, notes(message)["args"])
     return merged
+
+
+def _only_adds(current: list[BaseMessage], new: list[Any]) -> bool:
+    """The usual case, in which `add_messages` would go over a long conversation several times to no effect."""
+    ids = {message.id for message in new if type(message) in (AIMessage, HumanMessage, ToolMessage) and message.id}
+    return len(ids) == len(new) and ids.isdisjoint(map(attrgetter("id"), current))
 
 
 def _amend_call(messages: list[BaseMessage], call_id: str, args: dict[str, Any]) -> None:
@@ -85,7 +97,7 @@ def from_plain(values: Any, known: Sequence[BaseMessage] = ()) -> list[BaseMessa
         same = by_id.get(str(value.get("id"))) if isinstance(value, dict) else None
         try:
             messages.append(same if same and to_plain(same) == value else _parse(value))
-        except (InvalidValue, ValueError, KeyError, TypeError, NotImplementedError) as error:
+        except (InvalidValue, ValueError, KeyError, TypeError, AttributeError, NotImplementedError) as error:
             raise InvalidValue(f"message {number} is not valid: {str(error).splitlines()[0]}") from None
     return messages
 

@@ -25,7 +25,7 @@ from branchline.language.nodes import (
 from branchline.language.nodes import successors as edges_of
 
 EXIT = "exit"
-# In a subflow: the failures that its `flow` node's on_error will handle.
+# Under a `flow` or `map` node's name: the failures inside it that wait for its on_error. None stands for a refusal.
 FAILURES = "_failures"
 
 
@@ -79,6 +79,10 @@ class Site:
         return Part(self.part.loaded.subflows[self.local_name], self)
 
     @property
+    def failures(self) -> str:
+        return f"{self.name}/{FAILURES}"
+
+    @property
     def worker(self) -> Node:
         """The node that does the work: a map's inner node, else this one."""
         return self.node.node if isinstance(self.node, MapNode) else self.node
@@ -96,18 +100,24 @@ class Plan:
         self.root = Part(loaded)
         self.sites = {site.name: site for site in _sites(self.root)}
         parts = [self.root, *(site.subflow for site in self.sites.values() if isinstance(site.node, FlowNode))]
+        self.parts = {part.prefix: part for part in parts}
         self.fields = {part.prefix + name: spec for part in parts for name, spec in part.flow.state.items()}
         self.fields.pop("messages", None)
-        self.fields |= {part.prefix + FAILURES: StateField(type="list", reducer="append") for part in parts[1:]}
+        containers = [site for site in self.sites.values() if isinstance(site.node, FlowNode | MapNode)]
+        self.fields |= {site.failures: StateField(type="list", reducer="append") for site in containers}
 
     @cached_property
     def verdicts(self) -> dict[str, str]:
         """The fields that only a reviewer may set, with the approval node that writes each."""
-        return {
-            site.part.prefix + site.worker.output: site.name
-            for site in self.sites.values()
-            if isinstance(site.worker, ApprovalNode) and site.worker.output
-        }
+        found: dict[str, str] = {}
+        # Backwards, so that a subflow's own are known before the node that copies them out.
+        for site in reversed(self.sites.values()):
+            if isinstance(site.worker, ApprovalNode) and site.worker.output:
+                found[site.part.prefix + site.worker.output] = site.name
+            elif isinstance(site.node, FlowNode):
+                copied = {ours: found.get(site.subflow.prefix + theirs) for ours, theirs in site.node.output.items()}
+                found |= {site.part.prefix + ours: approval for ours, approval in copied.items() if approval}
+        return found
 
     @cached_property
     def uses_model(self) -> bool:
@@ -115,27 +125,30 @@ class Plan:
         return any(node.extract if isinstance(node, RememberNode) else isinstance(node, ModelNode) for node in workers)
 
     def must_wait(self, graph_node: str, going: Iterable[str]) -> bool:
-        """Whether this is a join that something in `going` could still reach."""
+        """Parallel nodes all finish before any goes on, and a join also waits for whatever could still reach it."""
         site = self.sites[owner(graph_node)]
         if graph_node == helper(site.name, EXIT):
             return any(other.startswith(site.subflow.prefix) for other in going)
-        if graph_node != site.name or not site.node.join:
+        if graph_node != site.name:
             return False
-        others = (other for other in going if other.startswith(site.part.prefix) and owner(other) != site.name)
+        beside = [other for other in going if other.startswith(site.part.prefix)]
+        # An agent, a map or a subflow takes several of LangGraph's steps: its helpers, or the nodes inside it.
+        if any(other not in self.sites or self.sites[other].part is not site.part for other in beside):
+            return True
+        others = (other for other in beside if site.node.join and other != site.name)
         return any(self._holds_back(other, site.name) for other in others)
 
     def running(self, going: list[str]) -> list[str]:
-        """The flow nodes at work in a step, without the joins that only wait."""
+        """The flow nodes at work in a step, without those that only wait."""
         return list(dict.fromkeys(owner(node) for node in going if not self.must_wait(node, going)))
 
     def _holds_back(self, other: str, join: str) -> bool:
-        site = self.sites[owner(other)]
-        vertex = helper(site.name, EXIT) if isinstance(site.node, FlowNode) and other != site.name else site.name
-        if join not in self._reach[vertex]:
+        site = self.sites[other]
+        if join not in self._reach[other]:
             return False
         # In a loop two joins can reach each other. The one that comes first in the flow goes first.
-        mutual = other == site.name and site.node.join and vertex in self._reach[join]
-        return not mutual or self._rank[vertex] < self._rank[join]
+        mutual = site.node.join and other in self._reach[join]
+        return not mutual or self._rank[other] < self._rank[join]
 
     @cached_property
     def _edges(self) -> dict[str, list[str]]:

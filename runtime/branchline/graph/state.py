@@ -51,6 +51,11 @@ def checked_write(name: str, spec: StateField, current: Any, value: Any) -> Any:
     return value
 
 
+def rule_for_writing(spec: StateField) -> dict[str, Any] | None:
+    """What a reviewer's words must fit to be written to this field."""
+    return None if spec.reducer == "append" else spec.model_dump(exclude_unset=True, exclude={"reducer"})
+
+
 def apply_write(fields: Mapping[str, StateField], values: dict[str, Any], channel: str, value: Any) -> None:
     """Lay one write over `values`, as the graph does when a step ends."""
     if channel == MESSAGES:
@@ -95,6 +100,9 @@ class FieldChannel(BaseChannel[Any, Any, Any]):
             raise InvalidValue(f"parallel nodes wrote different values to {self.key!r}. Give the field a reducer")
         for value in values:
             self.value = reduce(self.spec, self.value, value)
+        if len(values) > 1 and self.spec.reducer in ("add", "merge"):
+            # Each write fitted on its own.
+            validate(self.key, self.spec, self.value)
         return bool(values)
 
 

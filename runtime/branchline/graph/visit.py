@@ -34,6 +34,8 @@ class Outcome:
     goto: list[str] | None = None
     # Graph nodes that carry on this node's own work, before it goes anywhere.
     then: list[str | Send] | None = None
+    # A no that nothing records. It also ends the path of the map or the subflow node around this one.
+    refused: bool = False
     # Writes to channels outside the node's own flow, already checked.
     raw: dict[str, Any] = field(default_factory=dict)
 

@@ -29,6 +29,7 @@ RULES: dict[str, tuple[Severity, str]] = {
     "bad-subflow": ("error", "A subflow is missing, lies outside the flow's folder, or includes itself."),
     "unsafe-quote": ("error", "A `quote` calls a tool that is an effect."),
     "endless-loop": ("error", "A loop has no way out and no pause."),
+    "stale-approval": ("warning", "A parallel node writes a field that an approval shows."),
     "parallel-write": ("error", "Nodes that can run in the same step write one `replace` field."),
     "unreachable-node": ("warning", "No path from the start leads to this node."),
     "never-finishes": ("warning", "A loop pauses but has no way out, so its thread never takes a new message."),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from branchline.errors import Forbidden, NotFound, suggestion
 from branchline.records import ADMINISTRATOR, Pause, RunEvent
@@ -10,6 +11,9 @@ from branchline.service.names import checked_id
 from branchline.service.team import ROLES, roles_of
 from branchline.storage.database import Row
 from branchline.storage.pauses import Viewer
+
+if TYPE_CHECKING:
+    from branchline.language.tools import Reviewed
 
 # How `approval.by` writes a role.
 ROLE = "role:"
@@ -84,6 +88,11 @@ class Access:
             raise Forbidden(
                 f"{self.user!r} may not decide at {pause.node!r}. That takes the role 'approve', and being {who}"
             )
+
+    def may_approve(self, approval: "Reviewed", owner: str) -> bool:
+        if approval.approvers:
+            return self.is_approver(approval.approvers, owner if approval.not_requester else None)
+        return self.only_owner in (None, owner) and "approve" in roles_of(self.backend.db, self.user)
 
     def is_approver(self, approvers: list[str], excluded: str | None) -> bool:
         """Being the administrator does not count: an approval means the people that it names."""

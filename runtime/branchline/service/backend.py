@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from branchline.storage.database import Database
@@ -27,11 +28,13 @@ class Running:
 class Backend:
     """LangGraph takes a second to import, so the parts that need it are made on first use."""
 
-    def __init__(self, db: Database, *, demo: bool, model: "Model | None", call_tool: "ToolCaller | None") -> None:
+    def __init__(
+        self, db: Database, flows: Path, *, demo: bool, model: "Model | None", call_tool: "ToolCaller | None"
+    ) -> None:
         self.db, self.call_tool = db, call_tool
         self.threads, self.points, self.pauses = Threads(db), Points(db), Pauses(db)
         self.running: dict[str, Running] = {}
-        self._demo, self._model = demo, model
+        self._flows, self._demo, self._model = flows, demo, model
 
     @cached_property
     def saver(self) -> "TimelineSaver":
@@ -43,7 +46,7 @@ class Backend:
     def programs(self) -> "Programs":
         from branchline.service.programs import Programs
 
-        return Programs(self.db, self.saver)
+        return Programs(self.db, self.saver, self._flows)
 
     def model(self) -> "Model":
         """Looked up for each run, so that a change in the settings applies at once."""

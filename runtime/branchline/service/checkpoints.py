@@ -39,7 +39,7 @@ class Position:
     values: dict[str, Any]
     going: list[str] = field(default_factory=list)
     sends: list[Send] = field(default_factory=list)
-    # The targets that each node's conditions chose on the way here. The key of `start` is "".
+    # The targets that each node's conditions chose on the way here. The key of a `start` is its flow's prefix.
     judged: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -76,7 +76,9 @@ class TimelineSaver(CompactSaver):
         # A graph inside a flow's own Python code saves under a namespace, and is not on the timeline.
         if not config["configurable"].get("checkpoint_ns"):
             steps = [Step(**{k: v for k, v in each.items() if k not in ("judged", "model_call")}) for each in records]
-            judged = {each["node"]: each["judged"] for each in records if "judged" in each}
+            judged = {
+                each["node"] + "/" * (each["kind"] == "subflow"): each["judged"] for each in records if "judged" in each
+            }
             calls = [each["model_call"] for each in records if "model_call" in each]
             self._index(config, checkpoint["id"], Position(values, values.get(GOING, []), judged=judged), steps, calls)
         return saved

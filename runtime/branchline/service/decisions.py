@@ -78,6 +78,8 @@ def fit(decision: Decision, pause: Pause) -> Decision:
         raise Refused(f"the pause is about {pause.tool_name!r}, and a decision cannot change that to {decision.tool!r}")
     rules = {name: FieldSpec(**rule) for name, rule in (pause.fields or {}).items()}
     current = pause.current_args or {}
+    if pause.kind == "approval" and pause.result_rule and decision.message:
+        validate("message", FieldSpec(**pause.result_rule), decision.message)
     if decision.type == "answer":
         return replace(decision, args=validate_all(rules, decision.args, what="field"))
     if decision.type == "edit":

@@ -30,10 +30,10 @@ class Events:
         return bool(self.listener and self.listener.progress)
 
     def text(self, node: str, message: str, text: str) -> None:
-        if self.wants_progress:
+        if text and self.wants_progress:
             self.tell("text", node, {"message": message, "text": text})
 
-    def relay(self, mode: str, chunk: Mapping[str, Any]) -> None:
+    def relay(self, mode: str, chunk: Any) -> None:
         if mode == "values" and "__interrupt__" not in chunk:
             self.tell("values", data=plain_state(chunk))
         # LangGraph repeats, as "cached", the writes of tasks that finished before a pause.

@@ -29,6 +29,9 @@ from branchline.service.views import status_at, view_of
 from branchline.storage import audit
 from branchline.storage.database import Row
 
+# The topic of the breakpoint that holds an update back. No node asks it.
+_HELD = "update"
+
 
 @dataclass(frozen=True)
 class ForkRequest:
@@ -51,26 +54,27 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
         position = backend.saver.position(thread, at, pinned.plan)
         position.judged = json.loads(point["judged"])
         changes = bool(given or request.latest or request.again)
-        require_forkable(
-            access, pinned.plan, row["owner"], position.going, at_start="" in position.judged, changes=changes
-        )
+        for plan in (pinned.plan, program.plan):
+            require_forkable(
+                access, plan, row["owner"], position.going, at_start="" in position.judged, changes=changes
+            )
         position.values = carried_over(position.values, pinned.plan, program.plan, given)
         before = latest_input(position.values[MESSAGES])
         if request.as_update:
             take_input(program.plan, position.values, None, given)
         else:
             _replace_values(program.plan, position.values, given)
-        void_verdicts(access, program.plan, row["owner"], position.values, given)
+        if given.keys() - {MESSAGES}:
+            void_verdicts(access, program.plan, row["owner"], position.values)
         if given or request.latest:
             _judge_again(program.plan, position, row)
         _require_nodes(program.plan, position.going)
+        asks_again = any(pause["topic"] != _HELD for pause in backend.pauses.asked(thread, at))
         branch = backend.threads.next_branch(thread)
         shown = {name: position.values[name] for name in given if name != MESSAGES}
         said = latest_input(position.values[MESSAGES])
         step = Step("", "fork", list(given), args=shown or None, text=summary(said) if said != before else None)
-        held = (
-            program.plan.running(position.going) if request.as_update and not backend.pauses.asked(thread, at) else []
-        )
+        held = program.plan.running(position.going) if request.as_update and not asks_again else []
 
         def open_branch(checkpoint: str) -> None:
             backend.threads.add_branch(thread, branch, at, again=request.again)
@@ -78,7 +82,7 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
             audit.record(backend.db, thread, access.user, "fork", branch=branch, subject=at, args=shown, result=how)
             if held:
                 pause = Pause("breakpoint", held[0], f"Paused before {held[0]}.", ["approve"], checkpoint=checkpoint)
-                backend.pauses.add(thread, checkpoint, "update", pause, 0)
+                backend.pauses.add(thread, checkpoint, _HELD, pause, 0)
                 backend.threads.update(thread, status="paused", interrupted=0)
             else:
                 mark_running(backend, thread)
@@ -99,11 +103,12 @@ def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]
 def _judge_again(plan: Plan, position: Position, thread: Row) -> None:
     for name, chosen in position.judged.items():
         site = plan.sites.get(name)
-        if name and site is None:
+        part = site.part if site else plan.parts.get(name)
+        if part is None:
             continue
-        scope = Scope(site.part if site else plan.root, position.values, thread["owner"], thread["id"])
+        scope = Scope(part, position.values, thread["owner"], thread["id"])
         try:
-            position.judged[name] = scope.follow(site.node.next if site else plan.root.flow.entry)
+            position.judged[name] = scope.follow(site.node.next if site else part.flow.entry)
         except TemplateError as error:
             raise Refused(
                 f"the conditions after {name or 'start'!r} cannot be judged on these values: {error}"

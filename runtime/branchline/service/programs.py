@@ -1,7 +1,8 @@
 """Flows, ready to run: read from today's file or from a pinned version, and compiled once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -18,12 +19,9 @@ from branchline.storage.recent import Recent
 
 @dataclass
 class Program:
+    version: str
     loaded: LoadedFlow
     saver: BaseCheckpointSaver[str]
-
-    @property
-    def version(self) -> str:
-        return self.loaded.source.version
 
     @cached_property
     def plan(self) -> Plan:
@@ -35,16 +33,23 @@ class Program:
 
 
 class Programs:
-    def __init__(self, db: Database, saver: BaseCheckpointSaver[str]) -> None:
-        self._db, self._saver = db, saver
+    def __init__(self, db: Database, saver: BaseCheckpointSaver[str], flows: Path) -> None:
+        self._db, self._saver, self._flows = db, saver, flows
         self._recent: Recent[str, Program] = Recent(32)
 
     def pin(self, loaded: LoadedFlow) -> Program:
         def make() -> Program:
             versions.pin(self._db, loaded.source)
-            return Program(loaded, self._saver)
+            return Program(loaded.source.version, loaded, self._saver)
 
         return self._recent.get(loaded.source.version, make)
 
     def at(self, version: str) -> Program:
-        return self._recent.get(version, lambda: Program(load_source(versions.pinned(self._db, version)), self._saver))
+        def make() -> Program:
+            source = versions.pinned(self._db, version)
+            # The project has moved, or the database has come from another machine.
+            if not source.path.parent.is_dir():
+                source = replace(source, path=self._flows / source.path.name)
+            return Program(version, load_source(source), self._saver)
+
+        return self._recent.get(version, make)

@@ -7,6 +7,7 @@ from branchline.records import Decision, Pause, View
 from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.decisions import EXPIRED, fit, is_overdue, parse_decisions
+from branchline.service.inbox import require_settled
 from branchline.service.leases import after_crash, holding
 from branchline.service.names import checked_id
 from branchline.service.runner import launch, mark_running
@@ -21,32 +22,33 @@ _TURN_SECONDS = 600
 def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bool) -> View:
     """`named` holds the ids of the pauses that are being decided. Without it, all that are open are."""
     backend = access.backend
-    access.thread(thread)
+    row = access.thread(thread)
     decisions = None if sent is None else parse_decisions(sent)
+    # Before anything can move the thread on: a decision is never for a pause that opened after it was sent.
+    meant = named or [pause.id for pause in backend.pauses.open_at(thread, row["head"])]
     expire(backend, thread, wait=wait)
 
-    def named_pauses() -> list[Pause]:
-        return [_open(access, thread, pause_id) for pause_id in named]
+    def meant_pauses() -> list[Pause]:
+        return [_open(access, thread, pause_id) for pause_id in meant]
 
-    turn = (
-        holding(backend, thread, patience=_TURN_SECONDS, still_wanted=named_pauses)
+    with (
+        holding(backend, thread, patience=_TURN_SECONDS, still_wanted=meant_pauses)
         if named
-        else holding(backend, thread)
-    )
-    with turn as hold:
+        else holding(backend, thread) as hold
+    ):
         access.thread(thread)
         row = after_crash(backend, thread)
-        pauses = named_pauses() or backend.pauses.open_at(thread, row["head"])
-        answers = (
-            _without_decision(row, pauses, named=bool(named)) if decisions is None else _paired(row, pauses, decisions)
-        )
+        if decisions is not None:
+            answers = _paired(row, meant_pauses(), decisions)
+        else:
+            answers = [] if row["status"] == "failed" and not named else _passing(row, meant_pauses())
         for pause, _ in answers:
             access.require_decider(pause)
         if not answers:
             access.own(thread)
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
-        _record(backend, row, answers, access.user)
+        _record(backend, row, answers, access.user, run_on=True)
         return launch(backend, hold, access.user, access.listener, wait=wait)
 
 
@@ -62,8 +64,10 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
         with holding(backend, thread) as hold:
             row = after_crash(backend, thread)
             if late := overdue(row):
-                _record(backend, row, [(pause, EXPIRED) for pause in late], CLOCK)
-                launch(backend, hold, CLOCK, wait=wait)
+                # The clock does not restart a run that failed or that someone stopped.
+                _record(backend, row, [(pause, EXPIRED) for pause in late], CLOCK, run_on=row["status"] == "paused")
+                if row["status"] == "paused":
+                    launch(backend, hold, CLOCK, wait=wait)
     except Conflict:
         return
 
@@ -75,6 +79,7 @@ def _open(access: Access, thread: str, pause_id: str) -> Pause:
         return waiting[pause_id]
     row = pauses.find(thread, checked_id("pause id", pause_id))
     if row is None:
+        require_settled(access.backend, thread)
         raise NotFound(f"thread {thread!r} has no pause {pause_id!r}{suggestion(pause_id, waiting)}")
     reasons = {
         "answered": f"it was already answered by {row['decided_by']}",
@@ -85,9 +90,7 @@ def _open(access: Access, thread: str, pause_id: str) -> Pause:
     raise Conflict(f"pause {pause_id} is no longer open: {reasons[row['status']]}")
 
 
-def _without_decision(row: Row, pauses: list[Pause], *, named: bool) -> list[tuple[Pause, Decision]]:
-    if row["status"] == "failed" and not named:
-        return []
+def _passing(row: Row, pauses: list[Pause]) -> list[tuple[Pause, Decision]]:
     if not pauses:
         raise Conflict(f"thread {row['id']!r} is done, so there is nothing to resume. Send it a message, or fork it")
     if any(pause.kind != "breakpoint" for pause in pauses):
@@ -96,6 +99,8 @@ def _without_decision(row: Row, pauses: list[Pause], *, named: bool) -> list[tup
 
 
 def _paired(row: Row, pauses: list[Pause], decisions: list[Decision]) -> list[tuple[Pause, Decision]]:
+    if not pauses and row["status"] == "paused":
+        raise Conflict(f"thread {row['id']!r} paused only after this decision was sent. Look at the pause first")
     if not pauses:
         advice = ". Resume it with no decision first" if row["status"] == "failed" else ""
         raise Conflict(
@@ -112,7 +117,7 @@ def describe_waiting(pauses: list[Pause]) -> str:
     return "; ".join(f"{pause.node} asks {pause.message!r} (id {pause.id})" for pause in pauses)
 
 
-def _record(backend: Backend, row: Row, answers: list[tuple[Pause, Decision]], user: str) -> None:
+def _record(backend: Backend, row: Row, answers: list[tuple[Pause, Decision]], user: str, *, run_on: bool) -> None:
     with backend.db.transaction(durable=True):
         for pause, decision in answers:
             if not backend.pauses.answer(pause, decision, user):
@@ -129,4 +134,5 @@ def _record(backend: Backend, row: Row, answers: list[tuple[Pause, Decision]], u
                 args={**(pause.current_args or {}), **decision.args},
                 result={key: value for key, value in (seen | said).items() if value},
             )
-        mark_running(backend, row["id"], row["head"])
+        if run_on:
+            mark_running(backend, row["id"], row["head"])

@@ -47,7 +47,8 @@ def start(
         owner, branch = (known["owner"] if known else access.user), (row["branch"] if row else MAIN)
         values = _continued(backend, row, plan, given) if row else _fresh(plan)
         changed = take_input(plan, values, message, given)
-        void_verdicts(access, plan, owner, values, given)
+        if given.keys() - {MESSAGES} or (row and row["flow"] != loaded.source.id):
+            void_verdicts(access, plan, owner, values)
         first = first_nodes(Scope(plan.root, values, owner, thread))
         text = summary(latest_input(values[MESSAGES])) if MESSAGES in changed else ""
 

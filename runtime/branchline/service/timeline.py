@@ -82,6 +82,8 @@ def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
     """Each request is put together again by the code that sent it, from the conversation as it was."""
     from branchline.graph.asking import request_messages
     from branchline.graph.messages import to_plain
+    from branchline.graph.models.base import DEMO_MODEL
+    from branchline.graph.models.server import as_sent
 
     backend, point = access.backend, access.point(thread, at)
     conversation = backend.saver.position(thread, at, backend.programs.at(point["flow_version"]).plan).values[
@@ -90,6 +92,9 @@ def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
     calls = []
     for note in json.loads(point["model_calls"]):
         sent = request_messages(conversation[: note["conversation"]], note["system"], note["prompt"], note["history"])
+        tools, schema = note["tools"], note["schema"]
+        if note["model"] != DEMO_MODEL:
+            sent, tools, schema = as_sent(sent, tools, schema)
         messages = [to_plain(message) for message in sent]
-        calls.append(ModelCall(note["node"], note["model"], messages, note["tools"], note["schema"], note["reply"]))
+        calls.append(ModelCall(note["node"], note["model"], messages, tools, schema, note["reply"]))
     return calls

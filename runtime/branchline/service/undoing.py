@@ -1,6 +1,7 @@
 """Taking an effect back. An undo is an effect itself: recorded first, and run once."""
 
 import json
+import re
 from dataclasses import replace
 
 from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused, suggestion
@@ -12,6 +13,7 @@ from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.forking import refresh_cards
 from branchline.service.leases import holding
+from branchline.service.names import checked_id
 from branchline.storage import ledger
 from branchline.storage.database import Row
 from branchline.storage.ledger import BranchLedger, to_effect
@@ -20,10 +22,9 @@ from branchline.storage.ledger import BranchLedger, to_effect
 def undo(access: Access, thread: str, effect_id: int | str, happened: bool | None) -> Effect:
     """Returns the undo's own row of the ledger. `happened` settles an earlier undo whose outcome is unknown."""
     backend = access.backend
-    row = access.thread(thread, or_deleted=True)
+    row = _entitled(access, thread, effect_id)
     with holding(backend, thread) as hold:
         original = _undoable(backend, thread, effect_id)
-        _require_entitled(access, row, original)
         book = BranchLedger(
             backend.db, thread, row["branch"] or original["branch"], original["flow_version"], access.user
         )
@@ -36,14 +37,25 @@ def undo(access: Access, thread: str, effect_id: int | str, happened: bool | Non
     return outcome
 
 
-def _require_entitled(access: Access, thread: Row, original: Row) -> None:
-    """What only certain people may approve, only they may take back."""
-    site = access.backend.programs.at(original["flow_version"]).plan.sites[original["node"]]
-    gate = site.part.flow.tools[original["tool"]].gate
-    if gate is None or gate.approvers is None:
-        access.own(thread["id"], or_deleted=True)
-    elif not access.is_approver(gate.approvers, thread["owner"] if gate.not_requester else None):
-        raise Forbidden(f"{original['tool']} is approved by {' or '.join(gate.approvers)}, so only they may undo it")
+def _entitled(access: Access, thread: str, effect_id: int | str) -> Row:
+    """The thread's row. Taking an effect back needs the right to approve it, and to approve its undo."""
+    backend = access.backend
+    row = backend.threads.find(checked_id("thread id", thread))
+    effect = ledger.find(backend.db, thread, id=int(effect_id)) if re.fullmatch(r"\d{1,18}", str(effect_id)) else None
+    gates = []
+    if row and effect and effect["undo_scope"] is not None:
+        tools = backend.programs.at(effect["flow_version"]).plan.sites[effect["node"]].part.flow.tools
+        tool = tools[effect["tool"]]
+        gates = [gate for gate in (tool.gate, tool.undo and tools[tool.undo.tool].gate) if gate]
+    named = [gate for gate in gates if gate.approvers]
+    if row and named and all(access.may_approve(gate, row["owner"]) for gate in named):
+        return row
+    row = access.own(thread, or_deleted=True)
+    for gate in gates:
+        if not access.may_approve(gate, row["owner"]):
+            who = " or ".join(gate.approvers or ["someone with the role 'approve'"])
+            raise Forbidden(f"only {who} may undo effect {effect_id}, since that takes an approval")
+    return row
 
 
 def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:
@@ -91,4 +103,5 @@ def _attempt(backend: Backend, book: BranchLedger, original: Row, call: Call, ha
         raise Refused(f"no undo of effect {original['id']} is in doubt, so --happened does not apply")
     body = call.prepare(backend.call_tool)
     entry = replace(entry_for(call, original["node"], original["checkpoint"]), undo_of=original["id"], undo_scope=None)
-    return recorded(book, book.restart(earlier) if earlier else book.begin(call.key, entry), body)
+    in_doubt = earlier is not None and earlier.status != "failed"
+    return recorded(book, book.restart(earlier) if earlier else book.begin(call.key, entry), body, in_doubt=in_doubt)

@@ -64,7 +64,7 @@ class Workspace:
         checked_id("user id", user)
         self.flows = flows_folder(flows)
         database = connect(db or os.environ.get("BRANCHLINE_DB") or default_database(self.flows))
-        self._backend = Backend(database, demo=demo, model=model, call_tool=call_tool)
+        self._backend = Backend(database, self.flows, demo=demo, model=model, call_tool=call_tool)
         self._access = Access(self._backend, user)
 
     def __enter__(self) -> Self:

@@ -130,4 +130,4 @@ def filters(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
 
 
 def page(limit: int | None, offset: int) -> str:
-    return f"LIMIT {2**62 if limit is None else max(int(limit), 0)} OFFSET {max(int(offset), 0)}"
+    return f"LIMIT {min(2**62 if limit is None else max(limit, 0), 2**62):d} OFFSET {min(max(offset, 0), 2**62):d}"

@@ -210,7 +210,7 @@ def _translating_errors() -> Iterator[None]:
         yield
     except psycopg.OperationalError as error:
         raise StorageUnavailable(f"the database is not available: {_first_line(error)}") from error
-    except psycopg.DataError as error:
+    except (psycopg.DataError, UnicodeEncodeError) as error:
         raise Refused(f"the database cannot take this value: {_first_line(error)}") from error
 
 

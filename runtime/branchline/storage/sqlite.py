@@ -64,6 +64,8 @@ class SqliteDatabase(Database):
         with self._lock:
             try:
                 yield
+            except UnicodeEncodeError as error:
+                raise Refused(f"{error.object!a} is not valid text") from None
             except sqlite3.OperationalError as error:
                 raise StorageUnavailable(f"the database {self.path or 'in memory'} failed: {error}") from error
 

@@ -18,4 +18,4 @@ def pin(db: Database, source: FlowSource) -> None:
 
 def pinned(db: Database, version: str) -> FlowSource:
     row = db.rows("SELECT path, texts FROM flow_versions WHERE version = ?", version)[0]
-    return FlowSource(Path(row["path"]), json.loads(row["texts"]))
+    return FlowSource(Path(row["path"].replace("\\", "/")), json.loads(row["texts"]))

@@ -69,9 +69,7 @@ class _Client:
     ) -> Generator[AIMessageChunk, None, None]:
         from branchline.graph.models.failures import explain
 
-        if schema is not None:
-            messages = _asking_for(schema, messages)
-        tools, schema = _patterns_in_words(list(tools)), _patterns_in_words(schema)
+        messages, tools, schema = as_sent(messages, tools, schema)
         refused = set(self._refused)
         while True:
             body = self._body(tools, schema, refused)
@@ -109,6 +107,14 @@ def _feature_at_fault(error: Exception, body: dict[str, Any]) -> str | None:
     if "response_format" in body and _FORMAT_COMPLAINT.search(str(error)):
         return str(body["response_format"]["type"])
     return None
+
+
+def as_sent(
+    messages: Sequence[BaseMessage], tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None
+) -> tuple[list[BaseMessage], list[dict[str, Any]], dict[str, Any] | None]:
+    """A request in the form that goes to a server."""
+    asking = list(messages) if schema is None else _asking_for(schema, messages)
+    return asking, _patterns_in_words(list(tools)), _patterns_in_words(schema)
 
 
 def _patterns_in_words(schema: Any) -> Any:

@@ -4,9 +4,13 @@ from typing import Any
 
 from langgraph.types import Overwrite
 
+from branchline.errors import InvalidValue
+from branchline.graph.state import rule_for_writing
 from branchline.graph.visit import Outcome, Visit
+from branchline.language.fields import StateField
 from branchline.language.nodes import ApprovalNode
 from branchline.language.templates import render_text
+from branchline.language.values import validate
 from branchline.records import Pause
 
 
@@ -20,8 +24,12 @@ def run(at: Visit, node: ApprovalNode) -> Outcome:
     }
     if node.output:
         writes[node.output] = approved
-    if node.reason:
+    raw = {}
+    if node.reason and _fits(fields[node.reason], decision.message):
         writes[node.reason] = decision.message
+    elif node.reason:
+        # Nothing was said, or the clock said it, and the field's rules do not take that.
+        raw[at.site.part.prefix + node.reason] = fields[node.reason].initial()
     step = at.step(
         "approval",
         render_text(node.message, at.scope),
@@ -30,9 +38,16 @@ def run(at: Visit, node: ApprovalNode) -> Outcome:
         edited={name: value for name, value in decision.args.items() if value != at.scope[name]} or None,
     )
     if decision.expired and node.on_expire:
-        return Outcome(step, writes, goto=[node.on_expire])
+        return Outcome(step, writes, goto=[node.on_expire], raw=raw)
     # With no output, nothing after this node could tell a rejection from an approval.
-    return Outcome(step, writes, goto=None if approved or node.output else [])
+    return Outcome(step, writes, raw=raw, refused=not (approved or node.output))
+
+
+def _fits(field: StateField, text: str) -> bool:
+    try:
+        return field.reducer != "replace" or validate("message", field, text) == text
+    except InvalidValue:
+        return False
 
 
 def _question(at: Visit, node: ApprovalNode) -> Pause:
@@ -45,4 +60,5 @@ def _question(at: Visit, node: ApprovalNode) -> Pause:
         current_args={name: at.scope[name] for name in node.edit} or None,
         fields={name: fields[name].model_dump(exclude_unset=True, exclude={"reducer"}) for name in node.edit} or None,
         show={name: at.scope[name] for name in node.show} or None,
+        result_rule=rule_for_writing(fields[node.reason]) if node.reason else None,
     )

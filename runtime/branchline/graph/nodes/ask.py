@@ -32,6 +32,8 @@ def _tightened(field: StateField, own: FieldSpec) -> dict[str, Any]:
         rules["minimum"] = max(field.minimum, own.minimum)
     if field.maximum is not None and own.maximum is not None:
         rules["maximum"] = min(field.maximum, own.maximum)
+    if field.pattern and own.pattern and field.pattern != own.pattern:
+        rules["pattern"] = "^" + "".join(rf"(?=[\s\S]*?(?:{pattern}))" for pattern in (field.pattern, own.pattern))
     if field.enum and own.enum:
         rules["enum"] = [choice for choice in own.enum if choice in field.enum]
     return rules

@@ -26,6 +26,14 @@ def enter(at: Visit, node: FlowNode) -> Outcome:
 
 def leave(at: Visit, node: FlowNode) -> Outcome:
     inner = replace(at.scope, part=at.site.subflow)
-    if failures := at.scope.state[inner.part.prefix + FAILURES]:
-        raise BranchlineError(failures[0])
+    if ended := ended_badly(at):
+        return ended
     return Outcome(at.step("set"), {ours: inner[theirs] for ours, theirs in node.output.items()})
+
+
+def ended_badly(at: Visit) -> Outcome | None:
+    """For a subflow or a map that has finished: raise its first failure, or pass on a refusal."""
+    failures = at.scope.state[at.site.failures]
+    for message in filter(None, failures):
+        raise BranchlineError(message)
+    return Outcome(at.step("routine"), refused=True) if failures else None

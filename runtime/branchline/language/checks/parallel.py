@@ -1,4 +1,4 @@
-"""Nodes that can write one `replace` field in the same step.
+"""Nodes that can write one `replace` field in the same step, or write it while an approval shows it.
 
 Parallel nodes advance in steps, so the pairs that can run together are found by walking two paths in step.
 """
@@ -10,15 +10,14 @@ from functools import cache
 from itertools import combinations, islice, product
 
 from branchline.language.flow import Flow
-from branchline.language.nodes import MapNode, routes_of
+from branchline.language.nodes import ApprovalNode, MapNode, routes_of
 from branchline.language.outline import edges_of, reachable
 from branchline.language.problems import Finding
+from branchline.language.templates import names_in
 from branchline.language.writes import Write, writes_of
 
 # Past this, a clash is left to the run, which refuses it too.
 _MAX_PAIRS = 100_000
-# These take any number of steps.
-_SLOW_TYPES = ("agent", "flow", "map")
 _HINT = "give the field a reducer (append, add or merge), or write separate fields"
 
 
@@ -33,11 +32,23 @@ def findings(flow: Flow) -> Iterator[Finding]:
     writers = Counter(field for fields in writes.values() for field in fields)
     contested = [name for name, fields in writes.items() if any(writers[field] > 1 for field in fields)]
     reported = set()
+    shown = {name: _on_the_card(node) for name, node in flow.nodes.items() if isinstance(node, ApprovalNode)}
+    on_cards = set().union(*shown.values())
+    contested += [*shown, *(name for name, fields in writes.items() if on_cards & fields.keys())]
     for first, second in _simultaneous(flow, contested):
+        for approval, writer in ((first, second), (second, first)):
+            for field in sorted(shown.get(approval, set()) & writes.get(writer, {}).keys()):
+                message = f"{writer!r} changes {field!r} while the approval {approval!r} shows its old value"
+                path = ("nodes", writer, *writes[writer][field].path)
+                yield Finding("stale-approval", message, path, f"run {writer!r} before the approval", at_key=True)
         for field, write in writes.get(second, {}).items():
             if field in writes.get(first, ()) and (second, field) not in reported:
                 reported.add((second, field))
                 yield _clash(f"{first!r} and {second!r} run in parallel and both write {field!r}", second, write)
+
+
+def _on_the_card(node: ApprovalNode) -> set[str]:
+    return {*node.show, *node.edit, *names_in(node.message)}
 
 
 def _clash(message: str, name: str, write: Write) -> Finding:
@@ -59,7 +70,7 @@ def _simultaneous(flow: Flow, contested: list[str]) -> Iterator[tuple[str, str]]
         return reachable(backwards, [name]) if flow.nodes[name].join else set()
 
     def moves(name: str, waits: bool) -> list[str]:
-        return [name] if waits else [*following[name], *([name] if flow.nodes[name].type in _SLOW_TYPES else ())]
+        return [name] if waits else following[name]
 
     def candidates() -> Iterator[tuple[str, ...]]:
         for next_ in (flow.start, *(node.next for node in flow.nodes.values())):

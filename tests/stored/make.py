@@ -1,0 +1,34 @@
+"""Stores a small database in today's format, for later releases to open: python tests/stored/make.py
+
+Run it once for each release that adds a migration, and never change the files that are here.
+"""
+
+import gzip
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from branchline import Workspace
+from support.world import PARROT, PAY_AGENT, World
+
+SCRIPT = "demo:\n- {after: pay, text: ok}\n- calls: [{tool: pay, args: {to: shop}}]"
+
+with tempfile.TemporaryDirectory() as folder:
+    world, path = World(Path(folder, "flows")), Path(folder, "data.db")
+    with Workspace(path, flows=world.folder, demo=True) as ws:
+        for word in "abc":
+            ws.run(world.flow(PARROT, "parrot"), word, thread="chat")
+        ann = ws.as_user(ws.team.set_member("ann.lee").name)
+        asked = ann.run(world.flow(PAY_AGENT + SCRIPT, "clerk"), "go", thread="pay")
+        ann.resume("pay", "approve")
+        ann.fork("pay", asked.checkpoint)
+        ann.memory.put(["users", "ann.lee", "notes"], "drink", "绿茶")
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("UPDATE flow_versions SET path = replace(path, ?, '/elsewhere')", [str(Path(folder).resolve())])
+        [(version,)] = db.execute("SELECT MAX(version) FROM branchline_migrations")
+        db.execute("VACUUM")
+    Path(__file__).with_name(f"format-{version}.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))

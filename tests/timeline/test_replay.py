@@ -15,7 +15,7 @@ nodes:
   pack: {type: set, values: {copy: {inner: ["{{ diagnosis }}"]}}, next: review}
   review: {type: approval, message: "About {{ diagnosis | upper }}", show: [copy], edit: [diagnosis], next: agent}
   agent: {type: agent, tools: [send], next: fail}
-  fail: {type: set, values: {amount: "{{ diagnosis }}"}}
+  fail: {type: set, values: {amount: "{{ copy.inner[0] }}"}}
 demo:
   - {after: send, text: "Sent {{ copy }}"}
   - {match: ".", calls: [{tool: send, args: {note: "re: {{ diagnosis }}"}}]}

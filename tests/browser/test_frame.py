@@ -138,6 +138,22 @@ def test_components_follow_the_colour_mode_without_a_reload(app, visit):
     expect(component).to_have_attribute("data-mode", "light")
 
 
+def test_components_survive_new_data_that_arrives_while_they_load(app, visit):
+    page, held = visit(app, "/icon.svg"), []
+    page.route("**/ui/*/index.js", lambda route: held.append(route))
+    page.goto("/run?flow=review")
+    page.locator(".st-key-run-no-timeline").wait_for()
+    page.get_by_role("button", name="中文").click()
+    expect(page.get_by_text("The timeline appears here")).to_have_count(0)
+    assert held
+    for route in held:
+        route.continue_()
+
+    expect(page.get_by_test_id("stMain").get_by_role("textbox").first).to_be_visible()
+    pause(app, "later")
+    expect(page.locator("html")).to_have_attribute("data-waiting", "1")
+
+
 def test_streamlit_run_serves_the_same_app(own_app, visit):
     own_app.start_with_streamlit(ROOT / "app.py")
     page = visit(own_app)

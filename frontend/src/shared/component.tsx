@@ -58,7 +58,7 @@ function attach<Data>(host: Host<Data>): Mounted<Data> {
 }
 
 export function component<Data>(View: ComponentType<Props<Data>>) {
-  // Streamlit calls again whenever the data changes, and cleans up only when the component leaves the page.
+  // Called again whenever the data changes. The loader in ui/components.py cleans up only once it leaves the page.
   const instances = new WeakMap<ShadowRoot, Mounted<Data>>();
 
   return async (host: Host<Data>, bundleUrl: string) => {

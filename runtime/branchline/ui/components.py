@@ -46,6 +46,8 @@ def _renderer(bundle: str, export: str) -> "ComponentRenderer":
     loader = f"""export default async (host) => {{
         host.data.props ??= JSON.parse(host.data.json);
         const url = new URL({json.dumps(f"/ui/{bundle}/index.js")}, location.href).href;
-        return (await import(url))[{json.dumps(export)}](host, url);
+        const cleanUp = await (await import(url))[{json.dumps(export)}](host, url);
+        // Streamlit also cleans up after a call that newer data overtook, when the component is still on the page.
+        return () => host.parentElement.host.isConnected || cleanUp();
     }}"""
     return st.components.v2.component(f"branchline_{bundle}_{export}", js=loader)

@@ -1,5 +1,6 @@
 """Running the app's web server in this process."""
 
+import logging
 import runpy
 import signal
 import sys
@@ -70,6 +71,8 @@ def serve(
     script = str(app_folder() / "app.py")
     # Streamlit reads the .streamlit/config.toml that lies beside the script named here.
     sys.argv = [script]
+    # Checking the sign-in secrets loads its options early, and it would take ours for an edit that needs a restart.
+    logging.getLogger("streamlit.config").addFilter(lambda record: "[server] config" not in record.getMessage())
     app = runpy.run_path(script)["app"]
     threading.Thread(target=wait_until_ready, name="branchline-launch", daemon=True).start()
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller close the database.

@@ -8,8 +8,8 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
 
@@ -116,12 +116,16 @@ def at_rest(page: Page) -> bytes:
 
 def with_palette(image: Image.Image) -> Image.Image:
     """256 colours make a much smaller file. The commonest are kept as they are, or flat areas would change hue."""
-    by_count = sorted(image.getcolors(image.width * image.height) or [], reverse=True)
-    commonest = [channel for _, colour in by_count[:FLAT_COLOURS] for channel in cast("tuple[int, ...]", colour)]
+    pixels = np.asarray(image, dtype=np.int32) @ [1 << 16, 1 << 8, 1]
+    packed, places, counts = np.unique(pixels, return_inverse=True, return_counts=True)
+    colours = packed[:, None] >> [16, 8, 0] & 255
     others = image.quantize(256 - FLAT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette() or []
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(commonest + others)
-    return image.quantize(palette=palette, dither=Image.Dither.NONE)
+    palette = np.vstack([colours[np.argsort(-counts)[:FLAT_COLOURS]], np.reshape(others, (-1, 3))])
+    # Pillow's own search for the nearest colour is coarse enough to turn white grey.
+    nearest = ((colours[:, None] - palette) ** 2).sum(axis=2).argmin(axis=1)
+    reduced = Image.fromarray(nearest[places].reshape(pixels.shape).astype(np.uint8))
+    reduced.putpalette(palette.astype(np.uint8).tobytes())
+    return reduced
 
 
 def save(context: BrowserContext, name: str) -> None:

@@ -12,6 +12,8 @@ state:
 nodes:
   greet: {type: reply, text: "{{ greeting }} x{{ times }}, {{ input }}"}
 """
+# The timeline may be fetching at the moment when its thread is deleted.
+LATE_FETCH = r"status of 404.*/api/timeline/"
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +30,7 @@ def talk(workspace, thread, *messages, flow="greeter"):
 
 
 def test_each_checkpoint_has_an_address_and_there_is_a_way_back_to_now(app, workspace, visit):
+    visit.allow(LATE_FETCH)
     page = visit(app, talk(workspace, "walk", "Ann", "Bob"))
     point(page, "Replied: Hello x1, Ann").click()
     expect(chat(page)).not_to_contain_text("Bob")
@@ -158,6 +161,7 @@ def test_the_page_speaks_chinese(app, workspace, visit):
 
 
 def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, workspace, visit, axe):
+    visit.allow(LATE_FETCH)
     workspace.run("hotel", "I prefer a high floor", thread="real")
     page = visit(app, "/run?thread=real")
     header_button(page, "Present").click()
@@ -189,6 +193,7 @@ def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, wo
 
 
 def test_pruning_shows_its_plan_first_and_deleting_asks_first(app, workspace, visit):
+    visit.allow(LATE_FETCH)
     page = visit(app, talk(workspace, "old", "Ann", "Bob", "Cy"))
     expect(chat(page)).to_contain_text("Hello x1, Cy")
     before, planned = workspace.history("old"), workspace.prune(keep=2, dry_run=True)

@@ -113,6 +113,16 @@ def test_a_flow_that_does_not_exist_says_so_and_leaves_the_others_in_reach(app, 
     expect(design.node("assistant")).to_be_visible()
 
 
+def test_coming_back_from_another_page_finds_the_same_flow_with_the_last_keys_typed(app, visit):
+    design = open_designer(app, visit, FLOW)
+    design.node("hello").click()
+    design.box("nodes.hello.text").fill("Back soon")
+    design.page.get_by_role("link", name="Inbox").click()
+    expect(design.root).to_have_count(0)
+    design.page.get_by_role("link", name="Design").click()
+    expect(design.node("hello")).to_contain_text("Back soon")
+
+
 def test_another_user_gets_a_refusal_in_place_of_the_page(own_app, visit):
     page = visit(own_app.start("--user", "ann"), "/design")
     expect(page.get_by_text("'ann' may not design flows")).to_be_visible()

@@ -2,20 +2,12 @@ import "@xyflow/react/dist/base.css";
 import "../../graph/graph.css";
 import "./canvas.css";
 
-import {
-  Background,
-  ReactFlow,
-  type ReactFlowProps,
-  useConnection,
-  useReactFlow,
-  useViewportStore,
-} from "@xyflow/react";
+import { Background, ReactFlow, type ReactFlowProps, useConnection, useReactFlow } from "@xyflow/react";
 import { WandSparkles } from "lucide-react";
-import { type DragEvent, memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { type DragEvent, memo, useCallback, useMemo, useState } from "react";
 
 import type { LineEdge } from "../../graph/EdgeLine";
-import { boxesOf, EDGE_TYPES, NODE_TYPES } from "../../graph/elements";
-import { frame } from "../../graph/framing";
+import { EDGE_TYPES, NODE_TYPES } from "../../graph/elements";
 import { type Point, sizeOf } from "../../graph/layout";
 import type { Progress } from "../../graph/lights";
 import { type CardNode, SetInterrupt, type Side } from "../../graph/NodeCard";
@@ -27,8 +19,8 @@ import type { Editor, Selection } from "../state/editor";
 import { addNode, connect, reconnect } from "./actions";
 import { DRAGGED_TYPE } from "./Palette";
 import { useElements } from "./useElements";
+import { useFraming } from "./useFraming";
 
-const READABLE_ZOOM = 0.7;
 const GRID: [number, number] = [4, 4];
 const MULTI_SELECT_KEYS = ["Control", "Meta"];
 const NO_ATTRIBUTION = { hideAttribution: true };
@@ -57,45 +49,6 @@ function handlersFor(editor: Editor): ReactFlowProps<CardNode, LineEdge> {
     onReconnect: (line, { source, target }) => reconnect(editor, line.data!.edge, source, target),
     isValidConnection: ({ source, target }) => source !== START || target !== END,
   };
-}
-
-/** Frames the graph when it opens or its pane changes width, and brings an inspected node into view. */
-function useFraming() {
-  const editor = useEditor();
-  const { setViewport, getViewport, setCenter } = useReactFlow();
-  const width = useViewportStore((pane) => pane.width);
-  const height = useViewportStore((pane) => pane.height);
-  const inspected = useEditorState((state) => state.inspected);
-  const isEmpty = useEditorState((state) => state.outline.nodes.length === 0);
-
-  const reframe = useCallback(() => {
-    const { outline, positions, selection } = editor.state;
-    if (!width || !height || isEmpty) return;
-    const boxes = boxesOf(
-      outline.nodes.map((node) => node.name),
-      positions,
-      "down",
-    );
-    const focus = boxes.get(selection.nodes[0]) ?? boxes.get(START)!;
-    void setViewport(frame([...boxes.values()], [focus], { width, height }, READABLE_ZOOM));
-  }, [editor, width, height, isEmpty, setViewport]);
-  const framedWidth = useRef(0);
-  useEffect(() => {
-    if (framedWidth.current !== width) reframe();
-    framedWidth.current = height && !isEmpty ? width : 0;
-  }, [reframe, width, height, isEmpty]);
-
-  const revealed = useRef(inspected);
-  useEffect(() => {
-    const at = inspected[0] === "nodes" && editor.state.positions.get(String(inspected[1]));
-    if (revealed.current === inspected || !at) return;
-    revealed.current = inspected;
-    const [{ x, y, zoom }, size] = [getViewport(), sizeOf(String(inspected[1]), "down")];
-    const centre = { x: at.x + size.width / 2, y: at.y + size.height / 2 };
-    const [left, top] = [centre.x * zoom + x, centre.y * zoom + y];
-    if (left < 0 || left > width || top < 0 || top > height) void setCenter(centre.x, centre.y, { zoom });
-  }, [editor, inspected, width, height, getViewport, setCenter]);
-  return reframe;
 }
 
 export const Canvas = memo(function Canvas({ progress }: { progress: Progress | null }) {

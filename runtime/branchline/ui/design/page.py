@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 _KEY = "design"
+# Outlives the component's own state, which goes when another page is shown.
+_LAST_FLOW = "design-last-flow"
 _TRY_PANEL_PIXELS = 380
 
 
@@ -23,8 +25,11 @@ def show_design_page() -> None:
     workspace = session.workspace()
     require_designer(workspace)
     opened = (st.session_state.get(_KEY) or {}).get("open") or {}
-    if opened and st.query_params.get("flow") != opened["flow"]:
-        st.query_params["flow"] = opened["flow"]
+    flow = opened.get("flow") or st.query_params.get("flow") or st.session_state.get(_LAST_FLOW)
+    if opened:
+        st.session_state[_LAST_FLOW] = flow
+    if flow and st.query_params.get("flow") != flow:
+        st.query_params["flow"] = flow
 
     row = st.container(key="design-page", horizontal=True, wrap=False)
     designer, progress = row.container(key="design-main", width="stretch"), None
@@ -32,7 +37,7 @@ def show_design_page() -> None:
         with row.container(key="design-try", width=_TRY_PANEL_PIXELS), refusals.shown():
             progress = _try(workspace, opened["flow"])
     with designer:
-        data = {"flow": st.query_params.get("flow"), "progress": progress}
+        data = {"flow": flow, "progress": progress}
         components.mount("design", "design", key=_KEY, data=data, default={"open": None}, on_open_change=lambda: None)
 
 

@@ -31,7 +31,7 @@ def _drafts(request: Request) -> Drafts:
 
 
 def _checked(handler: Callable[..., object]) -> Callable[[Request, Mapping[str, Any]], object]:
-    call = validate_call(handler, config={"arbitrary_types_allowed": True, "defer_build": True})
+    call = validate_call(config={"arbitrary_types_allowed": True, "defer_build": True})(handler)
 
     def respond(request: Request, given: Mapping[str, Any]) -> object:
         try:

@@ -1,44 +1,27 @@
-"""How long `branchline check` takes, beside importing LangGraph and at its limits: python benchmarks/check.py
+"""The commands that must feel instant, beside importing LangGraph. Each is a new process."""
 
-Times are processor seconds of a new process, the best of five.
-"""
-
-import os
 import subprocess
 import sys
-import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks import peers
+from benchmarks.measuring import Result, milliseconds, taking_turns
 from branchline.service.folders import examples_folder
 
-CHECK = ["-m", "branchline", "check"]
+IMPORT = "import langgraph.graph"
 
 
-def seconds(*arguments: str) -> float:
-    def once() -> float:
-        before = os.times()
-        subprocess.run([sys.executable, *arguments], capture_output=True, check=False)
-        after = os.times()
-        return after.children_user + after.children_system - before.children_user - before.children_system
-
-    return min(once() for _ in range(5))
+def _python(*arguments: str | Path) -> Callable[[], float]:
+    return lambda: milliseconds(lambda: subprocess.run([sys.executable, *arguments], capture_output=True, check=True))
 
 
-def chain(length: int) -> str:
-    nodes = [f'  n{i}: {{type: set, values: {{x: "{{{{ input }}}} {i}"}}, next: n{i + 1}}}' for i in range(length - 1)]
-    return "\n".join(["state: {x: string}", "nodes:", *nodes, f"  n{length - 1}: {{type: llm}}"])
-
-
-def main() -> None:
-    print(f"{seconds('-c', 'import langgraph.graph'):.2f} s  import langgraph.graph")
-    print(f"{seconds(*CHECK, str(examples_folder() / 'hotel.yaml')):.2f} s  check, the hotel example")
-    bomb = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in {"1,000 nodes": chain(1000), "an alias bomb": bomb}.items():
-            path = Path(folder, "flow.yaml")
-            path.write_text(text)
-            print(f"{seconds(*CHECK, str(path)):.2f} s  check, {name}")
-
-
-if __name__ == "__main__":
-    main()
+def commands(folder: Path, scale: float) -> Iterator[Result]:
+    (long := folder / "long.yaml").write_text(peers.chain_flow(1000))
+    checks = [_python("-m", "branchline", "check", path) for path in (examples_folder() / "hotel.yaml", long)]
+    peer, usage, hotel, chain = taking_turns(
+        7 if scale >= 1 else 1, _python("-c", IMPORT), _python("-m", "branchline", "--help"), *checks
+    )
+    yield Result("`check` of the hotel example", "ms", hotel, peer, IMPORT, 1 / 3)
+    yield Result("`check` of a 1,000-node flow", "ms", chain, peer, IMPORT)
+    yield Result("`--help`", "ms", usage, peer, IMPORT, 1 / 10)

@@ -1,18 +1,17 @@
-"""Time a page and a keyword search of memories at two sizes: python benchmarks/memory.py [SMALL LARGE]
+"""A page and a keyword search of memories, at two sizes.
 
 The memories are generated: twelve words each, drawn from 20,000 by Zipf's law, spread over 100 users.
 """
 
 import json
 import random
-import statistics
-import sys
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from benchmarks.measuring import Result, milliseconds, taking_turns
 from branchline.service.memory import MemoryService
 from branchline.storage.connect import connect
 
@@ -50,28 +49,12 @@ WORK: dict[str, Callable[[MemoryService], object]] = {
 }
 
 
-def measure(sizes: list[int]) -> dict[str, list[float]]:
-    """Median milliseconds of each kind of work at each size. The sizes take turns, so that they share any noise."""
-    with tempfile.TemporaryDirectory() as folder:
-        databases = [connect(Path(folder, f"{size}.db")) for size in sizes]
-        memories = [MemoryService(db, "local") for db in databases]
+def growth(folder: Path, scale: float) -> Iterator[Result]:
+    sizes = [round(100_000 * scale), round(10_000 * scale)]
+    with closing(connect(folder / "large.db")) as large, closing(connect(folder / "small.db")) as small:
+        memories = [MemoryService(db, "local") for db in (large, small)]
         for memory, size in zip(memories, sizes, strict=True):
             fill(memory, size)
-        results = {}
         for name, work in WORK.items():
-            rounds = [[_milliseconds(work, memory) for memory in memories] for _ in range(ROUNDS)]
-            results[name] = [statistics.median(times) for times in zip(*rounds, strict=True)]
-        for db in databases:
-            db.close()
-    return results
-
-
-def _milliseconds(work: Callable[[MemoryService], object], memory: MemoryService) -> float:
-    start = time.process_time()
-    work(memory)
-    return (time.process_time() - start) * 1000
-
-
-if __name__ == "__main__":
-    for name, (small, large) in measure([int(size) for size in sys.argv[1:]] or [10_000, 100_000]).items():
-        print(f"{name:<36} {small:7.1f} ms {large:7.1f} ms {large / small:5.1f}x")
+            times = taking_turns(ROUNDS, *(partial(milliseconds, partial(work, memory)) for memory in memories))
+            yield Result(f"{sizes[0]:,} memories, {name}", "ms", *times, f"ours at {sizes[1]:,}", 2)

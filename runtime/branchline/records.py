@@ -4,6 +4,7 @@ Times are seconds since the epoch. `to_json` gives the shapes that the command l
 """
 
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 Json: TypeAlias = Any
@@ -39,13 +40,20 @@ def optional() -> Any:
     return field(default=None, metadata={"optional": True})
 
 
+@cache
+def _keys(record: Any) -> list[tuple[str, bool]]:
+    return [(spec.name, not spec.metadata.get("optional")) for spec in fields(record)]
+
+
 def to_json(value: object) -> Json:
     """Turn records, at any depth, into lists and dicts."""
+    if value is None or isinstance(value, str | int | float):
+        return value
     if is_dataclass(value):
         return {
-            spec.name: to_json(item)
-            for spec in fields(value)
-            if (item := getattr(value, spec.name)) is not None or not spec.metadata.get("optional")
+            name: to_json(item)
+            for name, always in _keys(type(value))
+            if (item := getattr(value, name)) is not None or always
         }
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}

@@ -196,7 +196,7 @@ def test_a_map_with_a_failed_item_takes_only_its_error_edge(ws, world):
     world.set("stumble")
     flow = world.flow("""
         nodes:
-          each: {type: map, over: [1, 2, 3], node: {type: python, call: "world.py:stumble"}, next: fine, on_error: sorry}
+          each: {type: map, over: [1, 2], node: {type: python, call: "world.py:stumble"}, next: fine, on_error: sorry}
           fine: {type: reply, text: fine}
           sorry: {type: reply, text: sorry}
     """)

@@ -1,5 +1,6 @@
 """Flows, ready to run: read from today's file or from a pinned version, and compiled once."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,9 @@ from langgraph.graph.state import CompiledStateGraph
 
 from branchline.graph.compiler import build_graph
 from branchline.graph.plan import Plan
+from branchline.language.files import read_text
 from branchline.language.flow import LoadedFlow
-from branchline.language.loading import load_source
+from branchline.language.loading import FlowError, load_file, load_source
 from branchline.storage import versions
 from branchline.storage.database import Database
 from branchline.storage.recent import Recent
@@ -36,6 +38,15 @@ class Programs:
     def __init__(self, db: Database, saver: BaseCheckpointSaver[str], flows: Path) -> None:
         self._db, self._saver, self._flows = db, saver, flows
         self._recent: Recent[str, Program] = Recent(32)
+        self._checked: Recent[Path, LoadedFlow] = Recent(32)
+
+    def read(self, path: Path) -> LoadedFlow:
+        """The file as it is now. It is checked again only when its text, or a subflow's, has changed."""
+        known = self._checked.get(path.absolute(), lambda: load_file(path))
+        with suppress(FlowError):
+            if all(read_text(path.parent / name) == text for name, text in known.source.texts.items()):
+                return known
+        return self._checked.put(path.absolute(), load_file(path))
 
     def pin(self, loaded: LoadedFlow) -> Program:
         def make() -> Program:

@@ -51,7 +51,7 @@ def _prune_thread(backend: Backend, thread: str, keep: int, cutoff: float, by: s
     points = backend.points.in_order(thread, "id, parent, branch, pinned, created_at")
     branches = backend.threads.branches(thread)
     pinned_branches = {branch.id for branch in branches if branch.pinned}
-    protected = backend.pauses.checkpoints(thread, "open") | {branch.head for branch in branches if branch.current}
+    protected = backend.pauses.open_checkpoints(thread) | {branch.head for branch in branches if branch.current}
     # The head counts towards --keep, also when it is not the newest.
     newest_last = sorted(points, key=lambda point: any(b.current and b.head == point["id"] for b in branches))
     doomed = {

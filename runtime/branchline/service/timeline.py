@@ -25,10 +25,7 @@ def checkpoint(access: Access, thread: str, at: str) -> Checkpoint:
 
 def skeleton(access: Access, thread: str) -> list[tuple[str, str | None, str, bool]]:
     access.thread(thread)
-    routine = "routine = 1 AND pinned = 0 AND name IS NULL AND error IS NULL AS routine"
-    rows = access.backend.points.in_order(thread, f"id, parent, branch, {routine}")
-    asked = access.backend.pauses.checkpoints(thread)
-    return [(row["id"], row["parent"], row["branch"], bool(row["routine"]) and row["id"] not in asked) for row in rows]
+    return access.backend.points.skeleton(thread)
 
 
 def _with_pauses(rows: list[Row], asked: list[Row]) -> list[Checkpoint]:

@@ -143,7 +143,7 @@ class Workspace:
     def resume(
         self, thread: str, decision: Any = None, *, pause: str | Sequence[str] | None = None, wait: bool = True
     ) -> View:
-        """Decide a pause, or several with a list of decisions. With no decision, pass a breakpoint or continue a failed run."""
+        """Decide a pause, or several with a list. With no decision, pass a breakpoint or continue a failed run."""
         from branchline.service.resuming import resume
 
         return resume(
@@ -319,6 +319,4 @@ class Workspace:
         return noticing_crash(self._backend, self._access.thread(thread))
 
     def _load(self, flow: "str | Path | LoadedFlow") -> "LoadedFlow":
-        from branchline.language.loading import load_file
-
-        return load_file(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow
+        return self._backend.programs.read(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow

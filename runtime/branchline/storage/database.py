@@ -35,6 +35,10 @@ class Database(ABC):
     def rows(self, sql: str, *values: Any) -> list[Row]: ...
 
     @abstractmethod
+    def tuples(self, sql: str, *values: Any) -> list[Any]:
+        """Like `rows`, without the cost of a dict for each, for results of many thousand rows."""
+
+    @abstractmethod
     def execute(self, sql: str, *values: Any) -> int:
         """Run a statement and return how many rows it changed."""
 

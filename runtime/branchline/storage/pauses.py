@@ -99,9 +99,9 @@ class Pauses:
         rows = self._db.rows(f"{_SELECT} WHERE {where} ORDER BY p.position, p.number", *values)
         return list({(row["task"], row["topic"]): row for row in rows}.values())
 
-    def checkpoints(self, thread: str, status: str | None = None) -> set[str]:
-        where, values = filters({"thread = ?": thread, "status = ?": status})
-        return {row["checkpoint"] for row in self._db.rows(f"SELECT checkpoint FROM pauses WHERE {where}", *values)}
+    def open_checkpoints(self, thread: str) -> set[str]:
+        rows = self._db.rows("SELECT checkpoint FROM pauses WHERE thread = ? AND status = 'open'", thread)
+        return {row["checkpoint"] for row in rows}
 
     def waiting(self, viewer: Viewer | None, conditions: dict[str, Any], limit: int | None, offset: int) -> list[Pause]:
         where, values = filters(conditions | _seen_by(viewer))

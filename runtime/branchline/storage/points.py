@@ -20,6 +20,17 @@ class Points:
             f"SELECT {columns} FROM points WHERE thread = ? ORDER BY number {page(limit, offset)}", thread
         )
 
+    def skeleton(self, thread: str) -> list[tuple[str, str | None, str, bool]]:
+        routine = (
+            "routine = 1 AND pinned = 0 AND name IS NULL AND error IS NULL "
+            "AND id NOT IN (SELECT checkpoint FROM pauses WHERE thread = ?)"
+        )
+        query = f"SELECT id, parent, branch, {routine} FROM points WHERE thread = ? ORDER BY number"
+        return [
+            (point, parent, branch, bool(flag))
+            for point, parent, branch, flag in self._db.tuples(query, thread, thread)
+        ]
+
     def update(self, thread: str, checkpoint: str, **columns: Any) -> None:
         self._db.update("points", {"thread": thread, "id": checkpoint}, **columns)
 

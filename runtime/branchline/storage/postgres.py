@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import psycopg
-from psycopg.rows import dict_row
+from psycopg.rows import dict_row, tuple_row
 from psycopg_pool import ConnectionPool
 
 from branchline.errors import Refused, StorageUnavailable
@@ -77,6 +77,10 @@ class PostgresDatabase(Database):
     def rows(self, sql: str, *values: Any) -> list[Row]:
         with self._connection() as connection:
             return connection.execute(_placeholders(sql), values).fetchall()
+
+    def tuples(self, sql: str, *values: Any) -> list[Any]:
+        with self._connection() as connection, connection.cursor(row_factory=tuple_row) as cursor:
+            return cursor.execute(_placeholders(sql), values).fetchall()
 
     def execute(self, sql: str, *values: Any) -> int:
         with self._connection() as connection:

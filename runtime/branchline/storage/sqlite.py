@@ -75,6 +75,10 @@ class SqliteDatabase(Database):
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
+    def tuples(self, sql: str, *values: Any) -> list[Any]:
+        with self._using():
+            return self._connection.execute(sql, values).fetchall()
+
     def execute(self, sql: str, *values: Any) -> int:
         with self._using():
             return self._connection.execute(sql, values).rowcount

@@ -1,0 +1,1 @@
+"""Branchline beside plain LangGraph and its dev server: python -m benchmarks --help"""

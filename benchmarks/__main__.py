@@ -1,0 +1,74 @@
+"""Measures Branchline beside plain LangGraph and its dev server, at the usual size and at ten times it."""
+
+import argparse
+import compileall
+import json
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+import branchline
+from benchmarks import check, clicks, engine, memory, servers
+from benchmarks.measuring import Result
+
+Benchmark = Callable[[Path, float], Iterator[Result]]
+QUICK_SCALE = 0.05
+SIZED: dict[str, Benchmark] = {
+    "steps": engine.steps,
+    "chat": engine.chat,
+    "timeline": engine.timeline,
+    "click": clicks.click,
+    "inbox": engine.inbox,
+}
+# These have no size, or compare two sizes themselves.
+ONCE: dict[str, Benchmark] = {
+    "approval": servers.approval,
+    "start": servers.start,
+    "memory": memory.growth,
+    "check": check.commands,
+}
+
+
+def _row(result: Result) -> str:
+    peer = "not run" if result.peer is None else f"{result.peer:,.4g} ({result.peer_name})"
+    goal = "" if result.met is None else f"{_times(result.at_most or 0)}: {'met' if result.met else '**missed**'}"
+    ratio = "" if result.ratio is None else _times(result.ratio)
+    return f"| {result.work} | {result.unit} | {result.ours:,.4g} | {peer} | {ratio} | {goal} |"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.3g}x" if ratio >= 0.6 else f"1/{1 / ratio:.4g}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--json", action="store_true", help="Print one JSON document.")
+    parser.add_argument(
+        "--quick", action="store_true", help="A twentieth of the size, for which the goals are not meant."
+    )
+    parser.add_argument("--usual", action="store_true", help="Leave out the tenfold size.")
+    parser.add_argument("--only", nargs="+", choices=[*SIZED, *ONCE], help="Run only these.")
+    options = parser.parse_args()
+    scales = [QUICK_SCALE] if options.quick else [1] if options.usual else [1, 10]
+    plan = [(name, work, scales[0]) for name, work in (SIZED | ONCE).items()]
+    plan += [(name, work, scale) for scale in scales[1:] for name, work in SIZED.items()]
+    results = []
+    # As in an installed copy, whatever PYTHONDONTWRITEBYTECODE says.
+    compileall.compile_dir(Path(branchline.__file__).parent, quiet=2)
+    table = sys.stderr if options.json else sys.stdout
+    print("| work | unit | ours | peer | ours / peer | goal |\n|---|---|---|---|---|---|", file=table)
+    for name, work, scale in plan:
+        if name in (options.only or [name]):
+            with tempfile.TemporaryDirectory() as folder:
+                for result in work(Path(folder), scale):
+                    print(_row(result), file=table, flush=True)
+                    results.append(asdict(result) | {"benchmark": name, "ratio": result.ratio, "met": result.met})
+    if options.json:
+        print(json.dumps({"results": results}, indent=2))
+
+
+main()

@@ -58,6 +58,22 @@ def test_each_checkpoint_has_an_address_and_there_is_a_way_back_to_now(app, work
     expect(chat(page)).to_contain_text("Write a message below")
 
 
+def test_going_back_to_now_is_asked_for_again_when_the_request_is_lost(app, workspace, visit):
+    address = talk(workspace, "lossy", "Ann", "Bob")
+    page = visit(app, "about:blank")
+    lost = []
+
+    def lose_the_first_request(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda sent: lost.append(sent) if b'"open"' in sent and not lost else server.send(sent))
+
+    page.route_web_socket("**/_stcore/stream", lose_the_first_request)
+    page.goto(f"{address}&at={workspace.history('lossy')[0].id}")
+    button(page, "Back to now").click()
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+    assert len(lost) == 1
+
+
 def test_editing_a_past_message_forks_there_and_the_old_branch_can_be_taken_up_again(app, workspace, visit):
     page = visit(app, talk(workspace, "reword", "Ann", "Bob", "Cy"))
     button(chat(page).locator("[data-role=user]").filter(has_text="Bob"), "Edit and fork").click()

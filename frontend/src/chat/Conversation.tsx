@@ -14,6 +14,7 @@ import { StateDialog } from "./StateDialog";
 import type { Message, ShownFlow, ShownThread } from "./types";
 import { useLive } from "./useLive";
 import { useMissedDecision } from "./useMissedDecision";
+import { useShowNow } from "./useShowNow";
 import "./conversation.css";
 
 interface ConversationData {
@@ -30,12 +31,11 @@ export function Conversation({ data, trigger }: Props<ConversationData>) {
   const [dialog, setDialog] = useState<"fork" | "start" | null>(null);
   const composer = useRef<HTMLTextAreaElement>(null);
   const { busy, error, setError, attempt } = useRequest();
-  const redraw = () => trigger("redraw", Date.now());
+  const { showNow, redraw } = useShowNow(flow.id, thread, trigger);
   const pulse = useLive(thread, actions, redraw);
   const log = useFollowEnd(`${thread?.id} ${thread?.checkpoint}`);
   const ready = useSettled(thread?.cards.map((card) => card.pause.id).join() ?? "");
 
-  const showNow = (id: string) => trigger("open", id);
   const thenShowNow = async (request: Promise<{ thread: string }>) => {
     showNow((await request).thread);
     setError("");

@@ -44,3 +44,11 @@ tests:
       - decide: approve
         expect:
           reply: {$contains: you prefer a quiet room}
+
+  a fork can set the preference as plain text:
+    steps:
+      - say: Book a hotel
+      - fork: {before: assistant, set: {preference: a sea view}}
+      - decide: approve
+        expect:
+          reply: {$contains: you prefer a sea view}

@@ -6,6 +6,7 @@ examples:
   - 帮我订图灵宾馆，住2晚。我喜欢安静的房间。
 
 state:
+  # A memory is {value: ...}. The templates also take any other shape, since a fork or the Memory page can set one.
   preference: any
 
 tools:
@@ -50,7 +51,7 @@ nodes:
     system: >-
       You book hotels. Call book_hotel at once, since a person reviews each booking. Suggest the Turing Hotel
       if the user names none. Answer briefly, in the user's language.
-      {% if preference %}The user prefers: {{ preference.value }}{% endif %}
+      {% if preference %}The user prefers: {{ preference.value | default(preference) }}{% endif %}
     tools: [book_hotel]
 
 # These rules stand in for the model while none is connected. The first one that fits is used.
@@ -73,22 +74,22 @@ demo:
           hotel_name: "{{ match.hotel or '图灵宾馆' }}"
           nights: "{{ {'一': 1, '两': 2, '二': 2, '三': 3, '四': 4, '五': 5}.get(match.nights, match.nights or 1) | int }}"
   - match: 我(更|比较)?(喜欢|偏好)
-    text: 记住了：你喜欢{{ preference.value }}。想订哪家酒店？
+    text: 记住了：你喜欢{{ preference.value | default(preference) }}。想订哪家酒店？
   - match: i (prefer|like) \w
-    text: "Noted: you prefer {{ preference.value }}. Which hotel shall I book?"
+    text: "Noted: you prefer {{ preference.value | default(preference) }}. Which hotel shall I book?"
 
   # `after` rules answer a tool. `args` holds what really ran, with the reviewer's edits.
   - after: book_hotel
     if: ran and input is chinese
     text: >-
       已订好{{ args.hotel_name }}，{{ args.nights }} 晚，共 ¥{{ result.total }}，订单号
-      {{ result.reference }}。{% if preference %}我记得你喜欢{{ preference.value }}。{% endif %}
+      {{ result.reference }}。{% if preference %}我记得你喜欢{{ preference.value | default(preference) }}。{% endif %}
   - after: book_hotel
     if: ran
     text: >-
       Booked {{ args.hotel_name }} for {{ args.nights }} {{ 'night' if args.nights == 1 else 'nights' }},
       ¥{{ result.total }} in all. Your reference is {{ result.reference }}.{% if preference %}
-      I remember that you prefer {{ preference.value }}.{% endif %}
+      I remember that you prefer {{ preference.value | default(preference) }}.{% endif %}
   - after: book_hotel
     if: rejected and input is chinese
     text: 好的，没有预订{{ args.hotel_name }}{% if reason %}（{{ reason }}）{% endif %}。要换一家吗？

@@ -28,3 +28,11 @@ tests:
         new_thread: true
         expect:
           state: {draft_plan: {$contains: You prefer short plans}}
+
+  a preference that was stored in another shape still counts:
+    steps:
+      - memories: [{namespace: [users, local, preferences], key: planning_preference, value: {length: short}}]
+        say: Plan a picnic
+        expect:
+          status: paused
+          state: {draft_plan: {$not: {$contains: lessons}}}

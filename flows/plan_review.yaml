@@ -8,6 +8,7 @@ examples:
   - 我喜欢简短的计划
 
 state:
+  # A memory is {value: ...}. The templates also take any other shape, since a fork or the Memory page can set one.
   preference: any
   draft_plan: {type: string, description: The plan}
   approved: boolean
@@ -37,7 +38,7 @@ nodes:
     type: llm
     system: >-
       Write a numbered plan, in the user's language.
-      {% if preference %}The user prefers: {{ preference.value }}{% endif %}
+      {% if preference %}The user prefers: {{ preference.value | default(preference) }}{% endif %}
     prompt: "{{ input }}"
     output: draft_plan
     next: review
@@ -88,21 +89,21 @@ demo:
     if: input is chinese
     text: |-
       {{ input }}
-      {% if preference %}（按你的偏好：{{ preference.value }}）
+      {% if preference %}（按你的偏好：{{ preference.value | default(preference) }}）
       {% endif %}
       1. 定下目标、日期和预算。
       2. 给每件事指定负责人。
-      3. 执行，然后复盘。{% if not (preference and ('短' in preference.value or 'short' in preference.value)) %}
+      3. 执行，然后复盘。{% if not ('短' in preference | string or 'short' in preference | string) %}
       4. 把结果告诉所有相关的人。
       5. 记下经验，留给下一次。{% endif %}
   - node: draft
     text: |-
       {{ input }}
-      {% if preference %}(You prefer {{ preference.value }}.)
+      {% if preference %}(You prefer {{ preference.value | default(preference) }}.)
       {% endif %}
       1. Agree on the goal, the date and the budget.
       2. Give every task an owner.
-      3. Do it, then review how it went.{% if not (preference and ('短' in preference.value or 'short' in preference.value)) %}
+      3. Do it, then review how it went.{% if not ('短' in preference | string or 'short' in preference | string) %}
       4. Share the results with everyone involved.
       5. Write down the lessons for next time.{% endif %}
   - node: revise
@@ -113,7 +114,7 @@ demo:
 
   - node: chat
     match: 我(更|比较)?(喜欢|偏好)
-    text: 记住了：你喜欢{{ preference.value }}。开一个新会话让我做计划，我也会照办。
+    text: 记住了：你喜欢{{ preference.value | default(preference) }}。开一个新会话让我做计划，我也会照办。
   - node: chat
     match: i (prefer|like) \w
-    text: "Noted: you prefer {{ preference.value }}. Ask for a plan in a new thread, and I will still know."
+    text: "Noted: you prefer {{ preference.value | default(preference) }}. Ask for a plan in a new thread, and I will still know."

@@ -14,7 +14,7 @@ tools:
     args:
       origin: string
       destination: string
-      max_fare: {type: integer, default: 100000, description: The most to pay}
+      max_fare: {type: integer, default: null, description: "The most to pay, if there is a limit"}
     python: tools/flight.py:search
 
   get_fare:
@@ -74,7 +74,7 @@ demo:
         args:
           origin: "{{ match.origin | title or ('上海' if input is chinese else 'Shanghai') }}"
           destination: "{{ match.destination | title }}"
-          max_fare: "{{ (match.limit or 100000) | int }}"
+          max_fare: "{{ match.limit | int if match.limit else null }}"
   - match: '(?:从(?P<origin>\w{2,6}?))?(?:飞往|到|去|飞)(?P<destination>\w{2,6}?)的?(?:机票|航班)(?:\D{0,20}(?P<limit>\d{3,}))?'
     calls: *search
   - match: &too_dear '(?P<limit>\d{3,})|(?:expensive|cheap|贵|便宜)\D*$'

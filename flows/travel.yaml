@@ -10,7 +10,6 @@ tools:
   search_flights:
     description: List the flights between two cities, earliest first
     args: {origin: string, destination: string}
-    inject: {max_fare: 100000}
     python: tools/flight.py:search
   book_flight:
     description: Buy a ticket

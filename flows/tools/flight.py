@@ -8,11 +8,11 @@ LISTED_FARES = {"BL101": 1580, "BL205": 1180, "BL309": 880}
 FINAL_FARES = {**LISTED_FARES, "BL309": 940}
 
 
-def search(origin: str, destination: str, max_fare: int) -> list[dict[str, object]]:
+def search(origin: str, destination: str, max_fare: int | None = None) -> list[dict[str, object]]:
     return [
         {"flight": flight, "origin": origin, "destination": destination, "departs": DEPARTURES[flight], "fare": fare}
         for flight, fare in LISTED_FARES.items()
-        if fare <= max_fare
+        if max_fare is None or fare <= max_fare
     ]
 
 

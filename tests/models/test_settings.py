@@ -147,6 +147,7 @@ def test_the_command_line_sets_tests_and_removes_a_connection(command):
     with ModelServer() as server:
         server.fallback = "OK"
         assert "scripted" in command("show")
+        assert "no model is connected" in command("test", status=2)
         command("set", "--base-url", server.url, "--model", "small")
         assert "needs an API key" in command("test", status=1)
         shown = json.loads(command("set", "--key", "--json", stdin=KEY + "\n"))

@@ -79,7 +79,7 @@ def _connection_form(settings: ModelSettings) -> None:
                 st.session_state[_PROFILE] = name.strip()
                 dropped = saved is not None and saved.key and not key
                 _done(t("Saved. The old key was for another server, so it was removed.") if dropped else t("Saved."))
-    st.caption(t("Saved in {path}, which only you can read.", path=escape(settings_path())))
+    st.caption(t("Settings are saved in {path}, which only you can read.", path=escape(settings_path())))
 
 
 def _fields(shown: Connection) -> dict[str, Any]:

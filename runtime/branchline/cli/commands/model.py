@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from branchline.cli.options import Output, with_output
+from branchline.errors import Refused
 
 if TYPE_CHECKING:
     from branchline.service.settings import ModelSettings
@@ -58,7 +59,10 @@ def test(output: Output, profile: str) -> None:
     from branchline.graph.models.connection import PROFILE_PREFIX, choose
     from branchline.service.settings import current_settings
 
-    connection = choose(current_settings().profiles, PROFILE_PREFIX + profile)
+    profiles = current_settings().profiles
+    if not profiles:
+        raise Refused("no model is connected. Connect one in Settings, or with `branchline model set`")
+    connection = choose(profiles, PROFILE_PREFIX + profile)
     _settings().test(connection)
     output.show(
         {"profile": profile, "base_url": connection.base_url, "model": connection.model},

@@ -12,7 +12,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import check, clicks, engine, memory, servers
+from benchmarks import check, clicks, design, engine, memory, servers
 from benchmarks.measuring import Result
 
 Benchmark = Callable[[Path, float], Iterator[Result]]
@@ -30,6 +30,7 @@ ONCE: dict[str, Benchmark] = {
     "start": servers.start,
     "memory": memory.growth,
     "check": check.commands,
+    "design": design.edits,
 }
 
 
@@ -48,7 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--json", action="store_true", help="Print one JSON document.")
     parser.add_argument(
-        "--quick", action="store_true", help="A twentieth of the size, for which the goals are not meant."
+        "--quick", action="store_true", help="Small sizes, for which the goals are not meant; no designer."
     )
     parser.add_argument("--usual", action="store_true", help="Leave out the tenfold size.")
     parser.add_argument("--only", nargs="+", choices=[*SIZED, *ONCE], help="Run only these.")
@@ -57,12 +58,13 @@ def main() -> None:
     plan = [(name, work, scales[0]) for name, work in (SIZED | ONCE).items()]
     plan += [(name, work, scale) for scale in scales[1:] for name, work in SIZED.items()]
     results = []
+    wanted = options.only or [name for name in SIZED | ONCE if not (options.quick and name == "design")]
     # As in an installed copy, whatever PYTHONDONTWRITEBYTECODE says.
     compileall.compile_dir(Path(branchline.__file__).parent, quiet=2)
     table = sys.stderr if options.json else sys.stdout
     print("| work | unit | ours | peer | ours / peer | goal |\n|---|---|---|---|---|---|", file=table)
     for name, work, scale in plan:
-        if name in (options.only or [name]):
+        if name in wanted:
             with tempfile.TemporaryDirectory() as folder:
                 for result in work(Path(folder), scale):
                     print(_row(result), file=table, flush=True)

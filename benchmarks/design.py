@@ -1,27 +1,16 @@
-"""Time an edit on the Design page, on a 10-node and a 200-node flow: python benchmarks/design.py [SMALL LARGE]
+"""An edit on the Design page, on a 200-node and a 10-node flow, both open in one Chromium with the YAML editor.
 
-Both flows are open in one Chromium, with the YAML editor beside the canvas, and take turns, so that other load on the
-machine falls on both alike. The clock runs in the page, from the key press to the first frame in which the canvas shows
-the edit. Exits with 1 if the large flow's median is over twice the small one's.
+The clock runs in the page, from the key press to the first frame in which the canvas shows the edit.
 """
 
-import statistics
-import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from shutil import which
 
-from playwright.sync_api import sync_playwright
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from benchmarks.measuring import Result, taking_turns
+from benchmarks.servers import chromium
 from support.design_page import DesignPage
 from support.running_app import RunningApp
-
-ROUNDS = 21
-WARM_UP = 3
-MOST_RATIO = 2
 
 START_CLOCK = """(canvas) => {
     const words = () => [...canvas.querySelectorAll("[data-node]")].map((node) => node.textContent).join();
@@ -87,31 +76,17 @@ EDITS: dict[str, Callable[[DesignPage], float]] = {
 }
 
 
-def medians(designs: list[DesignPage], edit: Callable[[DesignPage], float]) -> list[float]:
-    rounds = [[edit(design) for design in designs] for _ in range(WARM_UP + ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds[WARM_UP:], strict=True)]
-
-
-def main(sizes: list[int]) -> int:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        app = RunningApp(Path(folder)).start()
-        try:
-            browser = playwright.chromium.launch(executable_path=which("chromium"), args=["--disable-gpu"])
-            designs = []
-            for size in sizes:
-                app.write_flow(f"nodes_{size}", flow_text(size))
-                page = browser.new_page(viewport={"width": 1280, "height": 800})
-                page.goto(f"{app.url}/design?flow=nodes_{size}")
-                designs.append(design := DesignPage(page))
-                design.button("YAML").click()
-                design.node("n1").click()
-            results = {name: medians(designs, edit) for name, edit in EDITS.items()}
-        finally:
-            app.stop()
-    for name, (small, large) in results.items():
-        print(f"{name}: {small:.0f} ms at {sizes[0]} nodes, {large:.0f} ms at {sizes[1]}, {large / small:.2f} times")
-    return int(any(large > MOST_RATIO * small for small, large in results.values()))
-
-
-if __name__ == "__main__":
-    sys.exit(main([int(size) for size in sys.argv[1:]] or [10, 200]))
+def edits(folder: Path, scale: float) -> Iterator[Result]:
+    with RunningApp(folder) as app, chromium() as browser:
+        app.start()
+        designs = []
+        for size in (200, 10):
+            app.write_flow(f"nodes_{size}", flow_text(size))
+            page = browser.new_page(viewport={"width": 1280, "height": 800})
+            page.goto(f"{app.url}/design?flow=nodes_{size}")
+            designs.append(design := DesignPage(page))
+            design.button("YAML").click()
+            design.node("n1").click()
+        for name, edit in EDITS.items():
+            times = taking_turns(11 if scale >= 1 else 1, *(partial(edit, design) for design in designs))
+            yield Result(f"designing 200 nodes: {name}", "ms", *times, "ours at 10 nodes", 2)

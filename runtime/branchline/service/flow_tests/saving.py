@@ -30,7 +30,7 @@ class SavedTest:
 
 def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, name: str | None = None) -> SavedTest:
     """Add a branch, given by id or name, to its flow's test file. The test has passed by the time it is written."""
-    workspace._access.require_role("design")
+    workspace.require_role("design")
     workspace._access.own(thread)
     branches = workspace.branches(thread)
     known = {it.name: it for it in branches} | {it.id: it for it in branches}

@@ -46,9 +46,12 @@ def test_a_newcomer_edits_approves_forks_rejects_compares_and_finds_it_all_after
     edit_and_approve(question, {"Hotel name": "Hilton"})
     expect(chat(page)).to_contain_text("Booked Hilton for 2 nights")
     expect(chat(page).get_by_text("scripted", exact=True)).to_be_visible()
+    page.get_by_role("tab", name="Effects").click()
+    expect(page.get_by_text("Book hotel Hilton, nights 2, local", exact=True)).to_be_visible()
+    page.get_by_role("tab", name="Graph").click()
 
     ask_again(page, QUESTION)
-    expect(question).to_contain_text("Another branch already did this: Book hotel (Hilton, 2")
+    expect(question).to_contain_text("Another branch already did this: Book hotel (Hilton, nights 2")
     expect(button(question, "Approve")).to_be_in_viewport()
     expect(button(question, "Approve")).to_be_enabled()
     assert overflow(page) == 0

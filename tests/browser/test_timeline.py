@@ -152,7 +152,7 @@ def test_branches_compare_side_by_side_and_the_map_chooses_one(app, visit, trip,
     page = visit(app, f"/run?thread={trip}")
     page.get_by_role("button", name="Compare").click()
     dialog = page.get_by_role("dialog")
-    expect(dialog).to_contain_text("They parted after: Asked: Book Turing?")
+    expect(dialog).to_contain_text("They parted after “Asked: Book Turing?”")
     expect(dialog.get_by_role("region", name="Effects on fork-2")).to_contain_text("Not run again")
 
     # The map is a canvas with fork-1 right of the middle, in the upper of its two rows.

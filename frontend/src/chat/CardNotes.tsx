@@ -81,6 +81,6 @@ export function OtherBranches({ card: { pause, recorded, standing }, editing, pl
 
 /** Names only the arguments that the card shows: the ledger also holds the injected ones. */
 function action({ tool, args }: Effect, pause: Pause): string {
-  const values = inOneLine(Object.keys(pause.current_args ?? {}).map((name) => args[name]));
+  const values = inOneLine(Object.keys(pause.current_args ?? {}).map((name) => [name, args[name]]));
   return values ? `${capitalised(tool)} (${values})` : capitalised(tool);
 }

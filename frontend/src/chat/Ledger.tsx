@@ -26,6 +26,11 @@ const STATUS_WORDS: Record<Effect["status"], string> = {
   undone: phrase("Undone"),
 };
 
+/** The idempotency key means nothing to a reader, so it shows only in the details. */
+function readableArguments({ args, key }: Effect): string {
+  return inOneLine(Object.entries(args).filter(([, value]) => value !== key));
+}
+
 export function Effects({ data, trigger }: Props<ListData<Effect>>) {
   const undo = (effect: number, happened?: boolean) =>
     actionsFor(null)
@@ -46,7 +51,7 @@ export function Effects({ data, trigger }: Props<ListData<Effect>>) {
           <details>
             <summary>
               <span className="clipped">
-                <b>{capitalised(effect.tool)}</b> {inOneLine(effect.args)}
+                <b>{capitalised(effect.tool)}</b> {readableArguments(effect)}
               </span>
               <small>
                 {t(STATUS_WORDS[effect.status])} · {data.branches[effect.branch]} · <When time={effect.created_at} />

@@ -89,7 +89,7 @@ function Call({ call, result, plain }: { call: ToolCall; result?: Message; plain
     <>
       {failed || decision ? <Mark kind={failed ? "error" : "decision"} /> : <Wrench size="1em" aria-hidden />}
       <b>{capitalised(call.name)}</b>
-      <span className="clipped">{inOneLine(call.args)}</span>
+      <span className="clipped">{inOneLine(Object.entries(call.args))}</span>
       {outcome.length > 0 && <b>· {outcome.join(" · ")}</b>}
     </>
   );

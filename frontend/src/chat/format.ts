@@ -10,10 +10,11 @@ export function capitalised(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** The values that read well in one line. Lists and objects are left out. */
-export function inOneLine(values: object): string {
-  return Object.values(values)
-    .filter((value) => typeof value === "number" || (typeof value === "string" && value !== ""))
+/** The values that read well in one line: text alone, numbers by name. Lists and objects are left out. */
+export function inOneLine(values: [name: string, value: unknown][]): string {
+  return values
+    .map(([name, value]) => (typeof value === "number" ? `${spoken(name)} ${value}` : value))
+    .filter((words) => typeof words === "string" && words !== "")
     .join(", ");
 }
 

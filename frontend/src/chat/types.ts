@@ -44,6 +44,7 @@ export interface Effect {
   status: "started" | "unknown" | "done" | "failed" | "undone";
   branch: string;
   checkpoint: string;
+  key: string;
   attempts: number;
   can_undo: boolean;
   created_at: number;

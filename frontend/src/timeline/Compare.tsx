@@ -65,7 +65,7 @@ function Picker({ source, overview, labels, choice: { branch, point }, onChange 
         value={story.indexOf(point)}
         onChange={(event) => onChange({ branch, point: story[Number(event.target.value)]! })}
       />
-      <span className="tl-label tl-muted">{row ? t("Up to: {point}", { point: titleOf(row) }) : "…"}</span>
+      <span className="tl-label tl-muted">{row ? t("Up to “{point}”", { point: titleOf(row) }) : "…"}</span>
     </div>
   );
 }
@@ -117,7 +117,7 @@ function Result({ comparison: { partedAt, sharedMessages, left, right, changes }
   const point = partedAt && titleOf(partedAt);
   const parting =
     left.points && right.points
-      ? t("They parted after: {point}", { point: point ?? "" })
+      ? t("They parted after “{point}”", { point: point ?? "" })
       : t("The same up to: {point}", { point: point ?? "" });
   return (
     <>

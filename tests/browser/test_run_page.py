@@ -182,6 +182,7 @@ def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, wo
     page = visit(app, "/run?thread=real")
     header_button(page, "Present").click()
     expect(page.get_by_role("link", name="Inbox")).to_be_hidden()
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     header_button(page, "Reset demo").click()
     page.get_by_role("button", name="Book the Turing Hotel").click()
 
@@ -228,3 +229,12 @@ def test_pruning_shows_its_plan_first_and_deleting_asks_first(app, workspace, vi
     page.get_by_role("button", name="Delete the thread").click()
     expect(chat(page)).to_contain_text("Write a message below")
     assert "old" not in [thread.id for thread in workspace.threads()]
+
+
+def test_the_design_page_starts_with_the_flow_that_was_being_run(app, visit):
+    page = visit(app, "/run?flow=hotel")
+    expect(chat(page)).to_contain_text("Write a message below")
+    page.get_by_role("link", name="Design").click()
+    expect(page.get_by_text("recall_preference", exact=True)).to_be_visible()
+    expect(button(page, "Tidy up")).to_be_visible()
+    assert in_address(page, "flow") == "hotel"

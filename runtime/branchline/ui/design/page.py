@@ -10,6 +10,7 @@ from branchline.service.drafts import Drafts
 from branchline.ui import components, refusals, session, theme
 from branchline.ui.design.permission import require_designer
 from branchline.ui.run import try_panel
+from branchline.ui.run.place import SHOWN_FLOW
 from branchline.ui.words import t
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ def show_design_page() -> None:
     workspace = session.workspace()
     require_designer(workspace)
     opened = (st.session_state.get(_KEY) or {}).get("open") or {}
-    flow = opened.get("flow") or st.query_params.get("flow") or st.session_state.get(_LAST_FLOW)
+    last = st.session_state.get(_LAST_FLOW) or st.session_state.get(SHOWN_FLOW)
+    flow = opened.get("flow") or st.query_params.get("flow") or last
     if opened:
         st.session_state[_LAST_FLOW] = flow
     if flow and st.query_params.get("flow") != flow:

@@ -36,6 +36,7 @@ def show_run() -> None:
     if flow_id is None:
         _no_flows(workspace)
         return
+    st.session_state[place.SHOWN_FLOW] = flow_id if flow_id in names else None
     if not here.presenter:
         sidebar(workspace, names, flow_id, scene.view.thread if scene else None)
     try:

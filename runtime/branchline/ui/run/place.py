@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 _LAST = "run-last-place"
+# The id of the flow last shown, for the Design page to start with.
+SHOWN_FLOW = "run-shown-flow"
 
 
 @dataclass(frozen=True)

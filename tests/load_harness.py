@@ -61,6 +61,8 @@ class Client:
             if not isinstance(error, httpx.TransportError) and not isinstance(error.__cause__, httpx.TransportError):
                 raise
             self.outcomes["unreachable"] += 1
+            # As a load balancer would. The SDK spends seconds on each try at a dead address.
+            self.instances = [each for each in self.instances if each is not instance] or self.instances
         else:
             self.outcomes[200] += 1
             return result
@@ -106,7 +108,7 @@ class Client:
             )
 
         with ThreadPoolExecutor(2) as both:
-            self.accepted += [pause["id"] for reply in both.map(click, self.instances) if reply]
+            self.accepted += [pause["id"] for reply in both.map(click, (self.instances * 2)[:2]) if reply]
 
 
 def count(db, world, clients):

@@ -34,7 +34,8 @@ def test_a_crash_in_an_effect_shows_in_the_inbox_and_asks_on_resume(ws, world, s
     paused = ws.run(flow, "ann", thread="t")
     world.set("die")
     assert spawn("resume", "t", "--decision", "approve").wait() < 0
-    view = ws.state("t")
+    # PostgreSQL takes a moment to notice that a connection has died.
+    view = ws.wait("t")
     assert (view.status, view.interrupted, [p.kind for p in ws.inbox()]) == ("failed", True, ["unknown_outcome"])
     for attempt in (lambda: ws.fork("t", paused.checkpoint), lambda: ws.run(flow, "bob", thread="t")):
         with pytest.raises(Refused, match="nobody knows"):

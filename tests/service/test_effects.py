@@ -239,3 +239,16 @@ def test_running_an_effect_again_takes_its_quote_again(ws, world):
     world.set("fee", "500")
     assert (ws.resume("t", "approve").pending[0].impact, world.paid()) == ("Fee 500", ["ann"])
     assert (ws.resume("t", "approve").status, world.paid()) == ("done", ["ann", "ann"])
+
+
+@pytest.mark.parametrize("first", ["undo", "flow"])
+def test_a_refund_runs_once_between_an_undo_and_the_flows_own_call(ws, world, paid_once, first):
+    refunding = PAY.replace("refund: {args:", "refund: {effect: true, args:")
+    flow = world.flow(
+        refunding.replace('tool: pay, args: {to: "{{ input }}"}', "tool: refund, args: {receipt: paid ann}")
+    )
+    ways = [lambda: ws.undo("t", ws.effects("t")[0].id), lambda: ws.run(flow, "money back", thread="t")]
+    for way in ways if first == "undo" else reversed(ways):
+        way()
+    assert (len(world.happened("refund")), [effect.status for effect in ws.effects("t")]) == (1, ["undone", "done"])
+    assert said(ws.state("t"))[-1] == "refunded"

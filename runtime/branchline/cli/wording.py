@@ -8,9 +8,7 @@ from typing import Any
 
 from branchline.records import Pause, View
 
-SCRIPTED = (
-    "Model replies are scripted by the flow's demo rules. Set OPENAI_API_KEY or OPENAI_BASE_URL for a real model."
-)
+SCRIPTED = "Model replies are scripted by the flow's demo rules. `branchline model set` connects a real model."
 
 
 def brief(value: Any, width: int = 60) -> str:

@@ -82,7 +82,7 @@ class Gate:
                 return Called(call, None, "expire" if decision.expired else "reject", decision.message)
             if decision.type == "respond":
                 return Called(call, decision.result, "respond")
-            card_holds = self._card_told_all(answer.pause)
+            card_holds = self._card_told_all(answer.pause, call)
             if card_holds and (reused := self._reuse(call, again=decision.again)):
                 return self._conclude(call, reused, answer)
             unedited = call.args == answer.pause.current_args
@@ -109,17 +109,19 @@ class Gate:
         lookup = Call.declared(self._approval.quote, call.scope.plus(last_quote=last_quote), call.key)
         return self._at.wait_for(lookup.prepare(self._at.host.call_tool))
 
-    def _elsewhere(self) -> list[Effect]:
-        return self._ledger.elsewhere(self._proposed.name, self._at.scope.state.get(EFFECTS, []))
+    def _elsewhere(self, call: Call) -> list[Effect]:
+        """The undo of some other call is no news to this reviewer."""
+        found = self._ledger.elsewhere(call.name, self._at.scope.state.get(EFFECTS, []))
+        return [effect for effect in found if effect.undo_of is None or effect.identity == call.identity]
 
-    def _card_told_all(self, pause: Pause) -> bool:
+    def _card_told_all(self, pause: Pause, call: Call) -> bool:
         told = {note["effect"] for note in [*(pause.standing or []), *filter(None, [pause.recorded])]}
-        return all(effect.id in told for effect in self._elsewhere())
+        return all(effect.id in told for effect in self._elsewhere(call))
 
     def _ask(self, call: Call, quote: Any, before: Pause | None = None) -> Answer:
         approval = self._approval or ToolApproval()
         scope = call.scope.plus(quote=quote)
-        others = self._elsewhere()
+        others = self._elsewhere(call)
         same = next((effect for effect in others if effect.identity == call.identity), None)
         standing = [
             {"effect": effect.id, "args": _visible(call, effect), "result": effect.result, "can_undo": effect.can_undo}
@@ -147,7 +149,7 @@ class Gate:
         return self._at.ask(_TOPIC, pause, approval)
 
     def _reuse(self, call: Call, *, again: bool) -> Effect | None:
-        same = [] if again else [effect for effect in self._elsewhere() if effect.identity == call.identity]
+        same = [] if again else [effect for effect in self._elsewhere(call) if effect.identity == call.identity]
         return next((e for e in same if self._ledger.reuse(self._at.task, e, self._at.job.get("call"))), None)
 
     def _start(self, call: Call, failed: Effect | None) -> Effect:

@@ -54,7 +54,7 @@ class Wording(StrEnum):
     NOTHING_TO_REMEMBER = "Found nothing to remember"
     RECALLED = "Looked in memory"
     FAILED = "Failed: {error}"
-    MOVED_ON = "Moved on"
+    FINISHED = "Finished"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ def phrases(checkpoint: Checkpoint) -> list[Phrase]:
         *map(_pause_phrase, checkpoint.pauses),
         *(phrase for step in by_flow for phrase in _step_phrases(step, gated)),
     ]
-    return told or [Phrase(Wording.MOVED_ON if checkpoint.parent else Wording.START)]
+    if told or not checkpoint.parent:
+        return told or [Phrase(Wording.START)]
+    return [_say(Wording.ROUTE, node=words(node)) for node in checkpoint.next] or [Phrase(Wording.FINISHED)]
 
 
 def label(checkpoint: Checkpoint) -> Phrase:

@@ -101,7 +101,9 @@ def _attempt(backend: Backend, book: BranchLedger, original: Row, call: Call, ha
             earlier = book.fail(earlier, REVIEWER_SAYS_FAILED)
     elif happened:
         raise Refused(f"no undo of effect {original['id']} is in doubt, so --happened does not apply")
-    body = call.prepare(backend.call_tool)
     entry = replace(entry_for(call, original["node"], original["checkpoint"]), undo_of=original["id"], undo_scope=None)
     in_doubt = earlier is not None and earlier.status != "failed"
+    if not in_doubt and (adopted := book.adopt(original["id"], entry)):
+        return adopted
+    body = call.prepare(backend.call_tool)
     return recorded(book, book.restart(earlier) if earlier else book.begin(call.key, entry), body, in_doubt=in_doubt)

@@ -83,7 +83,7 @@ class BranchLedger:
     def elsewhere(self, tool: str, past: Collection[int]) -> list[Effect]:
         rows = self.db.rows(
             "SELECT * FROM effects e WHERE thread = ? AND tool = ? AND status = 'done' AND retired = 0 "
-            "AND undo_of IS NULL AND NOT EXISTS (SELECT 1 FROM effect_uses WHERE effect = e.id AND branch = ?) "
+            "AND NOT EXISTS (SELECT 1 FROM effect_uses WHERE effect = e.id AND branch = ?) "
             "ORDER BY id",
             self.thread,
             tool,
@@ -120,8 +120,25 @@ class BranchLedger:
                 undo_of=call.undo_of,
                 created_at=time.time(),
             )
-            self._use(task, number, call.call_id)
+            # An undo is in no branch's past, so a flow that then makes the same call finds it recorded.
+            if call.undo_of is None:
+                self._use(task, number, call.call_id)
             return self._noted(number, changed=True)
+
+    def adopt(self, original: int, call: EffectCall) -> Effect | None:
+        """If a flow has itself made the very call that would undo `original`, record that one as its undo."""
+        with self.db.transaction(durable=True):
+            row = self.db.row(
+                "SELECT id FROM effects WHERE thread = ? AND tool = ? AND identity = ? AND id > ? "
+                "AND status = 'done' AND undo_of IS NULL ORDER BY id",
+                *(self.thread, call.tool, call.identity, original),
+            )
+            if row is None:
+                return None
+            self.db.update("effects", {"undo_of": original}, undo_of=None)
+            self.db.update("effects", {"id": row["id"]}, undo_of=original)
+            self.db.update("effects", {"id": original}, status="undone")
+            return self._noted(row["id"], changed=True)
 
     def restart(self, effect: Effect) -> Effect:
         with self.db.transaction(durable=True):

@@ -88,7 +88,7 @@ def choose(profiles: Mapping[str, Connection], name: str | None) -> Connection:
         profile, _, model = model.removeprefix(PROFILE_PREFIX).partition("/")
     if profile not in profiles:
         raise ModelError(
-            f"no model profile {profile!r}{suggestion(profile, profiles)} "
+            f"no model profile {profile!r}{suggestion(profile, profiles)}\n"
             f"Add it in Settings, or with `branchline model set --profile {profile}`"
         )
     connection = profiles[profile]

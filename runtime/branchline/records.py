@@ -3,9 +3,10 @@
 Times are seconds since the epoch. `to_json` gives the shapes that the command line prints.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 Json: TypeAlias = Any
 Status: TypeAlias = Literal["done", "paused", "failed", "running"]
@@ -52,7 +53,7 @@ def to_json(value: object) -> Json:
     if is_dataclass(value):
         return {
             name: to_json(item)
-            for name, always in _keys(type(value))
+            for name, always in _keys(cast(Hashable, type(value)))
             if (item := getattr(value, name)) is not None or always
         }
     if isinstance(value, dict):

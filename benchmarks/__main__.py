@@ -17,12 +17,13 @@ from benchmarks.measuring import Result
 
 Benchmark = Callable[[Path, float], Iterator[Result]]
 QUICK_SCALE = 0.05
+SCALES = {"usual": 1, "tenfold": 10}
 SIZED: dict[str, Benchmark] = {
     "steps": engine.steps,
     "chat": engine.chat,
     "timeline": engine.timeline,
-    "click": clicks.click,
     "inbox": engine.inbox,
+    "click": clicks.click,
 }
 # These have no size, or compare two sizes themselves.
 ONCE: dict[str, Benchmark] = {
@@ -51,12 +52,11 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="Small sizes, for which the goals are not meant; no designer."
     )
-    parser.add_argument("--usual", action="store_true", help="Leave out the tenfold size.")
+    parser.add_argument("--size", choices=SCALES, help="Only this size. Default: both.")
     parser.add_argument("--only", nargs="+", choices=[*SIZED, *ONCE], help="Run only these.")
     options = parser.parse_args()
-    scales = [QUICK_SCALE] if options.quick else [1] if options.usual else [1, 10]
-    plan = [(name, work, scales[0]) for name, work in (SIZED | ONCE).items()]
-    plan += [(name, work, scale) for scale in scales[1:] for name, work in SIZED.items()]
+    scales = [QUICK_SCALE] if options.quick else [SCALES[options.size]] if options.size else SCALES.values()
+    plan = [(name, work, scale) for scale in scales for name, work in (SIZED if scale > 1 else SIZED | ONCE).items()]
     results = []
     wanted = options.only or [name for name in SIZED | ONCE if not (options.quick and name == "design")]
     # As in an installed copy, whatever PYTHONDONTWRITEBYTECODE says.

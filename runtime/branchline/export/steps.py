@@ -99,7 +99,7 @@ def _approval(at: Place, node: nodes.ApprovalNode) -> Body:
 def _ask(at: Place, node: nodes.AskNode) -> Body:
     specs = {}
     for name in node.fields:
-        wide = at.part.flow.state[name].model_dump(exclude_unset=True, exclude={"reducer"})
+        wide = at.part.flow.state[name].rules()
         own = node.fields[name].model_dump(exclude_unset=True) if isinstance(node.fields, dict) else {}
         both = [key for key in _TIGHTEST if wide.get(key) is not None and own.get(key) is not None]
         specs[name] = FieldSpec(**wide | own | {key: _TIGHTEST[key](wide[key], own[key]) for key in both})

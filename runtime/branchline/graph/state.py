@@ -53,7 +53,7 @@ def checked_write(name: str, spec: StateField, current: Any, value: Any) -> Any:
 
 def rule_for_writing(spec: StateField) -> dict[str, Any] | None:
     """What a reviewer's words must fit to be written to this field."""
-    return None if spec.reducer == "append" else spec.model_dump(exclude_unset=True, exclude={"reducer"})
+    return None if spec.reducer == "append" else spec.rules()
 
 
 def apply_write(fields: Mapping[str, StateField], values: dict[str, Any], channel: str, value: Any) -> None:

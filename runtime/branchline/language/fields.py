@@ -45,6 +45,10 @@ class StateField(FieldSpec):
     reducer: Literal["replace", "append", "add", "merge"] = "replace"
     """How a write combines with the current value."""
 
+    def rules(self) -> dict[str, Any]:
+        """What a value must fit, as plain data for a form: the keys that were written, without the reducer."""
+        return self.model_dump(exclude_unset=True, exclude={"reducer"})
+
 
 def _expand_type_name(value: Any) -> Any:
     return {"type": value} if isinstance(value, str) else value

@@ -13,11 +13,6 @@ def page_url(page: PageName, **query: str | None) -> str:
     return f"/{page}?{given}" if given else f"/{page}"
 
 
-def thread_url(thread: str, at: str | None = None) -> str:
-    """The Run page on a thread, now or at one checkpoint."""
-    return page_url("run", thread=thread, at=at)
-
-
 def page_link(page: PageName, label: str, *, icon: str | None = None, **query: str | None) -> None:
     """A link that stays in this tab and session. The label is Markdown."""
     st.page_link(script_of(page), label=label, icon=icon, query_params=_given(query))

@@ -1,4 +1,4 @@
-"""The colour and the icon that each kind of event keeps everywhere. Components have the same in shared/marks.tsx."""
+"""The marks that Streamlit's own widgets show. Components have these, and the rest, in shared/marks.tsx."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,16 +21,5 @@ class Mark:
         return f":{self.color}-badge[{self.icon} {markdown}]"
 
 
-PAUSE = Mark("orange", ":material/pause_circle:")
-EFFECT = Mark("green", ":material/bolt:")
 ERROR = Mark("red", ":material/error:")
-MEMORY = Mark("blue", ":material/bookmark:")
-DECISION = Mark("violet", ":material/how_to_reg:")
 FORK = Mark("violet", ":material/fork_right:")
-
-STATUS = {
-    "paused": PAUSE,
-    "failed": ERROR,
-    "running": Mark("violet", ":material/play_circle:"),
-    "done": Mark("gray", ":material/check_circle:"),
-}

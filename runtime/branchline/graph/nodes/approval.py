@@ -58,7 +58,7 @@ def _question(at: Visit, node: ApprovalNode) -> Pause:
         render_text(node.message, at.scope),
         ["approve", "edit", "reject"] if node.edit else ["approve", "reject"],
         current_args={name: at.scope[name] for name in node.edit} or None,
-        fields={name: fields[name].model_dump(exclude_unset=True, exclude={"reducer"}) for name in node.edit} or None,
+        fields={name: fields[name].rules() for name in node.edit} or None,
         show={name: at.scope[name] for name in node.show} or None,
         result_rule=rule_for_writing(fields[node.reason]) if node.reason else None,
     )

@@ -27,7 +27,7 @@ def _form(at: Visit, node: AskNode) -> Pause:
 
 def _tightened(field: StateField, own: FieldSpec) -> dict[str, Any]:
     """The form's rules over the field's, so that whatever the form accepts, the field does too."""
-    rules = field.model_dump(exclude_unset=True, exclude={"reducer"}) | own.model_dump(exclude_unset=True)
+    rules = field.rules() | own.model_dump(exclude_unset=True)
     if field.minimum is not None and own.minimum is not None:
         rules["minimum"] = max(field.minimum, own.minimum)
     if field.maximum is not None and own.maximum is not None:

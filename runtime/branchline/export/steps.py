@@ -99,19 +99,10 @@ def _approval(at: Place, node: nodes.ApprovalNode) -> Body:
 def _ask(at: Place, node: nodes.AskNode) -> Body:
     specs = {}
     for name in node.fields:
-        wide = at.part.flow.state[name].rules()
-        own = node.fields[name].model_dump(exclude_unset=True) if isinstance(node.fields, dict) else {}
-        both = [key for key in _TIGHTEST if wide.get(key) is not None and own.get(key) is not None]
-        specs[name] = FieldSpec(**wide | own | {key: _TIGHTEST[key](wide[key], own[key]) for key in both})
+        own = node.fields[name] if isinstance(node.fields, dict) else FieldSpec()
+        specs[name] = FieldSpec(**at.part.flow.state[name].tightened(own))
     question = {"kind": "ask", "node": at.shown, "message": at.scope.text(node.message)}
     return Body([f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"], 'decision["args"]')
-
-
-_TIGHTEST: dict[str, Callable[[Any, Any], Any]] = {
-    "minimum": max,
-    "maximum": min,
-    "enum": lambda wide, own: [choice for choice in own if choice in wide],
-}
 
 
 def _remember(at: Place, node: nodes.RememberNode) -> Body:

@@ -2,6 +2,7 @@
 
 import gzip
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,11 @@ from branchline import Refused, Workspace
 from branchline.storage.connect import connect
 from branchline.storage.saver import CompactSaver, checkpoint_config
 from support.world import PARROT, said
+
+FAIL_ON_THE_SECOND_WRITE = {
+    "sqlite": "CREATE TRIGGER fail BEFORE INSERT ON writes WHEN NEW.idx BEGIN SELECT RAISE(FAIL, 'one_write'); END",
+    "postgresql": "ALTER TABLE checkpoint_writes ADD CONSTRAINT one_write CHECK (idx = 0)",
+}
 
 
 def test_a_long_chat_grows_the_file_in_proportion(world, tmp_path):
@@ -37,6 +43,16 @@ def test_a_new_process_reads_every_checkpoint_through_the_saver_interface(world,
     }
     db.close()
     assert stored == expected
+
+
+def test_a_tasks_writes_are_stored_whole_or_not_at_all(shared_db):
+    """LangGraph takes a task with any stored write for finished, so half of them would lose the rest for good."""
+    with closing(connect(shared_db)) as db:
+        saver, table = CompactSaver(db), "writes" if db.dialect == "sqlite" else "checkpoint_writes"
+        db.execute(FAIL_ON_THE_SECOND_WRITE[db.dialect])
+        with pytest.raises(Exception, match="one_write"):
+            saver.put_writes(checkpoint_config("t", "c"), [("first", 1), ("second", 2)], "task")
+        assert db.rows(f"SELECT * FROM {table}") == []
 
 
 def test_deleting_a_thread_removes_its_text(world, tmp_path):

@@ -17,9 +17,9 @@ from langgraph.types import Send
 
 from branchline.graph.plan import Plan
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write
-from branchline.records import Step, to_json
+from branchline.records import Json, Step, to_json
 from branchline.service.labels import is_routine
-from branchline.storage.database import Database, dump
+from branchline.storage.database import Database, Row, dump
 from branchline.storage.points import Points
 from branchline.storage.saver import CompactSaver, checkpoint_config
 from branchline.storage.threads import Threads
@@ -72,16 +72,17 @@ class TimelineSaver(CompactSaver):
     ) -> RunnableConfig:
         values = dict(checkpoint["channel_values"])
         records = values.pop(STEPS, [])
-        saved = super().put(config, {**checkpoint, "channel_values": values}, metadata, new_versions)
+        checkpoint = {**checkpoint, "channel_values": values}
         # A graph inside a flow's own Python code saves under a namespace, and is not on the timeline.
-        if not config["configurable"].get("checkpoint_ns"):
-            steps = [Step(**{k: v for k, v in each.items() if k not in ("judged", "model_call")}) for each in records]
-            judged = {
-                each["node"] + "/" * (each["kind"] == "subflow"): each["judged"] for each in records if "judged" in each
-            }
-            calls = [each["model_call"] for each in records if "model_call" in each]
-            self._index(config, checkpoint["id"], Position(values, values.get(GOING, []), judged=judged), steps, calls)
-        return saved
+        if config["configurable"].get("checkpoint_ns"):
+            return super().put(config, checkpoint, metadata, new_versions)
+        steps = [{k: v for k, v in each.items() if k not in ("judged", "model_call")} for each in records]
+        judged = {
+            each["node"] + "/" * (each["kind"] == "subflow"): each["judged"] for each in records if "judged" in each
+        }
+        calls = [each["model_call"] for each in records if "model_call" in each]
+        point = self._point(config, checkpoint, steps, judged, calls)
+        return self._put_as_head(config, checkpoint, metadata, new_versions, point)
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
@@ -127,30 +128,50 @@ class TimelineSaver(CompactSaver):
             updated_channels=None,
         )
         metadata = CheckpointMetadata(source="fork" if step.kind == "fork" else "update", step=number, parents={})
-        super().put(config, checkpoint, metadata, versions)
-        with self._db.transaction():
-            also(checkpoint["id"])
-            self._index(config, checkpoint["id"], position, [step], [])
+        point = self._point(config, checkpoint, [to_json(step)], position.judged, [])
+        self._put_as_head(config, checkpoint, metadata, versions, point, also)
 
-    def _index(
-        self, config: RunnableConfig, checkpoint: str, position: Position, steps: list[Step], model_calls: list[Any]
-    ) -> None:
-        """Until this commits the head has not moved, so a crash just before it only repeats the saving."""
+    def _point(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        steps: list[dict[str, Json]],
+        judged: dict[str, list[str]],
+        model_calls: list[Json],
+    ) -> Row:
         address = config["configurable"]
-        upcoming = self._plan_of(address["flow_version"]).running(position.going)
-        with self._db.transaction():
-            self._fence(config)
-            self._points.add(
-                thread=address["thread_id"],
-                id=checkpoint,
-                parent=address.get("checkpoint_id"),
-                branch=address["branch"],
-                routine=int(is_routine(steps)),
-                flow_version=address["flow_version"],
-                created_at=time.time(),
-                next=dump(upcoming),
-                steps=dump(to_json(steps)),
-                judged=dump(position.judged),
-                model_calls=dump(model_calls),
-            )
-            self._threads.advance(address["thread_id"], address["branch"], checkpoint)
+        going = checkpoint["channel_values"].get(GOING, [])
+        return {
+            "thread": address["thread_id"],
+            "id": checkpoint["id"],
+            "parent": address.get("checkpoint_id"),
+            "branch": address["branch"],
+            "routine": int(is_routine([Step(**step) for step in steps])),
+            "flow_version": address["flow_version"],
+            "created_at": time.time(),
+            "next": dump(self._plan_of(address["flow_version"]).running(going)),
+            "steps": dump(steps),
+            "judged": dump(judged),
+            "model_calls": dump(model_calls),
+        }
+
+    def _put_as_head(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        versions: ChannelVersions,
+        point: Row,
+        also: Callable[[str], None] | None = None,
+    ) -> RunnableConfig:
+        """Until the point is committed the head has not moved, so a crash just before that only repeats the saving."""
+        compacted = self._compacted(config, checkpoint)
+        with self._db.with_saver():
+            saved = self._inner.put(config, compacted, metadata, versions)
+            with self._db.transaction():
+                if also:
+                    also(point["id"])
+                self._fence(config)
+                self._points.add(**point)
+                self._threads.advance(point["thread"], point["branch"], point["id"])
+        return saved

@@ -7,7 +7,7 @@ import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 if TYPE_CHECKING:
@@ -49,8 +49,12 @@ class Database(ABC):
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         """All or nothing; an inner one joins the outer. A durable one survives a power cut once it has ended.
 
-        The saver and the store are not part of it, and must not be called inside it.
+        The saver and the store must not be called inside it.
         """
+
+    def with_saver(self) -> AbstractContextManager[None]:
+        """Around a call of the saver and a transaction after it: one commit for both, where they share a connection."""
+        return nullcontext()
 
     @abstractmethod
     def try_lease(self, name: str) -> Lease | None:

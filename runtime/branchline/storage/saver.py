@@ -61,6 +61,10 @@ class CompactSaver(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
+        return self._inner.put(config, self._compacted(config, checkpoint), metadata, new_versions)
+
+    def _compacted(self, config: RunnableConfig, checkpoint: Checkpoint) -> Checkpoint:
+        """Stores its long lists. Not inside a transaction: a rollback would free numbers that are already cached."""
         address = config["configurable"]
         thread, parent = str(address["thread_id"]), address.get("checkpoint_id")
         bases = self._references_of(thread, parent, address.get("checkpoint_ns", "")) if parent else {}
@@ -73,7 +77,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
         if references:
             values[_LISTS] = json.dumps(references)
         self._references.put((thread, checkpoint["id"]), references)
-        return self._inner.put(config, {**checkpoint, "channel_values": values}, metadata, new_versions)
+        return {**checkpoint, "channel_values": values}
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""

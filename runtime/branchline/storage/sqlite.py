@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from filelock import FileLock, Timeout
 
 from branchline.errors import Refused, StorageUnavailable
-from branchline.storage.database import Database, Lease, Row, checkpoint_serializer
+from branchline.storage.database import Database, Lease, Row
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver
@@ -104,6 +104,9 @@ class SqliteDatabase(Database):
                 if durable:
                     self._connection.execute("PRAGMA synchronous=NORMAL")
 
+    def with_saver(self) -> AbstractContextManager[None]:
+        return self.transaction()
+
     def try_lease(self, name: str) -> Lease | None:
         if self.path is None:
             held = self._memory_leases.setdefault(name, threading.Lock())
@@ -119,11 +122,9 @@ class SqliteDatabase(Database):
 
     @cached_property
     def saver(self) -> "SqliteSaver":
-        from langgraph.checkpoint.sqlite import SqliteSaver
+        from branchline.storage.sqlite_saver import SharingSqliteSaver
 
-        saver = SqliteSaver(self._connection, serde=checkpoint_serializer())
-        # One connection needs one lock; an in-memory database cannot have a second connection.
-        saver.lock = self._lock  # type: ignore[assignment]
+        saver = SharingSqliteSaver(self, self._connection, self._lock)
         with self.setting_up(), self._lock:
             saver.setup()
         return saver

@@ -94,7 +94,8 @@ class _Run:
                 {**config, "recursion_limit": 2**30, "max_concurrency": MAX_PARALLEL_TASKS},
                 context=self._host(),
                 durability="sync",
-                stream_mode=["updates", "values"] if self._events.wants_progress else ["custom"],
+                # With no mode, LangGraph runs a lone task on this thread, and builds no chunks.
+                stream_mode=["updates", "values"] if self._events.wants_progress else [],
                 output_keys=[*self._program.plan.fields, MESSAGES, STEPS],
             )
             for mode, chunk in chunks:

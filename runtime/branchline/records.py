@@ -6,7 +6,7 @@ Times are seconds since the epoch. `to_json` gives the shapes that the command l
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 Json: TypeAlias = Any
 Status: TypeAlias = Literal["done", "paused", "failed", "running"]
@@ -34,6 +34,7 @@ StepKind: TypeAlias = Literal[
 ]
 
 ADMINISTRATOR = "local"
+_Record = TypeVar("_Record")
 
 
 def optional() -> Any:
@@ -61,6 +62,13 @@ def to_json(value: object) -> Json:
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]
     return value
+
+
+def restored(record: type[_Record], values: dict[str, Any]) -> _Record:
+    """A record that takes over what `to_json` gave, several times faster than a frozen class's constructor."""
+    made = object.__new__(record)
+    object.__setattr__(made, "__dict__", values)
+    return made
 
 
 @dataclass(frozen=True)

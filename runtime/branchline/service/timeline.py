@@ -4,23 +4,24 @@ import json
 from collections import defaultdict
 
 from branchline.errors import Refused
-from branchline.records import Checkpoint, Json, ModelCall, Step
+from branchline.records import Checkpoint, Json, ModelCall, Step, restored
 from branchline.service.access import Access
 from branchline.service.names import checked_id
-from branchline.storage.database import Row
+from branchline.storage.database import Row, load_column
 
-_COLUMNS = "id, parent, branch, next, steps, created_at, flow_version, error, name, pinned"
+_COLUMNS = ("id", "parent", "branch", "next", "steps", "created_at", "flow_version", "error", "name", "pinned")
 _PAUSE_KEYS = ("kind", "node", "message", "tool_name", "current_args")
 
 
 def history(access: Access, thread: str, offset: int, limit: int | None) -> list[Checkpoint]:
     access.thread(thread)
-    rows = access.backend.points.in_order(thread, _COLUMNS, limit, offset)
+    rows = access.backend.points.in_order(thread, ", ".join(_COLUMNS), limit, offset)
     return _with_pauses(rows, access.backend.pauses.asked(thread))
 
 
 def checkpoint(access: Access, thread: str, at: str) -> Checkpoint:
-    return _with_pauses([access.point(thread, at)], access.backend.pauses.asked(thread, at))[0]
+    point = access.point(thread, at)
+    return _with_pauses([{name: point[name] for name in _COLUMNS}], access.backend.pauses.asked(thread, at))[0]
 
 
 def skeleton(access: Access, thread: str) -> list[tuple[str, str | None, str, bool]]:
@@ -36,25 +37,11 @@ def _with_pauses(rows: list[Row], asked: list[Row]) -> list[Checkpoint]:
             question = json.loads(pause["question"])
             brief = {key: question.get(key) for key in _PAUSE_KEYS}
             pauses[pause["checkpoint"]].append(brief | {"open": pause["status"] == "open"})
-    return [_to_checkpoint(row, pauses[row["id"]]) for row in rows]
-
-
-def _to_checkpoint(row: Row, pauses: list[dict[str, Json]]) -> Checkpoint:
-    steps = [Step(**step) for step in json.loads(row["steps"])]
-    return Checkpoint(
-        id=row["id"],
-        parent=row["parent"],
-        branch=row["branch"],
-        next=json.loads(row["next"]),
-        changed=list(dict.fromkeys(name for step in steps for name in step.changed)),
-        created_at=row["created_at"],
-        flow_version=row["flow_version"],
-        steps=steps,
-        pauses=pauses,
-        error=row["error"],
-        name=row["name"],
-        pinned=bool(row["pinned"]),
-    )
+    for row, steps, upcoming in zip(rows, load_column(rows, "steps"), load_column(rows, "next"), strict=True):
+        row["steps"], row["next"] = [restored(Step, step) for step in steps], upcoming
+        row["changed"] = list({name: None for step in steps for name in step["changed"]})
+        row["pauses"], row["pinned"] = pauses[row["id"]], bool(row["pinned"])
+    return [restored(Checkpoint, row) for row in rows]
 
 
 def label(access: Access, thread: str, target: str, name: str | None, pinned: bool | None) -> None:

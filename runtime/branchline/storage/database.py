@@ -130,6 +130,11 @@ def dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def load_column(rows: list[Row], column: str) -> list[Any]:
+    """Undo `dump` for a whole column. One long parse is much faster than many short ones."""
+    return list(json.loads(f"[{','.join([row[column] for row in rows])}]"))
+
+
 def filters(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
     """A WHERE clause of the conditions whose value is not None, and those values. A tuple fills several `?`."""
     given = {condition: value for condition, value in conditions.items() if value is not None}

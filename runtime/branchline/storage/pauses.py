@@ -5,7 +5,7 @@ import time
 import uuid
 from typing import Any, NamedTuple
 
-from branchline.records import Decision, Pause, to_json
+from branchline.records import Decision, Pause, restored, to_json
 from branchline.storage.database import Database, Row, dump, filters, page
 
 _COLUMNS = ("id", "thread", "checkpoint", "created_at", "expires_at")
@@ -45,7 +45,7 @@ def _among(names: list[str]) -> str:
 
 def to_pause(row: Row) -> Pause:
     place = {column: row[column] for column in (*_COLUMNS, "flow", "owner")}
-    return Pause(**json.loads(row["question"]), **place, instruction=_INSTRUCTIONS[row["kind"]])
+    return restored(Pause, json.loads(row["question"]) | place | {"instruction": _INSTRUCTIONS[row["kind"]]})
 
 
 class Pauses:

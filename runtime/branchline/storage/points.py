@@ -26,10 +26,11 @@ class Points:
             "AND id NOT IN (SELECT checkpoint FROM pauses WHERE thread = ?)"
         )
         query = f"SELECT id, parent, branch, {routine} FROM points WHERE thread = ? ORDER BY number"
-        return [
-            (point, parent, branch, bool(flag))
-            for point, parent, branch, flag in self._db.tuples(query, thread, thread)
-        ]
+        rows = self._db.tuples(query, thread, thread)
+        # In place, so that the count of objects does not grow and set off the garbage collector.
+        for index, (point, parent, branch, flag) in enumerate(rows):
+            rows[index] = point, parent, branch, flag == 1
+        return rows
 
     def update(self, thread: str, checkpoint: str, **columns: Any) -> None:
         self._db.update("points", {"thread": thread, "id": checkpoint}, **columns)

@@ -252,3 +252,10 @@ def test_a_refund_runs_once_between_an_undo_and_the_flows_own_call(ws, world, pa
         way()
     assert (len(world.happened("refund")), [effect.status for effect in ws.effects("t")]) == (1, ["undone", "done"])
     assert said(ws.state("t"))[-1] == "refunded"
+
+
+@pytest.mark.parametrize("condition", ["args.amount > 5", "{{ args.amount > 5 }}", "{{ quote < args.amount }}"])
+@pytest.mark.parametrize(("amount", "status"), [(9, "paused"), (1, "done")])
+def test_the_condition_of_an_approval_may_stand_in_braces(ws, world, condition, amount, status):
+    flow = PAY.replace("    approval:\n", f"    approval:\n      if: '{condition}'\n")
+    assert ws.run(world.flow(flow.replace("default: 10", f"default: {amount}")), "ann").status == status

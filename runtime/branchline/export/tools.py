@@ -66,14 +66,13 @@ def _approval(part: Part, name: str, tool: Tool, gate: ToolApproval, scope: Tran
         return None if expression is None else Code(f"lambda state, args, price: {expression}")
 
     quoted = scope.plus(quote="price") if gate.quote else scope
-    allowed = gate.allow or ["approve", "edit", "reject", "respond"]
     lookup = gate.quote and call(
         f"{part.tools[gate.quote.tool]}.look_up", Code("state"), scope.plus(last_quote="price").value(gate.quote.args)
     )
     return call(
         "Approval",
         message=of_call(quoted.text(gate.message) if gate.message else literal(f"Run {name}?")),
-        allow=[kind for kind in allowed if kind != "edit" or tool.args or not tool.args_are_known],
+        allow=[kind for kind in gate.decisions if kind != "edit" or tool.args or not tool.args_are_known],
         impact=of_call(quoted.text(gate.impact)),
         only_if=of_call(gate.when and quoted.condition(gate.when)),
         quote=of_call(lookup),

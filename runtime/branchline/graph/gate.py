@@ -12,7 +12,7 @@ from branchline.graph.calls import Call
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
 from branchline.graph.visit import Visit, explain
-from branchline.language.templates import as_text, holds, names_in, render_text
+from branchline.language.templates import as_text, holds, names_in_condition, render_text
 from branchline.language.tools import ToolApproval
 from branchline.records import Answer, Effect, Pause, Step
 
@@ -100,7 +100,7 @@ class Gate:
     def _must_ask(self, approval: ToolApproval) -> bool:
         if approval.when is None:
             return True
-        quote = self._quote(self._proposed) if "quote" in names_in("{{ " + approval.when + " }}") else None
+        quote = self._quote(self._proposed) if "quote" in names_in_condition(approval.when) else None
         return holds(approval.when, self._proposed.scope.plus(quote=quote))
 
     def _quote(self, call: Call, last_quote: Any = None) -> Any:
@@ -129,12 +129,11 @@ class Gate:
             if effect is not same
         ]
         fields = signature_of(call.name, call.outer).args
-        allow = approval.allow or ["approve", "edit", "reject", "respond"]
         pause = Pause(
             "tool",
             self._at.site.name,
             render_text(approval.message, scope) if approval.message else f"Run {call.name}?",
-            [kind for kind in allow if kind != "edit" or fields],
+            [kind for kind in approval.decisions if kind != "edit" or fields],
             tool_name=call.name,
             current_args=call.args,
             fields={name: spec.model_dump(exclude_unset=True) for name, spec in fields.items()},

@@ -1,6 +1,6 @@
 """Tools: what an agent or a `tool` node can call, and what must be approved first."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -9,6 +9,8 @@ from branchline.language.bodies import HttpBody, McpBody
 from branchline.language.fields import ArgField
 
 BODIES = ("python", "result", "http", "mcp")
+
+ToolDecision = Literal["approve", "edit", "reject", "respond"]
 
 
 class ToolCall(Spec):
@@ -51,10 +53,14 @@ class ToolApproval(Reviewed):
     """What approving will cost or change."""
     when: Condition | None = Field(default=None, alias="if")
     """Ask only when this holds."""
-    allow: list[Literal["approve", "edit", "reject", "respond"]] | None = Field(default=None, min_length=1)
+    allow: list[ToolDecision] | None = Field(default=None, min_length=1)
     """The decisions on offer. Default: all four."""
     quote: ToolCall | None = None
     """Fetches a price or a stock level, when pausing and again on approval. If it changed, the pause returns."""
+
+    @property
+    def decisions(self) -> list[ToolDecision]:
+        return self.allow or list(get_args(ToolDecision))
 
 
 class Tool(Spec):

@@ -13,8 +13,6 @@ from branchline.language.outline import START_ID, acting, edges_of, reachable, t
 from branchline.language.tools import Reviewed, Tool, ToolApproval
 from branchline.language.values import parse_duration
 
-_ALL_DECISIONS = ("approve", "edit", "reject", "respond")
-
 
 @dataclass(frozen=True)
 class Weakening:
@@ -86,7 +84,7 @@ def _gate(before: ToolApproval, after: ToolApproval) -> Iterator[str]:
         yield "approval checks a different quote"
     if before.impact and not after.impact:
         yield "approval no longer shows its impact"
-    was, now = before.allow or _ALL_DECISIONS, after.allow or _ALL_DECISIONS
+    was, now = before.decisions, after.decisions
     if "reject" in was and "reject" not in now:
         yield "approval can no longer be rejected"
     for decision in ("approve", "edit"):

@@ -139,3 +139,25 @@ def test_the_written_module_moves_with_its_flows_and_runs_without_branchline(tmp
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path / "new", capture_output=True, text=True)
     assert done.stdout == "4 True\n", done.stderr
+
+
+def test_the_condition_of_an_approval_may_stand_in_braces(exported):
+    flow = """
+tools:
+  pay: {args: {amount: integer}, result: paid, approval: {if: "{{ args.amount > 5 }}"}}
+nodes:
+  a: {type: tool, tool: pay, args: {amount: "{{ input | int }}"}}
+"""
+    assert [len(exported(flow).act(amount).pauses) for amount in ("1", "9")] == [0, 1]
+
+
+def test_a_form_keeps_both_its_own_pattern_and_that_of_its_field(exported):
+    flow = r"""
+state: {code: {type: string, pattern: '^([A-Za-z])+$'}}
+nodes:
+  a: {type: ask, fields: {code: {pattern: '(?i)^a(.)\1'}}}
+"""
+    form = exported(flow).act("go")
+    for wrong in ("abc", "abb1"):
+        assert form.act({"type": "answer", "args": {"code": wrong}}).pauses
+    assert (form.act({"type": "answer", "args": {"code": "AbB"}}).pauses, form.state["code"]) == ([], "AbB")

@@ -94,6 +94,12 @@ CASES = [
     (node("type: llm, next: a"), "endless-loop", "next", "a -> a"),
     (node("type: ask, fields: [s], next: a"), "never-finishes", "next", "no way out"),
     (node("type: llm") + "  b: {type: llm}", "unreachable-node", "b", "no path"),
+    (
+        "state: {s: {enum: [x]}}\nnodes: {a: {type: ask, fields: {s: {enum: [z]}}}}",
+        "conflicting-form",
+        "[z]",
+        "no choice is left",
+    ),
     (tool(""), "missing-key", "t", "needs a body"),
     (tool("result: 1, python: 'code.py:free'"), "conflicting-keys", "result", "one body"),
     (tool("python: 'code.py:step', args: {stat: any}"), "bad-arguments", "'code.py:step'", "did you mean 'state'?"),
@@ -173,3 +179,23 @@ def test_the_names_in_scope_follow_the_place(write):
     assert special("nodes", "b", "node", "prompt") == {"city", "error"}
     assert special("tools", "pay", "approval", "impact") == {"args", "idempotency_key", "quote", "error"}
     assert special("tools", "pay", "undo", "args", "x") == {"args", "idempotency_key", "result", "error"}
+
+
+@pytest.mark.parametrize(
+    ("field", "form", "key"),
+    [
+        ("{enum: [a, b]}", "{enum: [c]}", "enum"),
+        ("{enum: [1]}", "{enum: [true]}", "enum"),
+        ("{pattern: ^a}", "{enum: [b, c]}", "enum"),
+        ("{enum: [b, c]}", "{pattern: ^a}", "pattern"),
+        ("{maximum: 3}", "{minimum: 4}", "minimum"),
+        ("{minimum: 4}", "{maximum: 3}", "maximum"),
+        ("{pattern: 'a{60000}'}", "{pattern: 'b{60000}'}", "pattern"),
+        ("{enum: [a, b]}", "{enum: [b, c]}", None),
+        ("{pattern: '(?i)(?P<x>a)'}", "{pattern: '(?i)(?P<x>b)'}", None),
+    ],
+)
+def test_a_form_whose_rules_conflict_with_its_field_is_warned_of(problems, field, form, key):
+    found = problems(f"state:\n  x: {field}\nnodes:\n  a:\n    type: ask\n    fields:\n      x: {form}\n")
+    wanted = [("conflicting-form", "warning", ("nodes", "a", "fields", "x", key), True)] if key else []
+    assert [(it.code, it.severity, it.path, "state.x" in it.hint) for it in found] == wanted

@@ -81,3 +81,29 @@ def test_a_catastrophic_pattern_is_stopped(monkeypatch):
         validate("x", FieldSpec(pattern="^(a|aa)+$"), "a" * 80 + "!")
     with pytest.raises(InvalidValue, match="repeats"):
         patterns.search("((a{999}){999}){999}", "a")
+
+
+PATTERNS = [
+    "^[A-Za-z]+$",
+    "(?i)^ab",
+    "(?s)(?m)a.b$",
+    r"(?a)^\w+$",
+    "(?x) (a) \\1  # twice [ or (more",
+    "(?#note)(?i)B|1",
+    r"(.)\1",
+    r"^(a)(b)\2\061?",
+    r"(?P<c>[ab])(?P=c)",
+    r"^(?P<c>a)?(?(c)b|1)",
+    r"^(a)?(?(1)a|b)",
+    r"(b)[]\1(?P<c>]|\\1",
+]
+
+
+@pytest.mark.parametrize("first", PATTERNS)
+def test_a_joined_pattern_is_found_exactly_where_both_are(first):
+    texts = ["", "ab", "AB", "aa", "aab", "abb", "abb1", "bb", "1", "a\nb\n", "aaé", "bP", "b\x01b", "\\1"]
+    for second in PATTERNS:
+        both = patterns.joined(first, second)
+        wanted = [text for text in texts if re.search(first, text) and re.search(second, text)]
+        assert [text for text in texts if patterns.search(both, text)] == wanted, both
+        assert [text for text in texts if re.search(both, text)] == wanted, both

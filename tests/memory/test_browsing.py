@@ -123,6 +123,7 @@ def test_pages_counts_and_search_follow_any_sequence_of_changes(memory, memory_d
         ('{"n": {"$gte": 9, "$lt": 100}}', ["small"]),
         ("城市=北京", ["small"]),
         ("n = true", []),
+        ('{"m": {"a": true}}', []),
         ("n != 9", ["one", "big", "nested"]),
     ],
 )

@@ -180,3 +180,16 @@ def test_breakpoints_stop_before_and_after_a_node_that_runs_once(ws, world):
     assert [view.pending[0].node for view in (before, after)] == ["first", "first"]
     assert {name for point in ws.history("t") for name in point.next} == {"first", "second"}
     assert ws.fork("t", before.checkpoint).pending[0].kind == "breakpoint"
+
+
+def test_a_form_takes_what_fits_both_its_own_pattern_and_that_of_its_field(ws, world):
+    flow = """
+    state: {code: {type: string, pattern: "^[A-Za-z]+$"}}
+    nodes:
+      a: {type: ask, fields: {code: {pattern: "(?i)^ab"}}}
+    """
+    ws.run(world.flow(flow), "go", thread="t")
+    for wrong in ("ab1", "cd"):
+        with pytest.raises(Refused, match="must match"):
+            ws.resume("t", {"type": "answer", "args": {"code": wrong}})
+    assert ws.resume("t", {"type": "answer", "args": {"code": "ABc"}}).state["code"] == "ABc"

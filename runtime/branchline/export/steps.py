@@ -9,7 +9,7 @@ from branchline.export.part import Part
 from branchline.export.templates import Translator
 from branchline.language import nodes
 from branchline.language.fields import FieldSpec
-from branchline.language.values import json_schema
+from branchline.language.values import json_schema, tightened
 
 STATE = Code("state")
 
@@ -100,7 +100,7 @@ def _ask(at: Place, node: nodes.AskNode) -> Body:
     specs = {}
     for name in node.fields:
         own = node.fields[name] if isinstance(node.fields, dict) else FieldSpec()
-        specs[name] = FieldSpec(**at.part.flow.state[name].tightened(own))
+        specs[name] = FieldSpec(**tightened(at.part.flow.state[name], own))
     question = {"kind": "ask", "node": at.shown, "message": at.scope.text(node.message)}
     return Body([f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"], 'decision["args"]')
 

@@ -49,19 +49,6 @@ class StateField(FieldSpec):
         """What a value must fit, as plain data for a form: the keys that were written, without the reducer."""
         return self.model_dump(exclude_unset=True, exclude={"reducer"})
 
-    def tightened(self, own: FieldSpec) -> dict[str, Any]:
-        """The form's rules over the field's, so that whatever the form accepts, the field does too."""
-        rules = self.rules() | own.model_dump(exclude_unset=True)
-        if self.minimum is not None and own.minimum is not None:
-            rules["minimum"] = max(self.minimum, own.minimum)
-        if self.maximum is not None and own.maximum is not None:
-            rules["maximum"] = min(self.maximum, own.maximum)
-        if self.pattern and own.pattern and self.pattern != own.pattern:
-            rules["pattern"] = "^" + "".join(rf"(?=[\s\S]*?(?:{pattern}))" for pattern in (self.pattern, own.pattern))
-        if self.enum and own.enum:
-            rules["enum"] = [choice for choice in own.enum if choice in self.enum]
-        return rules
-
 
 def _expand_type_name(value: Any) -> Any:
     return {"type": value} if isinstance(value, str) else value

@@ -1,5 +1,7 @@
 """Regular expressions from flows. Some take for ever on the wrong text, so each search has a deadline."""
 
+import re
+import warnings
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,13 @@ if TYPE_CHECKING:
 
 MAX_SEARCH_SECONDS = 1.0
 MAX_PATTERN_SIZE = 100_000
+
+_LEADING_FLAGS = r"(?:\(\?[aimsux]+\)|\(\?#[^)]*\))*"
+# Escapes, sets and comments come first, because what looks like a group inside them is none.
+_GROUP_SYNTAX = r"""(?sx)
+    \\[0-7]{3} | \\(?P<number>[1-9][0-9]?) | \\. | \[\^?\]?(?:\\.|[^\]\\])*\] | \(\?\#[^)]*\)
+    | (?P<opening>\(\?(?:P<|P=|\()) (?P<group>\w+)
+"""
 
 
 def search(pattern: str, text: str, *, ignore_case: bool = False) -> "regex.Match[str] | None":
@@ -25,9 +34,6 @@ def search(pattern: str, text: str, *, ignore_case: bool = False) -> "regex.Matc
 @lru_cache(maxsize=512)
 def require_valid(pattern: str) -> None:
     """Raise InvalidValue unless `pattern` is a regular expression in Python's syntax, of a workable size."""
-    import re
-    import warnings
-
     try:
         with warnings.catch_warnings(action="ignore"):
             size = _unrolled_size(re._parser.parse(pattern))  # type: ignore[attr-defined]
@@ -36,6 +42,38 @@ def require_valid(pattern: str) -> None:
         raise InvalidValue(f"{pattern!r} is not a regular expression: {error}") from None
     if size > MAX_PATTERN_SIZE:
         raise InvalidValue(f"the pattern {pattern!r} requires over {MAX_PATTERN_SIZE:,} repeats")
+
+
+def joined(first: str, second: str) -> str:
+    """One pattern that is found wherever both are. Raises InvalidValue when they cannot be joined."""
+    parts = _embeddable(first, "a", 0), _embeddable(second, "b", _parsed(first).groups)
+    both = "^" + "".join(rf"(?=[\s\S]*?{part})" for part in parts)
+    require_valid(both)
+    return both
+
+
+def _embeddable(pattern: str, prefix: str, groups_before: int) -> str:
+    """The pattern as a group that keeps its flags to itself, and refers only to its own groups."""
+    flags = "".join(letter for letter in "aimsx" if _parsed(pattern).flags & re.RegexFlag[letter.upper()])
+
+    def moved(found: re.Match[str]) -> str:
+        if number := found["number"]:
+            if int(number) + groups_before > 99:
+                raise InvalidValue("together the patterns have too many groups to refer to by number")
+            return rf"(?:\{int(number) + groups_before})"
+        if group := found["group"]:
+            return f"{found['opening']}{int(group) + groups_before if group.isdecimal() else prefix + group}"
+        return found[0]
+
+    comment, line_break = (r"|\#[^\n]*", "\n") if "x" in flags else ("", "")
+    body = re.sub(_LEADING_FLAGS, "", pattern, count=1)
+    return f"(?{flags}:{re.sub(_GROUP_SYNTAX + comment, moved, body)}{line_break})"
+
+
+def _parsed(pattern: str) -> re.Pattern[str]:
+    require_valid(pattern)
+    with warnings.catch_warnings(action="ignore"):
+        return re.compile(pattern)
 
 
 def _unrolled_size(part: object) -> int:

@@ -33,6 +33,7 @@ RULES: dict[str, tuple[Severity, str]] = {
     "parallel-write": ("error", "Nodes that can run in the same step write one `replace` field."),
     "unreachable-node": ("warning", "No path from the start leads to this node."),
     "never-finishes": ("warning", "A loop pauses but has no way out, so its thread never takes a new message."),
+    "conflicting-form": ("warning", "A form's rules cannot be combined with those of its state field."),
     "unmarked-effect": ("warning", "An HTTP tool that is not a GET is not marked as an effect."),
     "unused-key": ("warning", "A key has no effect as it stands."),
     "unreachable-route": ("warning", "A route comes after the fallback."),

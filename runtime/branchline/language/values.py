@@ -8,6 +8,7 @@ import math
 import numbers
 import re
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
@@ -17,7 +18,7 @@ from pydantic import BaseModel
 
 from branchline.errors import InvalidValue, suggestion
 from branchline.language import patterns
-from branchline.language.fields import FieldSpec, FieldType
+from branchline.language.fields import FieldSpec, FieldType, StateField
 
 MAX_DEPTH = 64
 MAX_ITEMS = 1_000_000
@@ -54,6 +55,20 @@ def brief(value: Any, width: int = 60) -> str:
     """A value as JSON, short enough for a message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as JSON has it: unlike in Python, true is not 1, at any depth."""
+    if left is right:
+        return True
+    if left != right:
+        return False
+    if isinstance(left, dict):
+        # Most of a long chat is text, which is settled by now.
+        return all(same(value, right[key]) for key, value in left.items() if type(value) is not str)
+    if isinstance(left, list):
+        return all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)
 
 
 def plain(value: Any) -> Any:
@@ -144,10 +159,7 @@ def _broken_rule(spec: FieldSpec, value: Any) -> str | None:
     kind = type_of(value)
     if not fits(spec.type, kind):
         return f"be {TYPE_WORDS[spec.type]}"
-    # In Python, true equals 1.
-    if spec.enum is not None and not any(
-        value == choice and isinstance(choice, bool) == (kind == "boolean") for choice in spec.enum
-    ):
+    if spec.enum is not None and not any(same(value, choice) for choice in spec.enum):
         return f"be one of {brief(spec.enum, 200)}"
     if fits("number", kind):
         if spec.minimum is not None and value < spec.minimum:
@@ -183,6 +195,22 @@ def validate_all(specs: Mapping[str, FieldSpec], values: Any, *, what: str = "ar
     if faults:
         raise InvalidValue("; ".join(faults))
     return result
+
+
+def tightened(field: StateField, own: FieldSpec) -> dict[str, Any]:
+    """A form's own rules over its field's, so that whatever the form accepts, the field does too."""
+    rules = field.rules() | own.model_dump(exclude_unset=True)
+    if field.minimum is not None and own.minimum is not None:
+        rules["minimum"] = max(field.minimum, own.minimum)
+    if field.maximum is not None and own.maximum is not None:
+        rules["maximum"] = min(field.maximum, own.maximum)
+    if field.pattern and own.pattern and field.pattern != own.pattern:
+        # `check` warns of two that cannot be joined. The field's own is still enforced when the answer is written.
+        with suppress(InvalidValue):
+            rules["pattern"] = patterns.joined(field.pattern, own.pattern)
+    if field.enum and own.enum:
+        rules["enum"] = [choice for choice in own.enum if any(same(choice, other) for other in field.enum)]
+    return rules
 
 
 def json_schema(specs: Mapping[str, FieldSpec]) -> dict[str, Any]:

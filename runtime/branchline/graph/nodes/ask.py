@@ -4,6 +4,7 @@ from branchline.graph.visit import Outcome, Visit
 from branchline.language.fields import FieldSpec
 from branchline.language.nodes import END, AskNode
 from branchline.language.templates import render_text
+from branchline.language.values import tightened
 from branchline.records import Pause
 
 
@@ -17,7 +18,7 @@ def run(at: Visit, node: AskNode) -> Outcome:
 
 def _form(at: Visit, node: AskNode) -> Pause:
     own = node.fields if isinstance(node.fields, dict) else dict.fromkeys(node.fields, FieldSpec())
-    rules = {name: at.site.part.flow.state[name].tightened(spec) for name, spec in own.items()}
+    rules = {name: tightened(at.site.part.flow.state[name], spec) for name, spec in own.items()}
     defaults = {name: rule["default"] for name, rule in rules.items() if "default" in rule}
     message = render_text(node.message, at.scope)
     return Pause("ask", at.site.name, message, ["answer"], current_args=defaults, fields=rules)

@@ -13,7 +13,7 @@ from branchline.language.nodes import AskNode, FlowNode, MapNode, Node, SetNode,
 from branchline.language.problems import Finding, KeyPath
 from branchline.language.scope import Scopes
 from branchline.language.templates.syntax import is_template, parse
-from branchline.language.values import TYPE_WORDS, fits, type_of, validate
+from branchline.language.values import TYPE_WORDS, fits, tightened, type_of, validate
 from branchline.language.writes import writes_of
 
 _REDUCER_TYPES = {"append": ("list",), "add": ("integer", "number", "string", "list"), "merge": ("object",)}
@@ -82,6 +82,28 @@ def _rules(name: str, spec: FieldSpec, path: KeyPath) -> Iterator[Finding]:
         yield from _literal(name, rules, spec.default, (*path, "default"))
 
 
+def _form_rules(name: str, field: StateField, own: FieldSpec, path: KeyPath) -> Iterator[Finding]:
+    """Only warnings: the rest of the flow can run, and a form field with a default can be left out."""
+    if any(any(_rules(name, spec, path)) for spec in (field, own)):
+        return
+
+    def conflict(message: str, *keys: str) -> Iterator[Finding]:
+        if key := next((key for key in keys if getattr(own, key) is not None), None):
+            hint = f"change `{key}` here, or the rules of state.{name}"
+            yield Finding("conflicting-form", message, (*path, key), hint)
+
+    both, no_answer = FieldSpec(**tightened(field, own)), f"no answer for {name!r} fits both the form and the field"
+    if both.minimum is not None and both.maximum is not None and both.minimum > both.maximum:
+        yield from conflict(f"{no_answer}: the minimum is above the maximum", "minimum", "maximum")
+    elif both.enum is not None and all(any(_literal(name, both, choice, path)) for choice in both.enum):
+        yield from conflict(f"{no_answer}: no choice is left", "enum", "pattern", "minimum", "maximum")
+    if field.pattern and own.pattern and field.pattern != own.pattern:
+        try:
+            patterns.joined(field.pattern, own.pattern)
+        except InvalidValue as error:
+            yield from conflict(f"the form cannot also check the pattern of the field {name!r}: {error}", "pattern")
+
+
 def _holds_template(value: Any) -> bool:
     if isinstance(value, list | dict):
         return any(map(_holds_template, value.values() if isinstance(value, dict) else value))
@@ -105,6 +127,8 @@ class _Checker:
                     yield from self.write(name, own.type, (*path, "fields", name))
                     inherited = self._flow.state.get(name, own).type if own.type == "any" else own.type
                     yield from _rules(name, own.model_copy(update={"type": inherited}), (*path, "fields", name))
+                    if field := self._flow.state.get(name):
+                        yield from _form_rules(name, field, own, (*path, "fields", name))
             case MapNode():
                 yield from self._value("over", FieldSpec(type="list"), node.over, (*path, "over"))
                 yield from self.node(node.node, (*path, "node"))

@@ -16,17 +16,6 @@ class Wanted:
     value: Any
 
 
-def same(left: Any, right: Any) -> bool:
-    """Equality, except that true is not 1."""
-    if left is right:
-        return True
-    if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(same(item, right[key]) for key, item in left.items())
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(map(same, left, right))
-    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
-
-
 class Items(list[Any]):
     """A changed list that knows where each item came from, because equal items may have different comments."""
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from branchline.language.document import YamlNode
-from branchline.language.edits.matching import Items, match_items, same
+from branchline.language.edits.matching import Items, match_items
 from branchline.language.edits.rewriting import editable, read, rewrite
 from branchline.language.edits.source import EditError, is_merge, walk
 from branchline.language.flow import Flow
 from branchline.language.problems import dotted
 from branchline.language.shapes import keys_of
-from branchline.language.values import plain
+from branchline.language.values import plain, same
 
 Path = Sequence[str | int]
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from branchline.language.document import Document, YamlNode
 from branchline.language.edits.arranging import arrange_brackets, arrange_lines, top_of
-from branchline.language.edits.matching import Wanted, match_items, match_keys, same
+from branchline.language.edits.matching import Wanted, match_items, match_keys
 from branchline.language.edits.replacing import replace_in_brackets, replace_in_lines
 from branchline.language.edits.source import EditError, Entry, Source, is_merge, walk
 from branchline.language.edits.spelling import Speller, bracketed, scalar
 from branchline.language.parsing import parse
+from branchline.language.values import same
 
 # How many values are looked at to learn the file's indentation.
 _STYLE_SAMPLE = 400

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from branchline.errors import InvalidValue, suggestion
+from branchline.language.values import same
 
 _MISSING = object()
 
@@ -19,13 +20,9 @@ def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     return test
 
 
-def _same(found: Any, wanted: Any) -> bool:
-    return bool(found == wanted) and isinstance(found, bool) == isinstance(wanted, bool)
-
-
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
-    "$eq": _same,
-    "$ne": lambda found, wanted: not _same(found, wanted),
+    "$eq": same,
+    "$ne": lambda found, wanted: not same(found, wanted),
     "$gt": _ordered(operator.gt),
     "$gte": _ordered(operator.ge),
     "$lt": _ordered(operator.lt),

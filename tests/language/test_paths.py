@@ -93,3 +93,19 @@ def test_an_effect_needs_a_yes_on_every_path(problems, nodes, warned):
 
 def test_a_breakpoint_counts_as_an_approval(problems):
     assert problems(flow(PAY, head="interrupt_before: [pay]")) == []
+
+
+@pytest.mark.parametrize(
+    ("asking", "codes"),
+    [
+        ("{type: approval, output: ok}", []),
+        # A list of refusals is not empty, so `if: ok` holds.
+        ("{type: map, over: [1], node: {type: approval, output: ok}}", ["unapproved-effect"]),
+    ],
+)
+def test_a_verdict_counts_through_any_depth_of_subflows(write, problems, asking, codes):
+    kind = "{type: list, reducer: append}" if codes else "boolean"
+    write(f"state: {{ok: {kind}}}\nnodes:\n  review: {asking}\n", "flows/inner.yaml")
+    write("state: {yes_: any}\nnodes:\n  sub: {type: flow, flow: inner.yaml, output: {yes_: ok}}\n", "flows/mid.yaml")
+    outer = flow("sub: {type: flow, flow: mid.yaml, output: {ok: yes_}, next: [{if: ok, to: pay}]}", PAY)
+    assert [problem.code for problem in problems(outer.replace("ok: boolean", "ok: any"))] == codes

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from branchline.language.approvals import verdicts
 from branchline.language.fields import StateField
 from branchline.language.flow import Flow, LoadedFlow
 from branchline.language.nodes import (
     END,
     AgentNode,
-    ApprovalNode,
     FlowNode,
     MapNode,
     ModelNode,
@@ -108,16 +108,7 @@ class Plan:
 
     @cached_property
     def verdicts(self) -> dict[str, str]:
-        """The fields that only a reviewer may set, with the approval node that writes each."""
-        found: dict[str, str] = {}
-        # Backwards, so that a subflow's own are known before the node that copies them out.
-        for site in reversed(self.sites.values()):
-            if isinstance(site.worker, ApprovalNode) and site.worker.output:
-                found[site.part.prefix + site.worker.output] = site.name
-            elif isinstance(site.node, FlowNode):
-                copied = {ours: found.get(site.subflow.prefix + theirs) for ours, theirs in site.node.output.items()}
-                found |= {site.part.prefix + ours: approval for ours, approval in copied.items() if approval}
-        return found
+        return verdicts(self.root.loaded)
 
     @cached_property
     def uses_model(self) -> bool:

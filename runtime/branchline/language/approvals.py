@@ -7,7 +7,7 @@ from jinja2 import nodes as syntax
 from branchline.errors import TemplateError
 from branchline.language.flow import Flow, LoadedFlow
 from branchline.language.nodes import ApprovalNode, FlowNode, Next, Node, SetNode, routes_of
-from branchline.language.outline import START_ID, edges_of, tools_of
+from branchline.language.outline import START_ID, acting, edges_of, tools_of
 from branchline.language.templates import holds
 from branchline.language.templates.syntax import parse_condition
 from branchline.language.writes import writes_of
@@ -15,6 +15,24 @@ from branchline.language.writes import writes_of
 _Visit = tuple[str, frozenset[str]]
 # Each node is visited once for each set of refusals that can lead to it, up to this many.
 _MAX_VISITS_PER_NODE = 16
+
+
+def verdicts(loaded: LoadedFlow, *, with_maps: bool = True) -> dict[str, str]:
+    """The fields that only a reviewer may set, with the approval node that writes each.
+
+    Those of a subflow are named `outer/inner`, and a field that one is copied out to counts too.
+    """
+    found: dict[str, str] = {}
+    # Backwards, so that the first approval to write a field is the one named.
+    for name, node in reversed(loaded.flow.nodes.items()):
+        worker = acting(node) if with_maps else node
+        if isinstance(worker, ApprovalNode) and worker.output:
+            found[worker.output] = name
+        elif isinstance(node, FlowNode) and name in loaded.subflows:
+            inner = verdicts(loaded.subflows[name], with_maps=with_maps)
+            found |= {f"{name}/{field}": f"{name}/{approval}" for field, approval in inner.items()}
+            found |= {ours: f"{name}/{inner[theirs]}" for ours, theirs in node.output.items() if theirs in inner}
+    return found
 
 
 def unapproved_paths(flow: Flow, subflows: Mapping[str, LoadedFlow] | None = None) -> dict[str, list[str]]:
@@ -74,8 +92,9 @@ def _refused_after(node: Node, refused: frozenset[str], subflow: LoadedFlow | No
     elif isinstance(node, SetNode):
         false = {name for name, value in node.values.items() if value is False}
     elif isinstance(node, FlowNode) and subflow:
-        verdicts = {inner.output for inner in subflow.flow.nodes.values() if isinstance(inner, ApprovalNode)}
-        false = {ours for ours, theirs in node.output.items() if theirs in verdicts}
+        # A map's refusals make a list, which is not false.
+        inner = verdicts(subflow, with_maps=False)
+        false = {ours for ours, theirs in node.output.items() if theirs in inner}
     return refused - {write.field for write in writes_of(node)} | false
 
 

@@ -116,3 +116,14 @@ def test_updates_wait_however_many_there_are(ws, world):
     ws.update("t", {"trail": "one"}, ws.history("t")[0].id)
     view = ws.update("t", {"trail": "two"})
     assert (view.next, view.state["trail"]) == (["write"], ["one", "two"])
+
+
+def test_the_id_of_a_branch_beats_the_name_of_another(ws, world):
+    ws.run(world.flow(PARROT), "hello", thread="t")
+    ws.label("t", "main", name="fork-1")
+    ws.fork("t", ws.history("t")[0].id)
+    ws.label("t", "fork-1", pinned=True)
+    assert {branch.id: branch.pinned for branch in ws.branches("t")} == {"main": False, "fork-1": True}
+    ws.switch("t", "main")
+    ws.prune(keep=1)
+    assert ws.switch("t", "fork-1").branch == "fork-1"

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from branchline.errors import NotFound, Refused, suggestion
+from branchline.language.values import same
 from branchline.records import Branch, Checkpoint, Effect, Json
+from branchline.service.branches import find_branch, lineage
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -61,18 +63,6 @@ def shared_length(left: Sequence[Json], right: Sequence[Json]) -> int:
     return next((index for index, (a, b) in pairs if not same(a, b)), min(len(left), len(right)))
 
 
-def same(left: Json, right: Json) -> bool:
-    """Equality as JSON has it: unlike in Python, true is not 1."""
-    if left != right:
-        return False
-    if isinstance(left, dict):
-        # Most of a long chat is text, which is settled by now.
-        return all(same(value, right[key]) for key, value in left.items() if type(value) is not str)
-    if isinstance(left, list):
-        return all(map(same, left, right))
-    return isinstance(left, bool) == isinstance(right, bool)
-
-
 def compare(workspace: "Workspace", thread: str, left: str | None = None, right: str | None = None) -> Comparison:
     """Compare two points, each given as a checkpoint's id or name, or a branch's id or name (its latest point).
 
@@ -88,7 +78,7 @@ def compare(workspace: "Workspace", thread: str, left: str | None = None, right:
 
     right_id = resolve(right) if right else next(branch.head for branch in branches if branch.current)
     left_id = resolve(left) if left else _sibling(branches, branch_of, right_id)
-    left_past, right_past = _lineage(parents, left_id), _lineage(parents, right_id)
+    left_past, right_past = lineage(parents, left_id), lineage(parents, right_id)
     shared = shared_length(left_past, right_past)
 
     position = {point: index for index, point in enumerate(parents)}
@@ -119,10 +109,10 @@ def compare(workspace: "Workspace", thread: str, left: str | None = None, right:
 
 
 def _find(workspace: "Workspace", thread: str, branches: list[Branch], reference: str) -> str:
-    found = [branch.head for branch in branches if branch.id == reference]
-    found = found or [branch.head for branch in branches if branch.name == reference]
-    named = [] if found else [point for point in workspace.history(thread) if point.name]
-    found = found or [point.id for point in named if point.name == reference]
+    if branch := find_branch(branches, reference):
+        return branch.head
+    named = [point for point in workspace.history(thread) if point.name]
+    found = [point.id for point in named if point.name == reference]
     if len(found) > 1:
         raise Refused(f"{reference!r} names {len(found)} points of thread {thread!r}; give one of {', '.join(found)}")
     if not found:
@@ -138,14 +128,6 @@ def _sibling(branches: list[Branch], branch_of: dict[str, str], point: str) -> s
     if not others:
         raise Refused("this thread has only one branch: name the checkpoints to compare, or fork it first")
     return others.get(branch_of.get(own.forked_from or "", "")) or list(others.values())[-1]
-
-
-def _lineage(parents: dict[str, str | None], point: str) -> list[str]:
-    """From the oldest ancestor that pruning has left, to the point itself."""
-    line = [point]
-    while (parent := parents[line[-1]]) is not None and parent in parents:
-        line.append(parent)
-    return line[::-1]
 
 
 def _without_messages(state: dict[str, Json]) -> dict[str, Json]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from branchline.errors import NotFound, Refused, TemplateError, suggestion
+from branchline.errors import Refused, TemplateError, suggestion
 from branchline.graph.compiler import graph_nodes
 from branchline.graph.messages import from_plain, latest_input
 from branchline.graph.plan import Plan, owner
@@ -18,6 +18,7 @@ from branchline.language.values import validate
 from branchline.records import Pause, Step, View
 from branchline.service.access import Access
 from branchline.service.backend import Backend
+from branchline.service.branches import require_branch
 from branchline.service.checkpoints import Position, run_config
 from branchline.service.inbox import require_settled
 from branchline.service.leases import Hold, after_crash, holding
@@ -149,11 +150,7 @@ def switch(access: Access, thread: str, wanted: str) -> View:
     access.own(thread)
     with holding(backend, thread) as hold:
         after_crash(backend, thread)
-        branches = backend.threads.branches(thread)
-        known = {branch.name: branch for branch in branches} | {branch.id: branch for branch in branches}
-        if wanted not in known:
-            raise NotFound(f"thread {thread!r} has no branch {wanted!r}{suggestion(wanted, known)}")
-        branch = known[wanted]
+        branch = require_branch(thread, backend.threads.branches(thread), wanted)
         if not branch.current:
             require_settled(backend, thread)
             status = status_at(

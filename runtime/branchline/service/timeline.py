@@ -6,6 +6,7 @@ from collections import defaultdict
 from branchline.errors import Refused
 from branchline.records import Checkpoint, Json, ModelCall, Step, restored
 from branchline.service.access import Access
+from branchline.service.branches import find_branch
 from branchline.service.names import checked_id
 from branchline.storage.database import Row, load_column
 
@@ -53,7 +54,7 @@ def label(access: Access, thread: str, target: str, name: str | None, pinned: bo
     if not columns:
         raise Refused("give a name, or say whether to pin")
     branches = backend.threads.branches(thread)
-    if branch := next((each for each in branches if target in (each.id, each.name)), None):
+    if branch := find_branch(branches, target):
         if any(columns.get("name") in (other.id, other.name) for other in branches if other is not branch):
             raise Refused(f"another branch is already called {name!r}")
         backend.threads.update_branch(thread, branch.id, **columns)

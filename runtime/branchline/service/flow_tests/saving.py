@@ -6,11 +6,12 @@ from typing import Any
 
 from filelock import FileLock
 
-from branchline.errors import Conflict, NotFound, Refused, suggestion
+from branchline.errors import Conflict, Refused
 from branchline.graph.plan import Plan
 from branchline.language import edits
 from branchline.language.files import read_text
 from branchline.language.loading import load_file
+from branchline.service.branches import require_branch
 from branchline.service.drafts.disk import encoded_like, write_atomically
 from branchline.service.flow_tests.coverage import Coverage
 from branchline.service.flow_tests.format import read_suite, suite_of
@@ -33,10 +34,7 @@ def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, n
     workspace.require_role("design")
     workspace._access.own(thread)
     branches = workspace.branches(thread)
-    known = {it.name: it for it in branches} | {it.id: it for it in branches}
-    if branch is not None and branch not in known:
-        raise NotFound(f"thread {thread!r} has no branch {branch!r}{suggestion(branch, known)}")
-    chosen = known[branch] if branch else next(it for it in branches if it.current)
+    chosen = next(it for it in branches if it.current) if branch is None else require_branch(thread, branches, branch)
     about = workspace.thread(thread)
     if about.status == "running" and chosen.current:
         raise Conflict(f"thread {thread!r} is running; save it once it has stopped")

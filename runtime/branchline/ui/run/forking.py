@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from branchline.errors import BranchlineError, InvalidValue, NotFound, Refused
 from branchline.records import Json, View
+from branchline.service.branches import lineage
 from branchline.ui.run.forms import FormField, as_json, form_of, parse
 
 if TYPE_CHECKING:
@@ -40,13 +41,19 @@ def fork_form(workspace: "Workspace", thread: str, at: str) -> StateForm:
     )
 
 
-def _specs(flow: "LoadedFlow", state: dict[str, Json] | None = None, prefix: str = "") -> dict[str, dict[str, Json]]:
+def _specs(flow: "LoadedFlow", state: dict[str, Json] | None = None) -> dict[str, dict[str, Json]]:
     """The fields that a person may set. An approval's verdict is not one: only a decision writes it."""
-    verdicts = {node.output for node in flow.flow.nodes.values() if node.type == "approval"}
-    specs = {prefix + name: spec.model_dump() for name, spec in flow.flow.state.items() if name not in verdicts}
+    from branchline.language.approvals import verdicts
+
+    reserved = verdicts(flow)
+    return {name: spec for name, spec in _fields(flow, state or {}).items() if name not in reserved}
+
+
+def _fields(flow: "LoadedFlow", state: dict[str, Json], prefix: str = "") -> dict[str, dict[str, Json]]:
+    specs = {prefix + name: spec.model_dump() for name, spec in flow.flow.state.items()}
     for node, subflow in flow.subflows.items():
-        inner = _specs(subflow, state, f"{prefix}{node}/")
-        specs |= {name: spec for name, spec in inner.items() if name in (state or {})}
+        inner = _fields(subflow, state, f"{prefix}{node}/")
+        specs |= {name: spec for name, spec in inner.items() if name in state}
     return specs
 
 
@@ -87,7 +94,7 @@ def rewrite_message(workspace: "Workspace", thread: str, at: str, message_id: st
     def holds_it(checkpoint: str) -> bool:
         return any(_is_same(message, original) for message in messages_at(checkpoint))
 
-    path = _path_to(workspace, thread, at)
+    path = lineage({point: parent for point, parent, *_ in workspace.skeleton(thread)}, at)
     written_at = path[bisect_left(path, True, key=holds_it)]
     messages = messages_at(written_at)
     place = next(index for index, message in enumerate(messages) if _is_same(message, original))
@@ -99,11 +106,3 @@ def rewrite_message(workspace: "Workspace", thread: str, at: str, message_id: st
 
 def _is_same(one: dict[str, Json], other: dict[str, Json]) -> bool:
     return bool(one["id"] == other["id"] and one["content"] == other["content"])
-
-
-def _path_to(workspace: "Workspace", thread: str, at: str) -> list[str]:
-    parents = {point: parent for point, parent, *_ in workspace.skeleton(thread)}
-    path = [at]
-    while (parent := parents[path[-1]]) is not None and parent in parents:
-        path.append(parent)
-    return path[::-1]

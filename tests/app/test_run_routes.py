@@ -9,8 +9,10 @@ from starlette.testclient import TestClient
 from branchline import Workspace
 from branchline.language.loading import load_text
 from branchline.ui import backend
+from branchline.ui.display import for_display
 from branchline.ui.routing import EXCEPTION_HANDLERS
-from branchline.ui.run.forms import for_display, form_of
+from branchline.ui.run.forking import fork_form, start_form
+from branchline.ui.run.forms import form_of
 from branchline.ui.run.routes import ROUTES
 from branchline.ui.run.trials import Trial
 
@@ -151,3 +153,13 @@ def test_an_input_follows_its_type_and_holds_the_value_else_the_default(spec, va
 
 def test_a_number_that_a_browser_would_round_is_shown_as_text():
     assert for_display({"to": [2**53 + 1, 2**53 - 1, True]}) == {"to": [str(2**53 + 1), 2**53 - 1, True]}
+
+
+def test_no_form_offers_a_verdict_that_is_copied_out_of_a_subflow(workspace):
+    text = (
+        "state: {note: string, agreed: boolean}\nnodes:\n  sub: {type: flow, flow: review.yaml, output: {agreed: ok}}"
+    )
+    flow = load_text(text, workspace.flows / "outer.yaml")
+    view = workspace.run(flow, "go")
+    assert [field.name for field in start_form(flow).fields] == ["note"]
+    assert [field.name for field in fork_form(workspace, view.thread, view.checkpoint).fields] == ["note", "sub/draft"]

@@ -2,8 +2,10 @@ import json
 import re
 
 import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
 
-from branchline.ui.timeline import recording
+from branchline.ui.timeline import recording, routes
 from branchline.ui.timeline.replay_file import build
 from support.forked_trip import CARD, forked_trip
 
@@ -101,3 +103,20 @@ def test_a_thread_past_the_limit_is_refused(workspace, command, tmp_path, monkey
     monkeypatch.setattr(recording, "MOST_CHECKPOINTS", 5)
     status, printed = command("replay", "t", "-o", tmp_path / "demo.html")
     assert (status, "at most 5 checkpoints" in printed) == (2, True)
+
+
+def test_a_number_that_a_browser_would_round_reaches_it_as_text(workspace, monkeypatch):
+    big = 2**53 + 1
+    (workspace.flows / "big.yaml").write_text(
+        f"state: {{n: integer}}\ntools: {{pay: {{effect: true, result: {big}}}}}\n"
+        "nodes:\n  pay: {type: tool, tool: pay, output: n}\n"
+    )
+    last = workspace.run("big", "go", thread="t").checkpoint
+    monkeypatch.setattr(routes, "workspace_of", lambda _: workspace)
+    client = TestClient(Starlette(routes=routes.ROUTES))
+    query = {"thread": "t", "at": last, "left": workspace.history("t")[0].id, "right": last, "offset": 0, "limit": 9}
+    sent = [client.get(f"/timeline/{route}", params=query).text for route in ("point", "compare", "rows")]
+    for text in [*sent, json.dumps(recording.record(workspace, "t"))]:
+        numbers = []
+        json.loads(text, parse_int=numbers.append)
+        assert (f'"{big}"' in text, str(big) in numbers) == (True, False)

@@ -8,8 +8,8 @@ import streamlit as st
 
 from branchline.records import Json, View
 from branchline.ui import components
+from branchline.ui.display import for_display
 from branchline.ui.run.cards import card_of
-from branchline.ui.run.forms import for_display
 from branchline.ui.run.pulse import Pulse, pulse_of
 
 if TYPE_CHECKING:

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from branchline.errors import InvalidValue
-from branchline.records import Json, to_json
+from branchline.records import Json
+from branchline.ui.display import for_display as for_display
 
 Control: TypeAlias = Literal["text", "number", "choice", "switch", "json"]
 
 _CONTROLS: dict[str, Control] = {"string": "text", "integer": "number", "number": "number", "boolean": "switch"}
 _FITS: dict[Control, tuple[type, ...]] = {"text": (str,), "number": (int, float), "switch": (bool,)}
 _BLANK: dict[str, str] = {"boolean": "false", "list": "[]", "object": "{}", "any": "null"}
-_LARGEST_EXACT = 2**53 - 1
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,3 @@ def parse(name: str, text: object) -> Json:
         raise InvalidValue(f"{name} is not valid JSON at {place}: {error.msg}. Text needs double quotes") from None
     except (ValueError, RecursionError):
         raise InvalidValue(f"{name} is too long a number, or is nested too deeply") from None
-
-
-def for_display(record: object) -> Json:
-    """JSON data in which the whole numbers that a browser would round are text."""
-
-    def exact(value: Json) -> Json:
-        if isinstance(value, dict):
-            return {key: exact(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [exact(item) for item in value]
-        return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value
-
-    return exact(to_json(record))

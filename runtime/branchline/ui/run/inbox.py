@@ -7,9 +7,9 @@ import streamlit as st
 from branchline.errors import NotFound
 from branchline.records import Json, PauseKind
 from branchline.ui import components, links, session
+from branchline.ui.display import for_display
 from branchline.ui.run.cards import card_of
 from branchline.ui.run.flow_names import flow_names
-from branchline.ui.run.forms import for_display
 from branchline.ui.words import phrase, t
 
 if TYPE_CHECKING:

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 from branchline.errors import Refused, suggestion
 from branchline.language.flow import LoadedFlow
 from branchline.language.outline import outline
+from branchline.language.values import same
 from branchline.records import Checkpoint, Effect, Json, Pause, Step, to_json
 from branchline.service import labels
-from branchline.service.comparison import same, shared_length
+from branchline.service.comparison import shared_length
 from branchline.service.redaction import MASK, Redaction, named_values
+from branchline.ui.display import for_display
 from branchline.ui.text import shorten
 from branchline.ui.timeline import payloads
 
@@ -84,7 +86,8 @@ def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) ->
             ],
         },
         "frames": [
-            _frame(moment, str(position), ledger, hide) | {"outline": versions.index(moment.checkpoint.flow_version)}
+            for_display(_frame(moment, str(position), ledger, hide))
+            | {"outline": versions.index(moment.checkpoint.flow_version)}
             for position, moment in enumerate(moments)
         ],
         "outlines": [_outline(flow, hide) for flow in flows.values()],

@@ -1,5 +1,6 @@
 """What the timeline components fetch and post. Bulk data comes this way, so that a rerun of the page sends none."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from starlette.requests import Request
@@ -7,11 +8,17 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from branchline.errors import Refused
+from branchline.ui.display import for_display
 from branchline.ui.routing import get_json, post_json, required, workspace_of
 from branchline.ui.timeline import payloads
 
 _MOST_ROWS = 1000
 _Value = TypeVar("_Value")
+
+
+def _get_shown(path: str, handler: Callable[[Request], object]) -> Route:
+    """A GET route whose answer holds values from a run."""
+    return get_json(path, lambda request: JSONResponse(for_display(handler(request))))
 
 
 def _overview(request: Request) -> Response:
@@ -74,11 +81,11 @@ def _member(body: dict[str, Any], name: str, kind: type[_Value]) -> _Value:
 
 ROUTES = [
     Route("/timeline/overview", _overview),
-    get_json("/timeline/rows", _rows),
+    _get_shown("/timeline/rows", _rows),
     get_json("/timeline/find", _find),
-    get_json("/timeline/point", _point),
-    get_json("/timeline/compare", _compare),
-    get_json("/timeline/model-calls", _model_calls),
+    _get_shown("/timeline/point", _point),
+    _get_shown("/timeline/compare", _compare),
+    _get_shown("/timeline/model-calls", _model_calls),
     post_json("/timeline/label", _label),
     post_json("/timeline/switch", _switch),
     post_json("/timeline/undo", _undo),

@@ -213,3 +213,23 @@ def test_an_upload_keeps_its_bytes_and_overwrites_nothing(drafts):
     for name, data in [("tool.py", b"x"), ("a.test.yaml", b"x"), ("a.yaml", b"\xff\xd8\xff")]:
         with pytest.raises(Refused):
             drafts.upload(name, data)
+
+
+@pytest.mark.parametrize("lone", ["tour.test.yaml", "tour.test.yml", "tour.layout.json"])
+def test_a_rename_moves_what_was_left_under_the_new_name_to_the_trash(drafts, file, tmp_path, lone):
+    file.with_name("trip.test.yaml").write_text("# of trip")
+    file.with_name(lone).write_text("# left behind")
+    drafts.rename("trip", "tour")
+    assert sorted(path.name for path in file.parent.iterdir()) == ["tour.test.yaml", "tour.yaml"]
+    assert file.with_name("tour.test.yaml").read_text() == "# of trip"
+    assert [path.read_text() for path in tmp_path.glob(f".branchline/trash/*/{lone}")] == ["# left behind"]
+
+
+def test_a_rename_that_changes_only_the_case_keeps_the_tests(drafts, file, tmp_path):
+    file.with_name("trip.test.yaml").write_text("# of trip")
+    # Where case counts, a link stands in for a system that ignores it.
+    if not file.with_name("Trip.test.yaml").exists():
+        file.with_name("Trip.test.yaml").symlink_to("trip.test.yaml")
+    drafts.rename("trip", "Trip")
+    assert file.with_name("Trip.test.yaml").read_text() == "# of trip"
+    assert list(tmp_path.glob(".branchline/trash/*")) == []

@@ -1,12 +1,13 @@
 """From a file's bytes to its text. Line endings are left as they are."""
 
 import codecs
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from branchline.language.problems import FlowError, file_problem
 
 MAX_FILE_BYTES = 2_000_000
 FLOW_SUFFIXES = (".yaml", ".yml")
+_TEST = ".test"
 
 # UTF-32 comes first, because its little-endian mark starts like that of UTF-16.
 _MARKS = {
@@ -58,6 +59,25 @@ def exists(path: Path) -> bool:
         return path.exists()
     except OSError:
         return False
+
+
+def is_folder(path: Path) -> bool:
+    return exists(path) and path.is_dir()
+
+
+def is_suite(path: PurePath) -> bool:
+    """By its name alone: whether this is a flow's test file."""
+    return path.suffix.lower() in FLOW_SUFFIXES and path.stem.endswith(_TEST)
+
+
+def is_flow(path: PurePath) -> bool:
+    """By its name alone."""
+    return path.suffix.lower() in FLOW_SUFFIXES and not is_suite(path)
+
+
+def suite_paths(flow: Path) -> list[Path]:
+    """Where the flow's test file may be, best first."""
+    return [flow.with_suffix(_TEST + suffix) for suffix in FLOW_SUFFIXES]
 
 
 def relative_path(written: str) -> PurePosixPath | None:

@@ -8,8 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from branchline.errors import NotFound, Refused, suggestion
-
-_FLOW_SUFFIXES = (".yaml", ".yml")
+from branchline.language.files import is_flow, is_folder
 
 
 def app_folder() -> Path:
@@ -30,7 +29,7 @@ def flows_folder(given: str | Path | None = None) -> Path:
     """The folder that was asked for, else ./flows, else the user's own, which starts with the examples."""
     if given is not None:
         folder = Path(given).expanduser().resolve()
-        if not folder.is_dir():
+        if not is_folder(folder):
             raise NotFound(f"the flows folder {given} is not a folder. Create it, or give --flows another")
         return folder
     if Path("flows").is_dir():
@@ -75,8 +74,7 @@ def list_flows(folder: Path) -> dict[str, Path]:
     """The folder's flow files by id, in order. Of NAME.yaml and NAME.yml, the first counts."""
     flows: dict[str, Path] = {}
     for path in sorted(folder.glob("*"), key=lambda path: (path.stem, path.suffix)):
-        is_flow = path.suffix.lower() in _FLOW_SUFFIXES and not path.stem.endswith(".test")
-        if is_flow and not path.name.startswith(".") and path.is_file():
+        if is_flow(path) and not path.name.startswith(".") and path.is_file():
             flows.setdefault(path.stem, path)
     return flows
 

@@ -61,15 +61,15 @@ def check(
 
 
 def _flow_files(paths: tuple[str, ...], flows: str | None) -> Iterator[Path]:
-    from branchline.language.files import exists
+    from branchline.language.files import exists, is_folder, is_suite
     from branchline.service.folders import find_flow, flows_folder, list_flows
 
     for path in map(Path, paths or [flows_folder(flows)]):
-        if exists(path) and path.is_dir():
+        if is_folder(path):
             if not (found := list_flows(path)):
                 raise NotFound(f"no .yaml or .yml flows in {path}")
             yield from map(_near, found.values())
-        elif not path.stem.endswith(".test"):
+        elif not is_suite(path):
             yield path if exists(path) else _near(find_flow(flows_folder(flows), str(path)))
 
 

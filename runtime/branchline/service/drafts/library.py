@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.language import edits
-from branchline.language.files import FLOW_SUFFIXES, decode, read_text, relative_path
+from branchline.language.files import FLOW_SUFFIXES, decode, is_flow, read_text, relative_path, suite_paths
 from branchline.language.parsing import parse
 from branchline.language.problems import FlowError, KeyPath
 from branchline.language.shapes import marked_values
@@ -20,7 +20,7 @@ _BLANK = 'name: ""\n\nnodes:\n  greet:\n    type: reply\n    text: "You said: {{
 
 
 def _companions(flow: Path) -> list[Path]:
-    return [layout_path(flow), *(flow.with_suffix(f".test{suffix}") for suffix in FLOW_SUFFIXES)]
+    return [layout_path(flow), *suite_paths(flow)]
 
 
 def _files_named_in(flow: Path) -> dict[KeyPath, PurePosixPath]:
@@ -84,7 +84,10 @@ class Drafts(Editing):
                 for place in places:
                     text = edits.set_value(text, place, new.name)
                 parents[parent] = encoded_like(parent, text)
-            self._to_trash(new.stem, [])
+            # Where case is ignored, the flow's own files already answer to a name that differs only in case.
+            own = list(filter(Path.exists, _companions(old)))
+            lone = [path for path in _companions(new) if path.exists() and not any(map(path.samefile, own))]
+            self._to_trash(new.stem, lone)
             moves = zip([old, *_companions(old)], [new, *_companions(new)], strict=True)
             for source, target in [*moves, (self._drafts_of(flow), self._drafts_of(new.stem))]:
                 if source.exists():
@@ -105,7 +108,7 @@ class Drafts(Editing):
     def upload(self, filename: str, data: bytes) -> str:
         """The bytes are kept as they are, errors included. A name that is taken gets a number."""
         file = PureWindowsPath(filename)
-        if file.suffix.lower() not in FLOW_SUFFIXES or file.stem.endswith(".test"):
+        if not is_flow(file):
             raise Refused(f"{file.name!r} is not a flow: upload a .yaml or .yml file that is not a test file")
         decode(data, file.name)
         stem = safe_id(file.stem)

@@ -75,3 +75,19 @@ def test_an_export_brings_back_a_forgotten_user(command, tmp_path):
 )
 def test_mistakes_are_refused_in_words(command, arguments, message):
     assert message in command(*arguments, status=2)["error"]
+
+
+def test_an_export_does_not_overwrite_a_flow(command, tmp_path):
+    (tmp_path / "flows" / "trip.yaml").write_text("# mine")
+    assert "trip.json" in command("export", "-o", "flows/trip.yaml", status=2)["error"]
+    assert (tmp_path / "flows" / "trip.yaml").read_text() == "# mine"
+
+
+def test_an_export_that_fails_leaves_the_earlier_one(command, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "all.json").write_text("earlier")
+    monkeypatch.setattr("os.fsync", full)
+    assert "No space" in command("export", "-o", "all.json", status=2)["error"]
+    assert (tmp_path / "all.json").read_text() == "earlier"

@@ -8,19 +8,11 @@ from importlib import import_module
 import click
 
 from branchline.cli import commands
-from branchline.errors import BranchlineError, Refused, suggestion
+from branchline.cli.options import Commands
+from branchline.errors import BranchlineError, Refused
 
 
-class _Commands(click.Group):
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.commands:
-            raise Refused(f"unknown command {args[0]!r}{suggestion(args[0], self.commands)}")
-        return super().resolve_command(ctx, args)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="branchline")
 def cli() -> None:
     """Run, approve and fork LangGraph flows written in YAML. With no command, starts the app."""

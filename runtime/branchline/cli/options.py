@@ -11,9 +11,21 @@ from typing import Any, TextIO
 
 import click
 
-from branchline.errors import Refused
+from branchline.errors import Refused, suggestion
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Commands(click.Group):
+    """A group that answers an unknown command with the nearest one."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands:
+            kind = f"{self.name} command" if ctx.parent else "command"
+            raise Refused(f"unknown {kind} {args[0]!r}{suggestion(args[0], self.commands)}")
+        return super().resolve_command(ctx, args)
 
 
 @dataclass(frozen=True)

@@ -11,24 +11,15 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from branchline.cli.options import Output, parse_json, with_workspace
-from branchline.errors import Refused, suggestion
+from branchline.cli.options import Commands, Output, parse_json, with_workspace
+from branchline.errors import Refused
 
 if TYPE_CHECKING:
     from branchline.service.memory.records import Memory, Source
     from branchline.service.workspace import Workspace
 
 
-class _Actions(click.Group):
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.commands:
-            raise Refused(f"unknown memory command {args[0]!r}{suggestion(args[0], self.commands)}")
-        return super().resolve_command(ctx, args)
-
-
-@click.group(cls=_Actions)
+@click.group(cls=Commands)
 def memory() -> None:
     """Browse, search and correct long-term memories. A NAMESPACE is written a/b/c."""
 
@@ -188,6 +179,14 @@ def revert(workspace: "Workspace", output: Output, namespace: str, key: str) -> 
 @with_workspace
 def export(workspace: "Workspace", output: Output, namespace: str, target: Path | None, jsonl: bool) -> None:
     """Print the memories in or under a namespace as JSON or JSONL."""
+    from branchline.language.files import is_folder
+    from branchline.service.drafts.disk import write_atomically
+
+    # A slip such as `-o flows/hotel.yaml` must not overwrite that file.
+    if target and target.suffix.lower() not in (".json", ".jsonl", ".ndjson"):
+        raise Refused(f"the file's name must end in .json or .jsonl, such as {target.stem or 'memories'}.json")
+    if target and not is_folder(target.parent):
+        raise Refused(f"cannot write {target}: there is no folder {target.parent}")
     if jsonl and output.as_json and not target:
         raise Refused("--json prints one document and --jsonl prints many. Drop one of them, or add -o FILE")
     lines = jsonl or (target is not None and target.suffix.lower() in (".jsonl", ".ndjson"))
@@ -195,10 +194,7 @@ def export(workspace: "Workspace", output: Output, namespace: str, target: Path 
     if target is None:
         click.echo(text, output.stream, nl=False)
         return
-    try:
-        target.write_text(text, "utf-8")
-    except OSError as error:
-        raise Refused(f"cannot write {target}: {error.strerror}") from None
+    write_atomically(target, text.encode())
     output.show({"file": str(target)}, lambda: f"Wrote {target}")
 
 

@@ -82,3 +82,15 @@ def test_the_default_database_keeps_itself_out_of_git(cli, world, tmp_path):
     world.flow(PUBLISH)
     cli("run flow owls")
     assert "*" in (tmp_path / ".branchline" / ".gitignore").read_text().split()
+
+
+def test_an_address_that_could_never_sign_in_is_warned_of(cli):
+    assert "members set ann@example.com" in cli("members set Ann@Example.com")
+    assert "warning" not in cli("members set ann@example.com") + cli("members set Robot") + cli("members set Ä@b.c")
+    assert cli("members set Ann@Example.com --json")["name"] == "Ann@Example.com"
+
+
+@pytest.mark.parametrize("line", ["export {}", "export flow -o {}.py", "test {}", "check --flows {}", "graph {}"])
+def test_a_name_too_long_for_a_file_is_refused_in_words(cli, world, line):
+    world.flow(PAY)
+    assert cli(line.format("a" * 300), status=2).startswith("error: ")

@@ -13,3 +13,8 @@ def checked_id(what: str, text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise Refused(f"the {what} {text!a} holds a control character. Leave it out")
     return text
+
+
+def signed_in_as(email: str) -> str:
+    """The user id of an address. Only ASCII is folded: the Kelvin sign would otherwise become someone else's k."""
+    return email.encode(errors="replace").lower().decode()

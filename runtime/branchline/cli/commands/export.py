@@ -17,15 +17,16 @@ from branchline.errors import Refused
 def export_flow(output: Output, flow: str, file: Path | None, force: bool, flows: str | None) -> None:
     """Print a flow as a plain LangGraph module that does not need Branchline."""
     from branchline.export import export
+    from branchline.language.files import exists
     from branchline.language.loading import load_file
     from branchline.service.drafts.disk import write_atomically
     from branchline.service.folders import find_flow, flows_folder
 
     if file and file.suffix != ".py":
         raise Refused(f"the file's name must end in .py, such as {file.stem or 'graph'}.py")
-    if file and file.exists() and not force:
+    if file and exists(file) and not force:
         raise Refused(f"{file} exists. Choose another name, or replace it with --force")
-    path = Path(flow) if Path(flow).is_file() else find_flow(flows_folder(flows), flow)
+    path = Path(flow) if exists(Path(flow)) and Path(flow).is_file() else find_flow(flows_folder(flows), flow)
     exported = export(load_file(path), file)
     if file:
         write_atomically(file, exported.source.encode())

@@ -10,7 +10,7 @@ from pydantic import Field
 from branchline.errors import suggestion
 from branchline.language.base import Spec
 from branchline.language.document import Document
-from branchline.language.files import FLOW_SUFFIXES
+from branchline.language.files import FLOW_SUFFIXES, exists, suite_paths
 from branchline.language.parsing import parse
 from branchline.language.problems import Finding, FlowError, KeyPath
 from branchline.language.reading import conform
@@ -120,13 +120,9 @@ class Suite:
         return next((span[0] for span in spans if span), 1)
 
 
-def is_suite(path: Path) -> bool:
-    return path.suffix.lower() in FLOW_SUFFIXES and path.stem.endswith(".test")
-
-
 def suite_of(flow: Path) -> Path:
     """The flow's test file, which need not exist."""
-    return _first_existing([flow.with_suffix(f".test{suffix}") for suffix in FLOW_SUFFIXES])
+    return _first_existing(suite_paths(flow))
 
 
 def flow_of(suite: Path) -> Path:
@@ -134,7 +130,7 @@ def flow_of(suite: Path) -> Path:
 
 
 def _first_existing(paths: list[Path]) -> Path:
-    return next(filter(Path.exists, paths), paths[0])
+    return next(filter(exists, paths), paths[0])
 
 
 def read_suite(text: str, path: Path, tools: set[str]) -> Suite:

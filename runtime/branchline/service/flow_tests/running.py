@@ -9,7 +9,7 @@ from typing import Any
 
 from branchline.errors import NotFound, Refused
 from branchline.graph.plan import Plan
-from branchline.language.files import read_text
+from branchline.language.files import exists, is_folder, is_suite, read_text
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.language.problems import FlowError, KeyPath
@@ -17,7 +17,7 @@ from branchline.language.templates import as_text
 from branchline.language.values import brief
 from branchline.service.flow_tests.comparing import Difference, differences
 from branchline.service.flow_tests.coverage import Coverage, Unreached
-from branchline.service.flow_tests.format import Step, Suite, flow_of, is_suite, read_suite, suite_of
+from branchline.service.flow_tests.format import Step, Suite, flow_of, read_suite, suite_of
 from branchline.service.flow_tests.sandbox import Played, Sandbox
 from branchline.service.flow_tests.stage import Scene, tools_in
 from branchline.service.folders import find_flow
@@ -50,7 +50,7 @@ def find_suites(folder: Path, targets: Iterable[str] = ()) -> list[Path]:
     """Each target is a folder, a test file, a flow file or a flow's id. With none, all of `folder`."""
     suites: list[Path] = []
     for target in list(targets) or [str(folder)]:
-        if Path(target).is_dir():
+        if is_folder(Path(target)):
             files = Path(target).rglob("*.test.*")
             found = sorted(file for file in files if is_suite(file) and not _is_hidden(file.relative_to(target)))
             if not found:
@@ -58,7 +58,7 @@ def find_suites(folder: Path, targets: Iterable[str] = ()) -> list[Path]:
             suites += found
             continue
         path = find_flow(folder, target)
-        if not (is_suite(path) or suite_of(path).exists()):
+        if not (is_suite(path) or exists(suite_of(path))):
             raise NotFound(f"{path.name} has no {suite_of(path).name}. Write one, or use `branchline save-test THREAD`")
         suites.append(path if is_suite(path) else suite_of(path))
     return list(dict.fromkeys(suite.resolve() for suite in suites))

@@ -7,6 +7,7 @@ import json
 from collections.abc import Mapping
 
 from branchline.errors import Forbidden
+from branchline.service.names import signed_in_as
 from branchline.ui import backend
 
 _COOKIE = "_streamlit_user"
@@ -35,8 +36,7 @@ def member_of(cookies: Mapping[str, str]) -> str:
     # Some providers let anyone type any address. Cognito writes the flag as text.
     if not isinstance(email, str) or "@" not in email or claims.get("email_verified") not in (True, "true"):
         raise Unverified("the provider has not verified this account's e-mail address")
-    # Only ASCII is folded: the Kelvin sign would otherwise become someone else's k.
-    email = email.encode(errors="replace").lower().decode()
+    email = signed_in_as(email)
     if not email.isprintable() or backend.shared_workspace().team.member(email) is None:
         raise NotAMember(email)
     return email

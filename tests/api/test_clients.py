@@ -198,3 +198,9 @@ def test_a_missing_route_and_a_bad_body_say_so(client, url):
         client.crons.create("parrot", schedule="* * * * *")
     assert "assistant_id" in httpx.post(f"{url}/runs/wait", json={}).json()["detail"]
     assert httpx.post(f"{url}/threads", content=b"[").status_code == 400
+
+
+def test_an_edge_is_conditional_when_a_condition_decides_it(client):
+    edges = client.assistants.get_graph("publish")["edges"]
+    conditional = [(edge["source"], edge["target"]) for edge in edges if edge["conditional"]]
+    assert conditional == [("vet", "publish"), ("vet", "shelve")]

@@ -68,7 +68,7 @@ def _graph(call: Call) -> Json:
     names = [node.name for node in drawn.nodes]
     edges = [
         {"source": edge.source, "target": edge.target}
-        | {"data": edge.label or None, "conditional": edge.kind != "next"}
+        | {"data": edge.label or None, "conditional": edge.kind != "next" or bool(edge.label)}
         for edge in drawn.edges
     ]
     return {"nodes": [{"id": name, "type": "runnable", "data": {"name": name}} for name in names], "edges": edges}

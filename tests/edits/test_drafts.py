@@ -146,7 +146,7 @@ def test_positions_live_beside_the_flow_one_node_a_line(drafts, file):
         drafts.place("trip", {"a": (float("nan"), 0)})
     layout.write_text("<<<<<<< HEAD")
     assert drafts.positions("trip") == {}
-    drafts.clear_positions("trip")
+    drafts.place("trip", {})
     assert not layout.exists()
 
 

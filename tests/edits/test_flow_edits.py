@@ -139,9 +139,8 @@ def test_a_removed_tool_leaves_its_agents():
 
 
 def test_a_duplicate_is_written_like_the_original_and_stands_below_it():
-    name = edits.free_name(FLOW, "node", "review")
     original = FLOW[FLOW.index("  review:") : FLOW.index("  mail:")]
-    assert edits.duplicate(FLOW, "node", "review", name) == FLOW.replace(
+    assert edits.duplicate(FLOW, "node", "review", "review_2") == FLOW.replace(
         original, original + original.replace("review", "review_2")
     )
 

@@ -83,7 +83,7 @@ def test_after_a_handoff_the_new_agent_answers_the_user():
 
 
 def test_a_rule_keeps_to_its_node_also_in_a_subflow():
-    assert ask("pay 5", node="outer/other").message.content == "I am the other one"
+    assert ask("pay 5", node="other").message.content == "I am the other one"
 
 
 def test_a_rule_does_not_call_a_tool_that_the_node_lacks():

@@ -38,19 +38,16 @@ class DesignPage:
     def node(self, name):
         return self.root.locator(f'[data-node="{TERMINALS.get(name, name)}"]')
 
-    def edge(self, source, target, kind="next"):
-        return self.root.locator(
-            f'g[data-edge="{TERMINALS.get(source, source)} {kind} {TERMINALS.get(target, target)}"]'
-        )
+    def edge(self, source, target):
+        return self.root.locator(f'g[data-edge="{TERMINALS.get(source, source)} next {TERMINALS.get(target, target)}"]')
 
-    def point_on(self, edge, share=0.5):
+    def point_on(self, edge):
         return edge.locator("path").first.evaluate(
-            """(path, share) => {
-                const point = path.getPointAtLength(path.getTotalLength() * share);
+            """(path) => {
+                const point = path.getPointAtLength(path.getTotalLength() / 2);
                 const { x, y } = point.matrixTransform(path.getScreenCTM());
                 return [x, y];
-            }""",
-            share,
+            }"""
         )
 
     def free_point(self, across, down):

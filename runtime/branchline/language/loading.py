@@ -4,11 +4,11 @@ from pathlib import Path, PurePosixPath
 
 from branchline.language.assembly import Assembly
 from branchline.language.checks import examine
-from branchline.language.files import decode, read_text
+from branchline.language.files import read_text
 from branchline.language.flow import FlowSource, LoadedFlow
 from branchline.language.problems import FlowError, file_problem, has_errors
 
-__all__ = ["FlowError", "decode", "load_file", "load_source", "load_text"]
+__all__ = ["FlowError", "load_file", "load_source", "load_text"]
 
 
 def load_file(path: str | Path) -> LoadedFlow:

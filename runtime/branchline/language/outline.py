@@ -26,6 +26,7 @@ _TELLING_KEYS = {
     "recall": ("key", "query", "output"),
 }
 _OTHER_TELLING_KEYS = ("text", "message", "tool", "call", "flow", "over")
+_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,6 @@ def _outline_node(flow: Flow, name: str, node: Node) -> OutlineNode:
     )
 
 
-def _short(text: str, width: int = 80) -> str:
-    line = " ".join(text[: width * 4].split())
-    return line if len(line) <= width else f"{line[: width - 1]}…"
+def _short(text: str) -> str:
+    line = " ".join(text[: _WIDTH * 4].split())
+    return line if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…"

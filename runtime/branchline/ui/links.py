@@ -1,16 +1,10 @@
 """The addresses of things in the app."""
 
 from typing import Literal, TypeAlias
-from urllib.parse import quote, urlencode
 
 import streamlit as st
 
 PageName: TypeAlias = Literal["run", "inbox", "design", "memory", "settings"]
-
-
-def page_url(page: PageName, **query: str | None) -> str:
-    given = urlencode(_given(query), quote_via=quote)
-    return f"/{page}?{given}" if given else f"/{page}"
 
 
 def page_link(page: PageName, label: str, *, icon: str | None = None, **query: str | None) -> None:

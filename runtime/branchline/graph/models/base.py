@@ -14,6 +14,7 @@ DEMO_MODEL = "demo"
 @dataclass(frozen=True)
 class ModelRequest:
     flow: Flow
+    # Its name within `flow`, without the prefix of a subflow.
     node: str
     # The node's model, else the flow's.
     model: str | None

@@ -34,7 +34,7 @@ class _Turn:
 
     def __init__(self, request: ModelRequest) -> None:
         self._request = request
-        self._name = request.node.rpartition("/")[2]
+        self._name = request.node
         node = request.flow.nodes.get(self._name)
         self._node = node.node if isinstance(node, MapNode) else node
         self._offered = {tool["function"]["name"] for tool in request.tools}

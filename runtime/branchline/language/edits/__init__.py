@@ -4,7 +4,7 @@ Each edit works out the data that it wants, splices the text to hold that data, 
 The text must be valid YAML, but need not be a valid flow. A refusal is an EditError.
 """
 
-from branchline.language.edits.parts import add, duplicate, free_name, remove, rename, rename_argument, starter
+from branchline.language.edits.parts import add, duplicate, remove, rename, rename_argument, starter
 from branchline.language.edits.paths import delete, insert, move, rename_key, set_value
 from branchline.language.edits.rewriting import read
 from branchline.language.edits.source import EditError
@@ -17,7 +17,6 @@ __all__ = [
     "delete",
     "disconnect",
     "duplicate",
-    "free_name",
     "insert",
     "move",
     "read",

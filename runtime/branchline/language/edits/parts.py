@@ -1,8 +1,6 @@
 """Adding, removing, duplicating and renaming a flow's nodes, fields and tools."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain, count
 from typing import Any, Literal
 
 from branchline.errors import suggestion
@@ -36,13 +34,6 @@ def starter(node_type: str) -> dict[str, Any]:
             shape = key.shape.parts[0] if key.shape.kind == "union" else key.shape
             node[name] = starter("set") if key.shape.tagged else plain(_EMPTY.get(shape.kind, ""))
     return node
-
-
-def free_name(text: str, kind: Kind, base: str) -> str:
-    taken = section(read(text), _SECTIONS[kind])
-    stem = re.sub(r"_[0-9]+$", "", base)
-    numbered = (f"{stem}_{number}" for number in count(2))
-    return next(name for name in chain([] if why_not_allowed(kind, base) else [base], numbered) if name not in taken)
 
 
 def add(text: str, kind: Kind, name: str, value: Any = None) -> str:

@@ -159,9 +159,6 @@ class Editing:
             with writing(path):
                 path.unlink(missing_ok=True)
 
-    def clear_positions(self, flow: str) -> None:
-        self.place(flow, {})
-
     def _path(self, flow: str, unsaved: _Unsaved | None) -> Path:
         flows = list_flows(self.folder)
         if flow in flows:

@@ -60,7 +60,7 @@ class Stage:
         if self.scene.replies is None:
             return DemoModel().complete(request)
         prefix = request.scope.part.prefix if isinstance(request.scope, Scope) else ""
-        node, sent = prefix + request.node.removeprefix(prefix), [text_of(message) for message in request.messages]
+        node, sent = prefix + request.node, [text_of(message) for message in request.messages]
         with self._lock:
             fitting = (it for it in self.scene.replies if it.node == node and (it.asked is None or it.asked in sent))
             reply = next((it for it in fitting if id(it) not in self._used), None)

@@ -9,6 +9,7 @@ from branchline.export.steps import STATE, Body, Place, body_of
 from branchline.export.tools import write_tools
 from branchline.language import nodes
 from branchline.language.fields import StateField
+from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import END, Next, routes_of
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "list": "list", "object": "dict"}
@@ -273,7 +274,7 @@ class _Node:
         if node.handoffs:
             lines.append("for name in ran:")
             for name in node.handoffs:
-                handing = [f"if name == {literal(f'transfer_to_{name}')}:", indented(self._leaving("{}", target(name)))]
+                handing = [f"if name == {literal(HANDOFF_PREFIX + name)}:", indented(self._leaving("{}", target(name)))]
                 lines += map(indented, handing)
         if direct:
             lines += [f"if any(name in {literal(direct)} for name in ran):", indented(self._leaving("{}"))]

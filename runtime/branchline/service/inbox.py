@@ -7,6 +7,7 @@ from branchline.records import Pause
 from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.leases import is_held, noticing_crash
+from branchline.service.names import doubt_id
 from branchline.storage import ledger
 from branchline.storage.database import Row
 
@@ -53,7 +54,7 @@ def _as_pause(effect: Row, thread: Row) -> Pause:
         effect["node"],
         f"Nobody knows whether {effect['tool']} happened. {effect['error'] or 'Its process ended while it ran.'}",
         [],
-        id=f"effect-{effect['id']}",
+        id=doubt_id(effect["id"]),
         thread=thread["id"],
         flow=thread["flow"],
         owner=thread["owner"],

@@ -1,4 +1,4 @@
-"""What may serve as the id of a thread, a user or anything else that people name."""
+"""The ids of threads, users and anything else that people name."""
 
 import unicodedata
 
@@ -18,3 +18,8 @@ def checked_id(what: str, text: str) -> str:
 def signed_in_as(email: str) -> str:
     """The user id of an address. Only ASCII is folded: the Kelvin sign would otherwise become someone else's k."""
     return email.encode(errors="replace").lower().decode()
+
+
+def doubt_id(effect: int) -> str:
+    """The id of the pause that stands for an effect in doubt."""
+    return f"effect-{effect}"

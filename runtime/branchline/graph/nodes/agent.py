@@ -16,6 +16,7 @@ from branchline.graph.gate import Called, Gate
 from branchline.graph.messages import new_id, notes, text_of
 from branchline.graph.plan import helper
 from branchline.graph.visit import Outcome, Visit, explain
+from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import AgentNode
 from branchline.language.templates import as_text
 from branchline.language.values import json_schema
@@ -116,7 +117,7 @@ def _latest_request(at: Visit) -> tuple[AIMessage | None, list[BaseMessage]]:
 
 
 def _handoffs(node: AgentNode) -> dict[str, str]:
-    return {f"transfer_to_{target}": target for target in node.handoffs}
+    return {HANDOFF_PREFIX + target: target for target in node.handoffs}
 
 
 def _offered(at: Visit, node: AgentNode) -> list[dict[str, Any]]:

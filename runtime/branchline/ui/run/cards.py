@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from branchline.records import Effect, Pause
+from branchline.service.names import doubt_id
 from branchline.ui.run.forms import FormField, form_of
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class Card:
 
 def card_of(workspace: "Workspace", pause: Pause) -> Card:
     ledger = workspace.effects(pause.thread) if pause.recorded or pause.standing or not pause.allow else []
-    undoing = next((effect.undo_of for effect in ledger if pause.id == f"effect-{effect.id}"), None)
+    undoing = next((effect.undo_of for effect in ledger if pause.id == doubt_id(effect.id)), None)
     stands = {effect.id: effect for effect in ledger if effect.status == "done"}
     return Card(
         pause,

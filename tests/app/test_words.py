@@ -52,12 +52,12 @@ def test_a_translation_keeps_its_placeholders():
     assert [text for text, zh in words.catalog("zh").items() if placeholders(text) != placeholders(zh)] == []
 
 
-def test_a_text_has_one_translation_in_all_files():
-    translations = defaultdict(dict)
+def test_a_text_is_translated_only_once():
+    places = defaultdict(list)
     for file in LOCALE.glob("*.json"):
-        for text, chinese in json.loads(file.read_text(encoding="utf-8")).items():
-            translations[text][file.name] = chinese
-    assert {text: found for text, found in translations.items() if len(set(found.values())) > 1} == {}
+        for text, _ in json.loads(file.read_text(encoding="utf-8"), object_pairs_hook=list):
+            places[text].append(file.name)
+    assert {text: files for text, files in places.items() if len(files) > 1} == {}
 
 
 def test_a_value_is_filled_in_as_it_is():

@@ -2,9 +2,8 @@
 import { Copy, Download, Ellipsis, FilePlus2, Pencil, Trash2, Upload } from "lucide-react";
 import { useContext, useId, useRef, useState } from "react";
 
-import { apiUrl, postJson, t } from "../shared";
+import { apiUrl, messageOf, postJson, t } from "../shared";
 import { OpenFlow, useCatalog } from "./state/context";
-import { messageOf } from "./state/server";
 import { Dialog, NameField } from "./widgets/Dialog";
 import { IconButton } from "./widgets/IconButton";
 

@@ -6,13 +6,13 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
 
 import type { Progress } from "../graph/lights";
-import { component, getJson, postJson, type Props, t } from "../shared";
+import { component, getJson, messageOf, postJson, type Props, t } from "../shared";
 import { FlowMenu } from "./FlowMenu";
 import { resolved } from "./form/schema";
 import { CatalogContext, OpenFlow } from "./state/context";
 import { Editor } from "./state/editor";
 import { Keeper } from "./state/keeper";
-import { type Catalog, type Draft, messageOf, type Reading } from "./state/server";
+import type { Catalog, Draft, Reading } from "./state/server";
 import { Workbench } from "./Workbench";
 
 interface Data {

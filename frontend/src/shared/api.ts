@@ -6,13 +6,17 @@ export type Query = Record<string, string | number | boolean | null | undefined>
 /** The app did not answer, so the request may be worth sending again. A refusal is a plain Error. */
 export class Unreachable extends Error {}
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 let user = "";
 
 export function actAs(name: string): void {
   user = name;
 }
 
-/** The address of a route, also for an EventSource or a download. */
+/** The address of a route, also for a beacon or a download. */
 export function apiUrl(path: string, query: Query = {}): string {
   const given = Object.entries({ ...query, as: user }).filter(([, value]) => value != null);
   return `/api${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;

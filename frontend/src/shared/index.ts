@@ -1,4 +1,4 @@
-export { apiUrl, getJson, postJson, Unreachable } from "./api";
+export { apiUrl, getJson, messageOf, postJson, Unreachable } from "./api";
 export { component, type Props } from "./component";
 export { Mark, type MarkKind } from "./marks";
 export { Themed, useColorMode, type ColorMode } from "./Themed";

@@ -1,6 +1,6 @@
 import { Bookmark, CircleAlert, CirclePause, GitFork, UserCheck, Zap } from "lucide-react";
 
-/** The icon and the colour that each kind of event keeps everywhere. Pages have the same in ui/theme.py. */
+/** The icon and the colour that each kind of event keeps everywhere. ui/theme.py has error and fork for pages. */
 const MARKS = {
   pause: [CirclePause, "--bl-pause"],
   effect: [Zap, "--bl-effect"],

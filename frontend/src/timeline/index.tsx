@@ -1,11 +1,11 @@
 /** The timeline, the state panel and the comparison, as components of the app. */
 import { useCallback, useEffect, useMemo, useState } from "react";
-import { component, type Props } from "../shared";
+import { component, messageOf, type Props } from "../shared";
 import { Compare } from "./Compare";
 import { Problem } from "./controls";
 import { currentBranch } from "./layout";
 import { liveSource } from "./live";
-import { messageOf, useLoaded } from "./loading";
+import { useLoaded } from "./loading";
 import { PointPanel } from "./PointPanel";
 import { useSelection, useSharedSelection, type Pick } from "./selection";
 import { Timeline } from "./Timeline";

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "react";
+import { messageOf } from "../shared";
 import type { Overview, Row, Source } from "./source";
 
 const PAGE = 100;
@@ -9,8 +10,6 @@ export interface Loaded<Value> {
   value?: Value;
   error?: string;
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** The answer to the latest `load`. The one before stays until it arrives, so that nothing flickers. */
 export function useLoaded<Value>(load: () => Promise<Value>): Loaded<Value> {

@@ -1,9 +1,9 @@
 /** The draft against the file and against git, and the versions that were set aside. */
 import { useEffect, useState } from "react";
 
-import { getJson, language, t } from "../../shared";
+import { getJson, language, messageOf, t } from "../../shared";
 import { useEditor, useEditorState, useKeeper } from "../state/context";
-import { type Changes as Found, messageOf } from "../state/server";
+import type { Changes as Found } from "../state/server";
 
 const HEADER_LINES = 2;
 

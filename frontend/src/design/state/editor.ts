@@ -4,10 +4,10 @@
  */
 import { autoLayout, completeLayout, type Point, type Positions } from "../../graph/layout";
 import { edgesById, type Outline } from "../../graph/outline";
-import { postJson, Unreachable } from "../../shared";
+import { messageOf, postJson, Unreachable } from "../../shared";
 import { type Edit, foresee, type Json, type Path, pathAfter } from "./data";
 import { History } from "./history";
-import { type Draft, messageOf, type Reading } from "./server";
+import type { Draft, Reading } from "./server";
 
 export interface Selection {
   nodes: string[];

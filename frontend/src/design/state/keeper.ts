@@ -3,9 +3,9 @@
  * Each text goes up with the text that it was made from, so that the server can merge in a change that we had not seen.
  */
 import { completeLayout } from "../../graph/layout";
-import { apiUrl, getJson, postJson, t, Unreachable } from "../../shared";
+import { apiUrl, getJson, messageOf, postJson, t, Unreachable } from "../../shared";
 import { type Editor, positionsIn } from "./editor";
-import { type Draft, messageOf } from "./server";
+import type { Draft } from "./server";
 
 const KEEP_AFTER_MS = 200;
 const POLL_MS = 1000;

@@ -49,7 +49,3 @@ export interface Changes {
   against_head: string | null;
   set_aside: { when: string; what: "draft" | "file"; text: string }[];
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -1,7 +1,6 @@
 import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
 
-import { t } from "../../shared";
-import { messageOf } from "../state/server";
+import { messageOf, t } from "../../shared";
 
 interface Props {
   title: string;

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 
 from branchline.graph.host import Host
 from branchline.graph.monitor import Monitor, Stopped
@@ -42,11 +43,14 @@ def launch(backend: Backend, hold: Hold, actor: str, listener: Listener | None =
     run = _Run(backend, hold.thread, actor, listener)
     started = None if wait else view_of(backend, hold.thread)
     backend.running[hold.thread] = Running(run.monitor, run.ended)
-    threading.Thread(target=run.to_the_end, args=(hold.hand_over(),), name=f"run {hold.thread}", daemon=True).start()
+    # Not kept on the run, which lives on in reference cycles: a view holds a copy of the whole conversation.
+    result: Future[View] = Future()
+    work = partial(run.to_the_end, hold.hand_over(), result)
+    threading.Thread(target=work, name=f"run {hold.thread}", daemon=True).start()
     if started:
         return started
     try:
-        return run.result.result()
+        return result.result()
     except KeyboardInterrupt:
         run.monitor.stop()
         run.ended.wait()
@@ -62,10 +66,9 @@ class _Run:
         self._program: Program = backend.programs.at(point["flow_version"])
         self._events = Events(listener, row["run"])
         self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
-        self.result: Future[View] = Future()
         self.ended = threading.Event()
 
-    def to_the_end(self, lease: Lease) -> None:
+    def to_the_end(self, lease: Lease, result: Future[View]) -> None:
         view = None
         try:
             try:
@@ -80,9 +83,9 @@ class _Run:
                 self._events.tell("ended", data=view)
         except BaseException as error:
             _log.warning("The end of the run on thread %r could not be stored: %s", self._thread, explain(error))
-            self.result.set_exception(error)
+            result.set_exception(error)
         else:
-            self.result.set_result(view)
+            result.set_result(view)
 
     def _drive(self) -> Exception | None:
         config = run_config(self._thread, self._row["branch"], self._program.version)

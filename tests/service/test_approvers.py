@@ -42,6 +42,13 @@ def test_only_those_named_see_and_decide_and_never_the_requester(ws, world, peop
         people("fay").state("t")
 
 
+def test_someone_who_is_named_but_may_not_approve_is_told_which_role_is_missing(ws, world, people):
+    ws.team.set_member("bob", ["finance"])
+    people("ann").run(world.flow(PAY_BY), "shop", thread="t")
+    with pytest.raises(Forbidden, match="give the role 'approve'"):
+        people("bob").resume("t", "approve")
+
+
 def test_running_again_and_undoing_are_kept_for_the_same_people(ws, world, people):
     ann, boss = people("ann"), people("boss")
     ann.run(world.flow(PAY_BY), "shop", thread="t")

@@ -64,6 +64,8 @@ class Access:
         row = self.backend.threads.find(checked_id("thread id", thread))
         foreign = row and self.only_owner not in (None, row["owner"])
         if foreign and not self.backend.pauses.invites(thread, self._approver_names()):
+            if self.backend.pauses.invites(thread, self._names()):
+                self.require_role("approve")
             raise _not_yours(thread)
         if row is None or (row["deleted"] and not or_deleted):
             known = [each["id"] for each in self.backend.threads.recent(self.only_owner, None, 200)]
@@ -99,9 +101,13 @@ class Access:
         return self.user != excluded and not set(approvers).isdisjoint(self._approver_names())
 
     def _approver_names(self) -> list[str]:
-        roles = roles_of(self.backend.db, self.user)
+        names = self._names()
+        return names if ROLE + "approve" in names else []
+
+    def _names(self) -> list[str]:
+        """What an approval's `by` can call this user."""
         own = [] if self.user.startswith(ROLE) else [self.user]
-        return [*own, *(ROLE + role for role in sorted(roles))] if "approve" in roles else []
+        return [*own, *(ROLE + role for role in sorted(roles_of(self.backend.db, self.user)))]
 
 
 def _not_yours(thread: str) -> Forbidden:

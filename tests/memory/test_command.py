@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -81,6 +82,16 @@ def test_an_export_does_not_overwrite_a_flow(command, tmp_path):
     (tmp_path / "flows" / "trip.yaml").write_text("# mine")
     assert "trip.json" in command("export", "-o", "flows/trip.yaml", status=2)["error"]
     assert (tmp_path / "flows" / "trip.yaml").read_text() == "# mine"
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_an_export_may_go_to_any_other_name_or_to_a_pipe(command, tmp_path):
+    command("export", "-o", "backup.txt")
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    command("export", "-o", "pipe")
+    assert json.loads(os.read(reader, 1000)) == json.loads((tmp_path / "backup.txt").read_text()) == {"items": []}
+    os.close(reader)
 
 
 def test_an_export_that_fails_leaves_the_earlier_one(command, tmp_path, monkeypatch):

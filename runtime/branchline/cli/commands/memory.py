@@ -179,12 +179,12 @@ def revert(workspace: "Workspace", output: Output, namespace: str, key: str) -> 
 @with_workspace
 def export(workspace: "Workspace", output: Output, namespace: str, target: Path | None, jsonl: bool) -> None:
     """Print the memories in or under a namespace as JSON or JSONL."""
-    from branchline.language.files import is_folder
-    from branchline.service.drafts.disk import write_atomically
+    from branchline.language.files import FLOW_SUFFIXES, exists, is_folder
+    from branchline.service.drafts.disk import write_atomically, writing
 
     # A slip such as `-o flows/hotel.yaml` must not overwrite that file.
-    if target and target.suffix.lower() not in (".json", ".jsonl", ".ndjson"):
-        raise Refused(f"the file's name must end in .json or .jsonl, such as {target.stem or 'memories'}.json")
+    if target and target.suffix.lower() in (*FLOW_SUFFIXES, ".py", ".db") and exists(target):
+        raise Refused(f"{target} is not an export, and would be lost. Name another file, such as {target.stem}.json")
     if target and not is_folder(target.parent):
         raise Refused(f"cannot write {target}: there is no folder {target.parent}")
     if jsonl and output.as_json and not target:
@@ -194,7 +194,12 @@ def export(workspace: "Workspace", output: Output, namespace: str, target: Path 
     if target is None:
         click.echo(text, output.stream, nl=False)
         return
-    write_atomically(target, text.encode())
+    if exists(target) and not target.is_file():
+        # A pipe or a device, such as /dev/stdout, cannot be replaced.
+        with writing(target):
+            target.write_bytes(text.encode())
+    else:
+        write_atomically(target, text.encode())
     output.show({"file": str(target)}, lambda: f"Wrote {target}")
 
 

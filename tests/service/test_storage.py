@@ -1,15 +1,20 @@
 """The stored format: its size, its version stamp, and that LangGraph's own interface reads it."""
 
+import gc
 import gzip
 import sqlite3
+import weakref
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from branchline import Refused, Workspace
+from branchline.cli import main
+from branchline.storage import migrations
 from branchline.storage.connect import connect
 from branchline.storage.saver import CompactSaver, checkpoint_config
+from support.running_app import wait_until
 from support.world import PARROT, said
 
 FAIL_ON_THE_SECOND_WRITE = {
@@ -26,6 +31,15 @@ def test_a_long_chat_grows_the_file_in_proportion(world, tmp_path):
                 ws.run(flow, "x" * 1000, thread="t")
         sizes.append(path.stat().st_size)
     assert sizes[2] - sizes[1] < 1.2 * (sizes[1] - sizes[0])
+
+
+def test_a_finished_run_lets_go_of_its_copy_of_the_conversation(ws, world):
+    gc.disable()
+    try:
+        view = weakref.ref(ws.run(world.flow(PARROT), "hello"))
+        wait_until(lambda: view() is None, "the view to be freed")
+    finally:
+        gc.enable()
 
 
 def test_a_new_process_reads_every_checkpoint_through_the_saver_interface(world, shared_db):
@@ -72,6 +86,16 @@ def test_a_database_from_a_newer_release_is_refused(shared_db):
     db.close()
     with pytest.raises(Refused, match="Upgrade Branchline"):
         connect(shared_db)
+
+
+def test_copying_never_upgrades_its_source(shared_db, tmp_path, monkeypatch, capsys):
+    connect(shared_db).close()
+    (later := tmp_path / "later.sql").write_text("CREATE TABLE later (id TEXT PRIMARY KEY)")
+    with monkeypatch.context() as next_release:
+        next_release.setattr(migrations, "_scripts", lambda known=migrations._scripts: known() | {99: later})
+        assert main(["migrate", shared_db, str(tmp_path / "copy.db")]) == 2
+    assert "reading it would upgrade it" in capsys.readouterr().err
+    connect(shared_db).close()
 
 
 def test_a_file_that_is_no_database_is_refused_and_left_alone(tmp_path):

@@ -8,10 +8,10 @@ from branchline.storage.migrations import migrate
 from branchline.storage.sqlite import SqliteDatabase
 
 
-def connect(location: str | Path) -> Database:
+def connect(location: str | Path, *, upgrade: bool = True) -> Database:
     db = _open(str(location))
     try:
-        migrate(db)
+        migrate(db, upgrade=upgrade)
     except BaseException:
         db.close()
         raise

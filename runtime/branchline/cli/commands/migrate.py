@@ -18,14 +18,19 @@ def migrate(output: Output, source: str, target: str) -> None:
     from rich.console import Console
     from rich.text import Text
 
+    from branchline.language.files import exists
     from branchline.storage.connect import connect
     from branchline.storage.copying import copy_database
 
-    if "://" not in source and not Path(source).expanduser().is_file():
+    if "://" not in source and not (exists(path := Path(source).expanduser()) and path.is_file()):
         raise NotFound(f"there is no database at {source}. The default one is .branchline/branchline.db")
     if target == "memory":
         raise NotFound("a copy in memory would end with this command. Name a file or a postgresql:// URL")
-    with closing(connect(source)) as old, closing(connect(target)) as new, Console(stderr=True).status("") as status:
+    with (
+        closing(connect(source, upgrade=False)) as old,
+        closing(connect(target)) as new,
+        Console(stderr=True).status("") as status,
+    ):
         counts = copy_database(old, new, lambda what: status.update(Text(f"Copying {what}")))
     output.show({"copied": counts}, lambda: "Copied " + ", ".join(f"{what}: {n}" for what, n in counts.items()))
 

@@ -18,7 +18,7 @@ class Table(NamedTuple):
     serial: str | None
 
 
-def migrate(db: Database) -> None:
+def migrate(db: Database, *, upgrade: bool = True) -> None:
     scripts = _scripts()
     with db.setting_up():
         db.execute("CREATE TABLE IF NOT EXISTS branchline_migrations (version INTEGER PRIMARY KEY)")
@@ -27,6 +27,11 @@ def migrate(db: Database) -> None:
             raise Refused(
                 f"this database has format {max(unknown)}, and this Branchline reads up to {max(scripts)}. "
                 "Upgrade Branchline, or name another database with --db"
+            )
+        if applied and applied != scripts.keys() and not upgrade:
+            raise Refused(
+                f"this database has the older format {max(applied)}, and reading it would upgrade it. Copy it with the "
+                "Branchline that wrote it, or first upgrade it with `branchline threads --db`"
             )
         for version in sorted(scripts.keys() - applied):
             with db.transaction(durable=True):

@@ -161,3 +161,9 @@ nodes:
     for wrong in ("abc", "abb1"):
         assert form.act({"type": "answer", "args": {"code": wrong}}).pauses
     assert (form.act({"type": "answer", "args": {"code": "AbB"}}).pauses, form.state["code"]) == ([], "AbB")
+
+
+def test_true_is_not_the_choice_1(exported):
+    form = exported("state: {size: {enum: [1, large]}}\nnodes:\n  a: {type: ask, fields: [size]}\n").act("go")
+    assert form.act({"type": "answer", "args": {"size": True}}).pauses
+    assert (form.act({"type": "answer", "args": {"size": 1}}).pauses, form.state["size"]) == ([], 1)

@@ -132,7 +132,8 @@ def checked(schema: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
 def obeys(rule: dict[str, Any], value: Any) -> bool:
     kinds = {str: "string", int: "integer number", float: "number", bool: "boolean", list: "array", dict: "object"}
     kind = kinds.get(type(value), "null").split()
-    if rule.get("type", kind[0]) not in kind or value not in rule.get("enum", [value]):
+    choices = [each for each in rule.get("enum", [value]) if isinstance(each, bool) == isinstance(value, bool)]
+    if rule.get("type", kind[0]) not in kind or value not in choices:
         return False
     if "number" in kind:
         return bool(rule.get("minimum", value) <= value <= rule.get("maximum", value))

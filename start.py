@@ -8,12 +8,14 @@ python3 start.py install          only install, with the tools for development
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
+NEWEST_PYTHON = (3, 14)
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
@@ -22,6 +24,23 @@ PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 def succeeds(*command: str) -> bool:
     # Standard output is kept for what the user asked for, which may be JSON.
     return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
+
+
+def base_python() -> str:
+    """This Python, unless it is newer than those that the pinned packages are built for and one of those is here."""
+    if sys.version_info[:2] <= NEWEST_PYTHON:
+        return sys.executable
+    for minor in range(NEWEST_PYTHON[1], OLDEST_PYTHON[1] - 1, -1):
+        # A version manager's shim is on the PATH even when it will not run.
+        found = shutil.which(f"python3.{minor}")
+        if found and subprocess.run([found, "-c", "import ensurepip"], capture_output=True).returncode == 0:
+            return found
+    print(
+        "Branchline is tested up to Python {0}.{1}. On this one, some packages need C and Rust compilers. "
+        "If the install fails, install Python {0}.{1}, delete .venv and try again.".format(*NEWEST_PYTHON),
+        file=sys.stderr,
+    )
+    return sys.executable
 
 
 def install(requirements: str) -> None:
@@ -33,7 +52,7 @@ def install(requirements: str) -> None:
         return
     print(f"Installing {requirements} into {VENV}. This happens once, and takes a few minutes.", file=sys.stderr)
     has_pip = Path(PYTHON).exists() and any(Path(PYTHON).parent.glob("pip*"))
-    if not has_pip and not succeeds(sys.executable, "-m", "venv", str(VENV)):
+    if not has_pip and not succeeds(base_python(), "-m", "venv", str(VENV)):
         sys.exit("Could not create .venv. On Debian and Ubuntu, install the package python3-venv first.")
     if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--quiet", "-r", requirements):
         sys.exit("The install failed, for the reason above. Run this command again to retry.")

@@ -53,6 +53,7 @@ def test_the_app_opens_on_run_and_every_page_has_its_address(app, visit):
         navigation(page, name).click()
         expect(page).to_have_title(f"{name} · Branchline")
         expect(page).to_have_url(re.compile(f"/{name.lower()}"))
+        expect(page.locator("link[rel~=icon]")).to_have_attribute("href", "/icon.svg")
 
 
 @pytest.mark.parametrize("path", ["/run", "/"])
@@ -77,6 +78,7 @@ def test_the_inbox_count_follows_what_happens_elsewhere(app, visit):
 def test_the_language_follows_the_browser_until_it_is_chosen(app, visit):
     page = visit(app, "/inbox", locale="zh-CN")
     expect(page).to_have_title("待办 · Branchline")
+    expect(page.locator("html")).to_have_attribute("lang", "zh")
     page.get_by_role("button", name="English").click()
     expect(page.locator("html")).to_have_attribute("lang", "en")
     page.reload()

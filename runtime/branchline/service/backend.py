@@ -54,6 +54,12 @@ class Backend:
 
         return self._model or current_model(self._demo)
 
+    def scripted(self) -> bool:
+        """Like `model().scripted`, without waiting for LangChain to load."""
+        from branchline.service.settings import connected_servers
+
+        return self._model.scripted if self._model else not connected_servers(self._demo)
+
     def close(self) -> None:
         for run in list(self.running.values()):
             run.ended.wait()

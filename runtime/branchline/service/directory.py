@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from branchline.errors import Conflict
-from branchline.language.values import plain
 from branchline.records import Thread
 from branchline.service.access import Access
 from branchline.service.leases import holding, noticing_crash
@@ -26,7 +25,7 @@ class Directory:
         self._access, self._backend = access, access.backend
 
     def create(self, thread: str, metadata: Mapping[str, Any]) -> None:
-        notes = dump(plain(metadata))
+        notes = dump(_checked(metadata))
         self._access.claimable(thread)
         with holding(self._backend, thread), self._backend.db.transaction():
             known = self._access.claimable(thread)
@@ -49,7 +48,7 @@ class Directory:
             self._backend.threads.update(thread)
             found = self.find(thread)
             self._backend.db.execute("DELETE FROM thread_metadata WHERE thread = ?", thread)
-            notes = (found[1] if found else {}) | plain(metadata)
+            notes = (found[1] if found else {}) | _checked(metadata)
             self._backend.db.insert("thread_metadata", thread=thread, metadata=dump(notes))
 
     def entries(self) -> Iterator[tuple[Thread, dict[str, Any]]]:
@@ -63,3 +62,9 @@ class Directory:
 
     def _entry(self, row: Row) -> tuple[Thread, dict[str, Any]]:
         return to_thread(noticing_crash(self._backend, row)), json.loads(row["metadata"] or "{}")
+
+
+def _checked(metadata: Mapping[str, Any]) -> Any:
+    from branchline.language.values import plain  # Loads pydantic, which opening a workspace does not wait for.
+
+    return plain(metadata)

@@ -89,8 +89,12 @@ def current_model(demo: bool = False) -> "Model":
     from branchline.graph.models.demo import DemoModel
     from branchline.graph.models.server import ServerModel
 
-    profiles = {} if demo else current_settings().profiles
+    profiles = connected_servers(demo)
     return ServerModel(profiles) if profiles else DemoModel()
+
+
+def connected_servers(demo: bool) -> dict[str, Connection]:
+    return {} if demo else current_settings().profiles
 
 
 def embedding_setting() -> str:

@@ -31,7 +31,7 @@ def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
         next=json.loads(point["next"]),
         current=current,
         interrupted=current and bool(row["interrupted"]),
-        scripted=plan.uses_model and backend.model().scripted,
+        scripted=plan.uses_model and backend.scripted(),
     )
 
 

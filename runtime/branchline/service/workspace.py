@@ -117,7 +117,7 @@ class Workspace:
     @property
     def scripted(self) -> bool:
         """Whether model nodes answer from demo rules."""
-        return self._backend.model().scripted
+        return self._backend.scripted()
 
     @property
     def memory(self) -> "MemoryService":

@@ -8,7 +8,7 @@ from branchline.errors import BranchlineError
 from branchline.records import ADMINISTRATOR
 from branchline.ui import components, links, preferences, refusals, session
 from branchline.ui.text import escape, shorten
-from branchline.ui.theme import ASSETS, ICON
+from branchline.ui.theme import ASSETS
 from branchline.ui.words import LANGUAGES, language, phrase, t
 
 _PAGES: dict[links.PageName, tuple[str, str]] = {
@@ -25,11 +25,11 @@ _SIDEBAR_PIXELS = 240
 
 
 def show_page() -> None:
-    # Before the navigation, or the browser asks Google for the page's icon to put on its tab.
-    st.set_page_config(page_icon=str(ICON), layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
+    st.set_page_config(layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
     page = st.navigation(_pages(), position="top")
     st.set_page_config(f"{page.title} · Branchline")
-    st.logo(str(ICON), size="large")
+    # frame.css draws our icon over this one. Given an image, Streamlit loads NumPy and Pillow.
+    st.logo(":material/fork_right:", size="large")
     st.html(ASSETS / "frame.css")
     with refusals.shown():
         with st.container(key="frame-menu", horizontal=True, width="content", gap=None):

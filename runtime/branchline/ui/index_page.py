@@ -14,13 +14,19 @@ from starlette.routing import Route
 from branchline.ui.links import PageName
 from branchline.ui.theme import ICON
 
-_HEAD = "<title>Branchline</title><script>window.__streamlit = { BACKEND_BASE_URL: location.origin }</script>"
+# Starting at /run saves the rerun in which the page at / would lead there.
+_SCRIPT = """
+window.__streamlit = { BACKEND_BASE_URL: location.origin };
+if (location.pathname === "/") history.replaceState(null, "", "/run" + location.search + location.hash);
+"""
 
 
 @cache
 def _html() -> str:
     original = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
-    return original.replace("<title>Streamlit</title>", _HEAD).replace("./favicon.png", "/icon.svg")
+    titled = original.replace("<title>Streamlit</title>", f"<title>Branchline</title><script>{_SCRIPT}</script>")
+    # Streamlit would point a "shortcut icon" at Google's copy of each page's icon.
+    return titled.replace('rel="shortcut icon" href="./favicon.png"', 'rel="icon" href="/icon.svg"')
 
 
 ROUTES = [

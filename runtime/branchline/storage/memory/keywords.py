@@ -17,16 +17,16 @@ _SAMPLE = 200
 _COUNTED = 2_000
 _QUERY_WORDS = 200
 _RAREST_WORDS = 16
-_FILLERS = frozenset(
-    words_in("a an and are at be do does for how i in is it me my of on or the to what which who with")
-) | frozenset("的了吗呢我是")
+_FILLERS = "a an and are at be do does for how i in is it me my of on or the to what which who with"
+_CHINESE_FILLERS = "的了吗呢我是"
 _IN_SUBTREE = "FROM memory_words w WHERE w.word = ? AND w.lineage BETWEEN ? AND ?"
 
 
 def best_matches(db: Database, scope: Sequence[Subtree], query: str, limit: int) -> list[tuple[int, float]]:
     """Versions and their scores, best first and then newest first."""
     asked = list(dict.fromkeys(words_in(query)))[:_QUERY_WORDS]
-    counts = {word: _count(db, scope, word) for word in [word for word in asked if word not in _FILLERS] or asked}
+    fillers = {*words_in(_FILLERS), *_CHINESE_FILLERS}
+    counts = {word: _count(db, scope, word) for word in [word for word in asked if word not in fillers] or asked}
     words = sorted((word for word in counts if counts[word]), key=counts.__getitem__)[:_RAREST_WORDS]
     sample = max(_SAMPLE, limit)
     common = [word for word in words if counts[word] > sample]

@@ -11,7 +11,6 @@ from typing import Literal, TypeAlias
 
 from branchline.errors import InvalidValue
 from branchline.records import Json
-from branchline.ui.display import for_display as for_display
 
 Control: TypeAlias = Literal["text", "number", "choice", "switch", "json"]
 

@@ -8,8 +8,8 @@ import streamlit as st
 from branchline.records import View
 from branchline.ui import components
 from branchline.ui.design.graph_view import flow_graph
+from branchline.ui.display import for_display
 from branchline.ui.run.conversation import Scene
-from branchline.ui.run.forms import for_display
 from branchline.ui.timeline import state_panel, timeline
 from branchline.ui.words import t
 

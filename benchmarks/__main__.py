@@ -6,13 +6,13 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import check, clicks, design, engine, memory, servers
+from benchmarks import check, clicks, design, engine, memory, servers, starting
 from benchmarks.measuring import Result
 
 Benchmark = Callable[[Path, float], Iterator[Result]]
@@ -28,7 +28,7 @@ SIZED: dict[str, Benchmark] = {
 # These have no size, or compare two sizes themselves.
 ONCE: dict[str, Benchmark] = {
     "approval": servers.approval,
-    "start": servers.start,
+    "start": starting.start,
     "memory": memory.growth,
     "check": check.commands,
     "design": design.edits,
@@ -36,22 +36,24 @@ ONCE: dict[str, Benchmark] = {
 
 
 def _row(result: Result) -> str:
-    peer = "not run" if result.peer is None else f"{result.peer:,.4g} ({result.peer_name})"
+    peer = "not run" if result.peer is None else f"{_figure(result.peer)} ({result.peer_name})"
     goal = "" if result.met is None else f"{_times(result.at_most or 0)}: {'met' if result.met else '**missed**'}"
     ratio = "" if result.ratio is None else _times(result.ratio)
-    return f"| {result.work} | {result.unit} | {result.ours:,.4g} | {peer} | {ratio} | {goal} |"
+    return f"| {result.work} | {result.unit} | {_figure(result.ours)} | {peer} | {ratio} | {goal} |"
+
+
+def _figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 def _times(ratio: float) -> str:
-    return f"{ratio:.3g}x" if ratio >= 0.6 else f"1/{1 / ratio:.4g}"
+    return f"{ratio:.3g}x" if ratio >= 0.6 else f"1/{_figure(1 / ratio)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--json", action="store_true", help="Print one JSON document.")
-    parser.add_argument(
-        "--quick", action="store_true", help="Small sizes, for which the goals are not meant; no designer."
-    )
+    parser.add_argument("--quick", action="store_true", help="Small sizes, with no goals and no designer.")
     parser.add_argument("--size", choices=SCALES, help="Only this size. Default: both.")
     parser.add_argument("--only", nargs="+", choices=[*SIZED, *ONCE], help="Run only these.")
     options = parser.parse_args()
@@ -66,7 +68,8 @@ def main() -> None:
     for name, work, scale in plan:
         if name in wanted:
             with tempfile.TemporaryDirectory() as folder:
-                for result in work(Path(folder), scale):
+                for measured in work(Path(folder), scale):
+                    result = replace(measured, at_most=None) if options.quick else measured
                     print(_row(result), file=table, flush=True)
                     results.append(asdict(result) | {"benchmark": name, "ratio": result.ratio, "met": result.met})
     if options.json:

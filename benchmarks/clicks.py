@@ -1,6 +1,5 @@
 """A click on the timeline, beside a click on a page that holds one Streamlit button."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,13 +7,8 @@ from playwright.sync_api import Locator
 
 from benchmarks import engine, peers
 from benchmarks.measuring import Result, taking_turns
-from benchmarks.servers import branchline, chromium, serving
+from benchmarks.servers import bare_streamlit, branchline, chromium, serving
 
-BARE_APP = """
-import streamlit as st
-st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("More")
-st.text(f"clicks {st.session_state.clicks}")
-"""
 # In the page: from the press of the mouse to the frame after the text has changed.
 START_CLOCK = """(watched) => {
     const before = watched.textContent;
@@ -45,12 +39,9 @@ def click(folder: Path, scale: float) -> Iterator[Result]:
     count = round(10_000 * scale)
     with engine.ours(folder, peers.loop_flow(count - 1)) as workspace:
         workspace.run("flow", thread="t")
-    (folder / "bare.py").write_text(BARE_APP)
-    streamlit = [sys.executable, "-m", "streamlit", "run", "bare.py", "--server.headless=true"]
-    streamlit += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
     with (
         serving(folder, branchline("--no-browser", "--db", folder / "ours.db"), "/_stcore/health") as (_, ours),
-        serving(folder, [*streamlit], "/_stcore/health", "--server.port") as (_, theirs),
+        bare_streamlit(folder) as (_, theirs),
         chromium() as browser,
     ):
         page, bare = (browser.new_page(viewport={"width": 1280, "height": 800}) for _ in range(2))

@@ -54,7 +54,7 @@ def steps(folder: Path, scale: float) -> Iterator[Result]:
             assert graph.invoke({"n": 0}, config(uuid.uuid4().hex), durability="sync")["n"] == length
 
         run_ours(), run_plain()
-        times = taking_turns(9 if scale == 1 else 3, lambda: milliseconds(run_ours), lambda: milliseconds(run_plain))
+        times = taking_turns(21 if scale == 1 else 5, lambda: milliseconds(run_ours), lambda: milliseconds(run_plain))
     yield Result(f"a step of a {length:,}-step flow", "ms", times[0] / length, times[1] / length, PLAIN, 1.2)
 
 
@@ -102,7 +102,7 @@ def timeline(folder: Path, scale: float) -> Iterator[Result]:
             assert sum(1 for _ in graph.get_state_history(config("t"))) == count
 
         work = (as_the_page_does, every_record, every_snapshot)
-        drawn, records, peer = taking_turns(3 if scale <= 1 else 1, *(lambda w=w: milliseconds(w) for w in work))
+        drawn, records, peer = taking_turns(3, *(lambda w=w: milliseconds(w) for w in work))
     name = "get_state_history"
     yield Result(f"the timeline of {count:,} checkpoints: all lanes, 100 labels", "ms", drawn, peer, name, 1 / 50)
     yield Result(f"`history` of {count:,} checkpoints: every record", "ms", records, peer, name, 1 / 50)
@@ -129,7 +129,7 @@ def inbox(folder: Path, scale: float) -> Iterator[Result]:
         def list_plain() -> None:
             assert sum(bool(graph.get_state(config(thread)).interrupts) for thread in threads) == waiting
 
-        times = taking_turns(3 if scale <= 1 else 1, lambda: milliseconds(list_ours), lambda: milliseconds(list_plain))
+        times = taking_turns(3, lambda: milliseconds(list_ours), lambda: milliseconds(list_plain))
     yield Result(f"inbox among {count:,} threads, {waiting:,} waiting", "ms", *times, "get_state on each", 1 / 200)
 
 

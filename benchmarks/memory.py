@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Result, milliseconds, taking_turns
 from branchline.service.memory import MemoryService
+from branchline.service.memory.records import Matches, MemoryPage
 from branchline.storage.connect import connect
 
 WORDS = [f"w{rank}" for rank in range(1, 20_001)]
@@ -32,11 +33,11 @@ def fill(memory: MemoryService, size: int) -> None:
     memory.import_file("\n".join(map(json.dumps, entries)).encode())
 
 
-def search(namespace: str, query: str) -> Callable[[MemoryService], object]:
+def search(namespace: str, query: str) -> Callable[[MemoryService], MemoryPage | Matches]:
     return lambda memory: memory.search(namespace, query, limit=50, keywords=True)
 
 
-WORK: dict[str, Callable[[MemoryService], object]] = {
+WORK: dict[str, Callable[[MemoryService], MemoryPage | Matches]] = {
     "first page": lambda memory: memory.page(),
     "middle page": lambda memory: memory.page(offset=memory.count() // 2),
     "last page": lambda memory: memory.page(offset=memory.count() - 50),
@@ -57,4 +58,6 @@ def growth(folder: Path, scale: float) -> Iterator[Result]:
             fill(memory, size)
         for name, work in WORK.items():
             times = taking_turns(ROUNDS, *(partial(milliseconds, partial(work, memory)) for memory in memories))
-            yield Result(f"{sizes[0]:,} memories, {name}", "ms", *times, f"ours at {sizes[1]:,}", 2)
+            large_count, small_count = (len(work(memory).items) for memory in memories)
+            found = "" if large_count == small_count else f" (finds {large_count} against {small_count})"
+            yield Result(f"{sizes[0]:,} memories, {name}{found}", "ms", *times, f"ours at {sizes[1]:,}", 2)

@@ -4,9 +4,8 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,11 +19,15 @@ from uv import find_uv_bin
 from benchmarks import peers
 from benchmarks.measuring import Result, milliseconds, taking_turns
 from branchline.ui.desktop.programs import find_browser
-from support.run_page import button, chat
 from support.running_app import free_port, isolated_environment, wait_until
 
 DEV = "langgraph dev"
 _QUIET = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true", "LANGSMITH_TRACING": "false"}
+_BARE_APP = """
+import streamlit as st
+st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("More")
+st.text(f"clicks {st.session_state.clicks}")
+"""
 
 
 def install_dev_server() -> Path:
@@ -73,7 +76,14 @@ def branchline(*words: str | Path) -> list[str | Path]:
     return [sys.executable, "-m", "branchline", *words]
 
 
-def _prepare(folder: Path) -> list[str | Path]:
+def bare_streamlit(folder: Path) -> AbstractContextManager[tuple[psutil.Popen, str]]:
+    (folder / "bare.py").write_text(_BARE_APP)
+    command: list[str | Path] = [sys.executable, "-m", "streamlit", "run", "bare.py", "--server.headless=true"]
+    command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
+    return serving(folder, command, "/_stcore/health", "--server.port")
+
+
+def prepare(folder: Path) -> list[str | Path]:
     """Writes the review flow for both servers, and returns the dev server's command."""
     (folder / "flows").mkdir()
     (folder / "flows" / "review.yaml").write_text(peers.REVIEW_FLOW)
@@ -84,7 +94,7 @@ def _prepare(folder: Path) -> list[str | Path]:
     return [install_dev_server(), "dev", "--no-browser", "--no-reload", "--host", "127.0.0.1"]
 
 
-def _approve_once(url: str) -> float:
+def approve_once(url: str) -> float:
     with get_sync_client(url=url, api_key=None) as client:
         thread = client.threads.create()["thread_id"]
         assert "__interrupt__" in client.runs.wait(thread, "review", input={"messages": [("user", "hello")]})
@@ -97,42 +107,7 @@ def _approve_once(url: str) -> float:
 
 
 def approval(folder: Path, scale: float) -> Iterator[Result]:
-    dev = _prepare(folder)
+    dev = prepare(folder)
     with serving(folder, branchline("serve"), "/ok") as (_, ours), serving(folder, dev, "/ok") as (_, theirs):
-        times = taking_turns(11 if scale >= 1 else 3, lambda: _approve_once(ours), lambda: _approve_once(theirs))
+        times = taking_turns(11 if scale >= 1 else 3, lambda: approve_once(ours), lambda: approve_once(theirs))
     yield Result("approve to finished, over HTTP", "ms", *times, DEV, 1 / 10)
-
-
-def _megabytes(process: psutil.Process) -> float:
-    return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6
-
-
-def start(folder: Path, scale: float) -> Iterator[Result]:
-    """Ours is ready when Chromium can type a message; the dev server, which has no page, when it answers /ok."""
-    dev, memory = _prepare(folder), {}
-
-    def start_ours() -> float:
-        page, started = browser.new_page(), time.perf_counter()
-        with serving(folder, branchline("--no-browser", "--db", "memory"), "/_stcore/health") as (process, url):
-            page.goto(url)
-            page.get_by_label("Message", exact=True).fill("hello")
-            seconds = time.perf_counter() - started
-            button(page, "Send").click()
-            button(page, "Approve").click()
-            chat(page).get_by_text("sent").wait_for()
-            memory["ours"] = _megabytes(process)
-            page.close()
-        return seconds
-
-    def start_theirs() -> float:
-        started = time.perf_counter()
-        with serving(folder, dev, "/ok") as (process, url):
-            seconds = time.perf_counter() - started
-            _approve_once(url)
-            memory["theirs"] = _megabytes(process)
-        return seconds
-
-    with chromium() as browser:
-        times = taking_turns(3 if scale >= 1 else 1, start_ours, start_theirs)
-    yield Result("start to a usable Run page", "s", *times, DEV, 1)
-    yield Result("server memory after one run", "MB", memory["ours"], memory["theirs"], DEV, 1)

@@ -115,8 +115,9 @@ class Pauses:
 
     def overdue_threads(self, viewer: Viewer | None) -> list[str]:
         where, values = filters({"p.expires_at <= ?": time.time()} | _seen_by(viewer))
-        query = f"SELECT DISTINCT p.thread FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
-        return [row["thread"] for row in self._db.rows(query, *values)]
+        # With DISTINCT, SQLite would read every pause there ever was, to have them sorted by thread.
+        query = f"SELECT p.thread FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
+        return list(dict.fromkeys(row["thread"] for row in self._db.rows(query, *values)))
 
     def invites(self, thread: str, names: list[str]) -> bool:
         return bool(self._db.row(f"SELECT 1 FROM pause_approvers WHERE thread = ? AND {_among(names)}", thread, *names))

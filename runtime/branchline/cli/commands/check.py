@@ -1,6 +1,9 @@
 """`check`: every problem of some flows, for a person, an editor or GitHub."""
 
+import atexit
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,9 +42,10 @@ def check(
     output: Output,
 ) -> int:
     """Find problems in flow files, without running their code. Default: the flows folder."""
-    from branchline.language import reporting
-    from branchline.language.checks import check_file
-    from branchline.language.problems import has_errors
+    with _loading_quickly():
+        from branchline.language import reporting
+        from branchline.language.checks import check_file
+        from branchline.language.problems import has_errors
 
     by_file = {file: check_file(file) for file in _flow_files(paths, flows)}
     # A subflow's problems come once, however many flows include it.
@@ -58,6 +62,17 @@ def check(
 
     output.show({"problems": problems}, text)
     return int(has_errors(problems) or (strict and bool(problems)))
+
+
+@contextmanager
+def _loading_quickly() -> Iterator[None]:
+    """Editors check on every save. Searching modules for garbage, as they load and at exit, only delays the answer."""
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _flow_files(paths: tuple[str, ...], flows: str | None) -> Iterator[Path]:

@@ -11,10 +11,13 @@ from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from typing import TYPE_CHECKING
 
+import uvicorn
+
 from branchline.errors import Refused
 from branchline.service.folders import app_folder
 from branchline.ui import backend
 from branchline.web.listening import listen
+from branchline.web.stopping import StoppingServer
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -75,6 +78,8 @@ def serve(
     logging.getLogger("streamlit.config").addFilter(lambda record: "[server] config" not in record.getMessage())
     app = runpy.run_path(script)["app"]
     threading.Thread(target=wait_until_ready, name="branchline-launch", daemon=True).start()
+    # Streamlit builds the server itself, and has no setting for its class.
+    uvicorn.Server = StoppingServer  # type: ignore[misc]
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller close the database.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

@@ -62,6 +62,10 @@ def screen(own_app):
         finally:
             own_app.stop()
             server.terminate()
+            # Leaving the block waits for it with no limit.
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(10)
+            server.kill()
 
 
 def launch(app):

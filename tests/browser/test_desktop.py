@@ -55,12 +55,11 @@ def screen(own_app):
     command = [xvfb, "-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
-            with closing(Screen(f":{server.stdout.readline().strip()}")) as screen:
+            with own_app, closing(Screen(f":{server.stdout.readline().strip()}")) as screen:
                 own_app.env.pop("WAYLAND_DISPLAY", None)
                 own_app.env |= {"DISPLAY": screen.name, "LANGUAGE": "en"}
                 yield screen
         finally:
-            own_app.stop()
             server.terminate()
             # Leaving the block waits for it with no limit.
             with suppress(subprocess.TimeoutExpired):

@@ -11,6 +11,7 @@ from branchline.graph.models.base import ModelRequest
 from branchline.graph.models.connection import Connection
 from branchline.graph.models.embeddings import ServerEmbeddings
 from branchline.graph.models.server import ServerModel
+from branchline.graph.models.transport import client_options
 from branchline.language.flow import Flow
 from support.model_server import KEY, Failure, ModelServer, Reply, bag_of_words, call
 
@@ -115,7 +116,7 @@ def test_a_missing_key_is_named_and_not_borrowed_from_the_environment(server, mo
 
 def test_openai_is_not_called_without_a_key():
     with pytest.raises(ModelError, match="no API key"):
-        Connection(model="m").client_options()
+        client_options(Connection(model="m"))
 
 
 def test_a_passing_rate_limit_is_retried(server):

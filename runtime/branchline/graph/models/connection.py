@@ -26,6 +26,8 @@ class Connection(BaseModel):
     retries: int = Field(default=2, ge=0, le=10)
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_tokens: int | None = Field(default=None, ge=1)
+    # Further request fields, such as `enable_thinking`.
+    extra: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("base_url")
     @classmethod
@@ -67,18 +69,6 @@ class Connection(BaseModel):
     @property
     def key(self) -> str:
         return self.api_key.get_secret_value()
-
-    def client_options(self) -> dict[str, Any]:
-        """Everything is explicit: langchain-openai would otherwise send OPENAI_API_KEY to any server."""
-        if not self.key and self.base_url == OPENAI_URL:
-            raise ModelError(f"no API key for {OPENAI_URL}: set OPENAI_API_KEY, or save a key in Settings")
-        return {
-            "base_url": self.base_url,
-            # The client insists on a key, even for a local server that wants none.
-            "api_key": SecretStr(self.key or "none"),
-            "timeout": self.timeout,
-            "max_retries": self.retries,
-        }
 
 
 def choose(profiles: Mapping[str, Connection], name: str | None) -> Connection:

@@ -2,6 +2,7 @@
 
 from branchline.errors import ModelError
 from branchline.graph.models.connection import Connection
+from branchline.graph.models.transport import client_options
 
 # DashScope takes no more in one request.
 BATCH_SIZE = 10
@@ -24,7 +25,7 @@ class ServerEmbeddings:
             # Else it downloads a tokenizer and sends token ids, which only OpenAI understands.
             check_embedding_ctx_length=False,
             model_kwargs={"encoding_format": "float"},
-            **self._connection.client_options(),
+            **client_options(self._connection),
         )
         try:
             vectors = client.embed_documents(texts)

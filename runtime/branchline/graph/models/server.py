@@ -12,6 +12,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, Huma
 from branchline.graph.models.base import ModelReply, ModelRequest
 from branchline.graph.models.connection import OPENAI_URL, Connection, choose
 from branchline.graph.models.replies import Transcript, read_values
+from branchline.graph.models.transport import client_options
 
 _FORMAT_COMPLAINT = re.compile("response_format|json|schema", re.IGNORECASE)
 
@@ -61,7 +62,7 @@ class _Client:
             temperature=connection.temperature,
             use_responses_api=False,
             require_finish_signal=True,
-            **connection.client_options(),
+            **client_options(connection),
         )
 
     def stream(
@@ -96,7 +97,13 @@ class _Client:
         return body
 
 
-_client = lru_cache(maxsize=32)(_Client)
+def _client(connection: Connection) -> _Client:
+    return _kept(connection.model_dump_json(), connection.key)
+
+
+@lru_cache(maxsize=32)
+def _kept(settings: str, key: str) -> _Client:
+    return _Client(Connection.checked(json.loads(settings) | {"api_key": key}))
 
 
 def _feature_at_fault(error: Exception, body: dict[str, Any]) -> str | None:

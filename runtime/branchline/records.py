@@ -135,7 +135,8 @@ class View:
     """A thread at one checkpoint.
 
     `state["messages"]` holds {id, role, content} and, where they apply, tool_calls ([{id, name, args}]),
-    tool_call_id, name, scripted, direct (a tool result that is the answer), error, decision and reused.
+    tool_call_id, name, scripted, cut (its model saw only part of the conversation), direct (a tool result that is
+    the answer), error, decision and reused.
     """
 
     thread: str
@@ -177,6 +178,8 @@ class Step:
     tokens: int | None = optional()
     # Set when a model was called: its name, or "demo" for a scripted reply.
     model: str | None = optional()
+    # The conversation was too long for the model, so old turns or long tool results were cut.
+    cut: bool | None = optional()
 
 
 @dataclass(frozen=True)
@@ -273,7 +276,7 @@ class AuditEntry:
 
 @dataclass(frozen=True)
 class ModelCall:
-    """One request to a model and its reply. Messages have the shape that they have in a view."""
+    """One request to a model and its reply. Messages have their shape in a view, and the reply any `reasoning`."""
 
     node: str
     model: str

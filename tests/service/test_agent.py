@@ -47,10 +47,10 @@ def test_a_bad_call_goes_back_to_the_model(ws, world, model, asked, complaint):
     assert complaint in model.requests[1]["messages"][-1]["content"]
 
 
-def test_history_never_splits_a_call_from_its_results(ws, world, model):
+def test_history_never_splits_a_call_from_its_results_nor_drops_the_question(ws, world, model):
     model.replies += [[call("fee"), call("fee")], "two"]
     ws.run(world.flow(PAY_AGENT.replace("type: agent", "type: agent, history: 1")), "fees")
-    assert [m["role"] for m in model.requests[1]["messages"]] == ["assistant", "tool", "tool"]
+    assert [m["role"] for m in model.requests[1]["messages"]] == ["user", "assistant", "tool", "tool"]
 
 
 def test_parallel_agents_share_a_conversation_that_stays_valid(ws, world, model):

@@ -91,7 +91,7 @@ def test_a_router_takes_only_a_route_that_it_has(ws, world, model):
           sales: {type: reply, text: sales}
           help: {type: reply, text: help}
     """)
-    model.replies += [{"route": "elsewhere"}, {"route": "help"}]
+    model.replies += [{"route": "elsewhere"}] * 3 + [{"route": "help"}]
     assert "elsewhere" in ws.run(flow, "it broke", thread="t").error
     assert said(ws.resume("t")) == ["it broke", "help"]
 

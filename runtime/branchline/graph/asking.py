@@ -1,22 +1,25 @@
 """How every model node puts its request, and the note that lets the timeline show that request again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall
 
-from branchline.graph.messages import to_plain, valid_history
-from branchline.graph.models.base import ModelReply, ModelRequest
+from branchline.errors import InvalidValue
+from branchline.graph.messages import recent_history, to_plain, valid_history
+from branchline.graph.models.base import DEMO_MODEL, Form, Misfit, ModelReply, ModelRequest
+from branchline.graph.models.outgoing import as_sent
 from branchline.graph.visit import Visit
+from branchline.language.fields import FieldSpec
+from branchline.language.lenient import as_meant
 from branchline.language.nodes import ModelNode
 from branchline.language.templates import render_text
+from branchline.language.values import json_schema, validate_all
+from branchline.records import ModelCall
 
-
-def request_messages(
-    conversation: Sequence[BaseMessage], system: str | None, prompt: str | None, history: int | None
-) -> list[BaseMessage]:
-    opening: list[BaseMessage] = [SystemMessage(system)] if system else []
-    return opening + ([HumanMessage(prompt)] if prompt is not None else valid_history(conversation, history))
+MAX_CORRECTIONS = 2
+_LONGEST_MISFIT = 4000
 
 
 def rendered(at: Visit, template: str | None) -> str | None:
@@ -31,48 +34,114 @@ def ask_model(
     *,
     tools: Sequence[dict[str, Any]] = (),
     schema: dict[str, Any] | None = None,
+    check: Callable[[dict[str, Any]], dict[str, Any]] = dict,
 ) -> ModelReply:
+    """`check` gives a structured reply's values as they are to be used, or raises InvalidValue."""
     site, monitor = at.site, at.host.monitor
     monitor.clear_text(site.name)
     request = ModelRequest(
         flow=site.part.flow,
         node=site.local_name,
         model=node.model or site.part.flow.model or next((m for c in site.callers if (m := c.part.flow.model)), None),
-        messages=request_messages(at.messages, system, prompt, node.history),
+        messages=_with_system(system, recent_history(at.messages, node.history) if prompt is None else prompt),
         scope=at.scope,
         tools=tools,
         schema=schema,
         on_text=(lambda _: monitor.check()) if schema else (lambda text: monitor.add_text(site.name, at.task, text)),
+        temperature=node.temperature,
+        max_tokens=node.max_tokens,
     )
-    reply = at.wait_for(lambda: at.host.model.complete(request))
     # The conversation is in the checkpoint already, so its length stands in for it.
-    at.model_call = {
-        "node": site.name,
+    note: dict[str, Any] = {"node": site.name, "system": system, "prompt": prompt, "history": node.history}
+    note |= {"conversation": len(at.messages), "tools": list(tools), "schema": schema}
+    corrections: list[list[str]] = []
+    spent = 0
+    while True:
+        reply, fault = _attempt(at, replace(request, corrections=_as_turns(corrections)))
+        at.model_call = note | _noted_reply(reply) | ({"corrections": corrections} if corrections else {})
+        spent += reply.tokens or 0
+        if fault is None:
+            try:
+                values = None if schema is None else check(as_meant(reply.values or {}, schema))
+                return replace(reply, values=values, tokens=spent or None)
+            except InvalidValue as error:
+                fault = str(error)
+        if at.host.model.scripted or len(corrections) == MAX_CORRECTIONS:
+            raise Misfit(fault, reply)
+        corrections = [*corrections, [reply.message.text[:_LONGEST_MISFIT], fault]]
+
+
+def ask_for_fields(
+    at: Visit, node: ModelNode, system: str | None, prompt: str | None, fields: Mapping[str, FieldSpec]
+) -> ModelReply:
+    """The reply's `values` has a valid value for each field."""
+
+    def check(values: dict[str, Any]) -> dict[str, Any]:
+        return validate_all(fields, {name: value for name, value in values.items() if name in fields}, what="field")
+
+    return ask_model(at, node, system, prompt, schema=json_schema(fields), check=check)
+
+
+def _attempt(at: Visit, request: ModelRequest) -> tuple[ModelReply, str | None]:
+    try:
+        return at.wait_for(lambda: at.host.model.complete(request)), None
+    except Misfit as misfit:
+        return misfit.reply, misfit.fault
+
+
+def _with_system(system: str | None, rest: list[BaseMessage] | str) -> list[BaseMessage]:
+    opening: list[BaseMessage] = [SystemMessage(system)] if system else []
+    return opening + ([HumanMessage(rest)] if isinstance(rest, str) else rest)
+
+
+def _as_turns(corrections: Sequence[Sequence[str]]) -> list[BaseMessage]:
+    turns: list[BaseMessage] = []
+    for answer, fault in corrections:
+        turns += [AIMessage(answer), HumanMessage(f"That does not fit: {fault}\nReply with only the corrected JSON.")]
+    return turns
+
+
+def _noted_reply(reply: ModelReply) -> dict[str, Any]:
+    said = to_plain(reply.message) | ({} if reply.values is None else {"values": reply.values})
+    form = reply.form and {**vars(reply.form), "quirks": sorted(map(str, reply.form.quirks))}
+    return {
         "model": reply.model,
-        "system": system,
-        "prompt": prompt,
-        "history": node.history,
-        "conversation": len(at.messages),
-        "tools": list(tools),
-        "schema": schema,
-        "reply": to_plain(reply.message) | ({"values": reply.values} if schema else {}),
+        "form": form,
+        "reply": said | ({"reasoning": reply.reasoning} if reply.reasoning else {}),
     }
-    return reply
+
+
+def noted_call(note: dict[str, Any], conversation: Sequence[BaseMessage]) -> ModelCall:
+    """The request is put together again by the code that sent it, from the conversation as it was."""
+    # Release 0.1 noted no form, and could drop the message being answered.
+    recent = recent_history if "form" in note else valid_history
+    said = recent(conversation[: note["conversation"]], note["history"]) if note["prompt"] is None else note["prompt"]
+    messages, tools, schema = _with_system(note["system"], said), note["tools"], note["schema"]
+    if note["model"] != DEMO_MODEL:
+        form = Form(**stored | {"quirks": frozenset(stored["quirks"])}) if (stored := note.get("form")) else None
+        sent = as_sent(messages, tools, schema, form, _as_turns(note.get("corrections", ())))
+        messages, tools, schema = sent.messages, sent.tools, sent.schema
+    return ModelCall(note["node"], note["model"], [to_plain(it) for it in messages], tools, schema, note["reply"])
 
 
 def as_chat_message(at: Visit, reply: ModelReply) -> AIMessage:
-    """The reply without the provider's baggage. An unreadable tool call stays, so that it can get its answer."""
+    """An unreadable tool call stays, so that it can get its answer."""
     message = reply.message
     unreadable = [ToolCall(id=c["id"], name=c["name"] or "unnamed", args={}) for c in message.invalid_tool_calls]
+    marks = {"scripted": at.host.model.scripted, "cut": _was_cut(reply)}
     return AIMessage(
         message.content,
         id=at.task,
         tool_calls=[*message.tool_calls, *unreadable],
-        additional_kwargs={key: value for key, value in message.additional_kwargs.items() if key != "tool_calls"},
-        response_metadata={"node": at.site.name} | ({"scripted": True} if at.host.model.scripted else {}),
+        additional_kwargs=message.additional_kwargs,
+        response_metadata={"node": at.site.name} | {mark: True for mark, holds in marks.items() if holds},
     )
 
 
 def usage(reply: ModelReply) -> dict[str, Any]:
     """What a step records of a reply."""
-    return {"model": reply.model, "tokens": reply.tokens}
+    return {"model": reply.model, "tokens": reply.tokens, "cut": _was_cut(reply) or None}
+
+
+def _was_cut(reply: ModelReply) -> bool:
+    return reply.form is not None and reply.form.budget is not None

@@ -1,12 +1,13 @@
 """What a compiled graph needs from whoever runs it. The graph itself holds no thread, user or connection."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from branchline.graph.memories import Memories
 from branchline.graph.models.base import Model
 from branchline.graph.monitor import Monitor
+from branchline.graph.ruts import Ruts
 from branchline.language.tools import Tool
 from branchline.records import Answer, Effect, EffectCall, Pause
 
@@ -67,3 +68,4 @@ class Host:
     # From `fork --again`: effects without an approval run even where another branch recorded them.
     again: bool = False
     call_tool: ToolCaller | None = None
+    ruts: Ruts = field(default_factory=Ruts)

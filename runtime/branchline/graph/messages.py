@@ -58,7 +58,7 @@ def _amend_call(messages: list[BaseMessage], call_id: str, args: dict[str, Any])
 
 
 def notes(message: ToolMessage) -> dict[str, Any]:
-    """What the engine noted about a call: decision, reason, args, result, direct, goto. Models never see it."""
+    """What the engine noted about a call: decision, reason, args, edited, result, direct, goto."""
     return message.artifact if isinstance(message.artifact, dict) else {}
 
 
@@ -76,8 +76,7 @@ def to_plain(message: BaseMessage) -> dict[str, Any]:
     if kind == "ai":
         if calls := cast(AIMessage, message).tool_calls:
             shown["tool_calls"] = [{"id": c["id"], "name": c["name"], "args": copy.deepcopy(c["args"])} for c in calls]
-        if message.response_metadata.get("scripted"):
-            shown["scripted"] = True
+        shown |= {mark: True for mark in ("scripted", "cut") if message.response_metadata.get(mark)}
     elif kind == "tool":
         result = cast(ToolMessage, message)
         shown |= {"tool_call_id": result.tool_call_id, "name": result.name}
@@ -137,6 +136,19 @@ def open_calls(messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
         elif isinstance(message, AIMessage):
             waiting[:0] = [dict(call) for call in message.tool_calls if call["id"] not in answered]
     return waiting
+
+
+def turn_start(messages: Sequence[BaseMessage]) -> int:
+    """Where the message being answered stands: the user's latest. With none, all is one turn."""
+    return next((index for index in reversed(range(len(messages))) if messages[index].type == "human"), 0)
+
+
+def recent_history(messages: Sequence[BaseMessage], limit: int | None) -> list[BaseMessage]:
+    """`valid_history`, and always the message being answered."""
+    recent = valid_history(messages, limit)
+    if limit is None or any(message.type == "human" for message in recent):
+        return recent
+    return [*(message for message in messages[turn_start(messages) :][:1] if message.type == "human"), *recent]
 
 
 def valid_history(messages: Sequence[BaseMessage], limit: int | None = None) -> list[BaseMessage]:

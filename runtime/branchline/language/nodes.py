@@ -66,7 +66,11 @@ class ModelNode(BaseNode):
     model: str | None = None
     """The model to use, in place of the flow's: a model name, profile:NAME or profile:NAME/MODEL."""
     history: int | None = Field(default=None, ge=1)
-    """How many recent messages to send. Default: all."""
+    """How many recent messages to send, beside the one being answered. Default: all."""
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    """How freely the model chooses its words. Default: the connection's."""
+    max_tokens: int | None = Field(default=None, ge=1)
+    """The longest reply, in tokens. Default: the connection's."""
 
 
 class SetNode(BaseNode):
@@ -115,6 +119,10 @@ class RouterNode(ModelNode):
     type: Literal["router"]
     routes: dict[NodeName, Template] = Field(min_length=1)
     """For each node, when to pick it."""
+    system: Template | None = None
+    """The system prompt."""
+    prompt: Template | None = None
+    """Sent in place of the conversation."""
 
 
 class ToolNode(BaseNode):

@@ -64,22 +64,10 @@ def label(access: Access, thread: str, target: str, name: str | None, pinned: bo
 
 
 def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
-    """Each request is put together again by the code that sent it, from the conversation as it was."""
-    from branchline.graph.asking import request_messages
-    from branchline.graph.messages import to_plain
-    from branchline.graph.models.base import DEMO_MODEL
-    from branchline.graph.models.server import as_sent
+    from branchline.graph.asking import noted_call
 
     backend, point = access.backend, access.point(thread, at)
     conversation = backend.saver.position(thread, at, backend.programs.at(point["flow_version"]).plan).values[
         "messages"
     ]
-    calls = []
-    for note in json.loads(point["model_calls"]):
-        sent = request_messages(conversation[: note["conversation"]], note["system"], note["prompt"], note["history"])
-        tools, schema = note["tools"], note["schema"]
-        if note["model"] != DEMO_MODEL:
-            sent, tools, schema = as_sent(sent, tools, schema)
-        messages = [to_plain(message) for message in sent]
-        calls.append(ModelCall(note["node"], note["model"], messages, tools, schema, note["reply"]))
-    return calls
+    return [noted_call(note, conversation) for note in json.loads(point["model_calls"])]

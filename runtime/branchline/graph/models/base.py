@@ -6,9 +6,23 @@ from typing import Any, Protocol
 
 from langchain_core.messages import AIMessage, BaseMessage
 
+from branchline.errors import ModelError
 from branchline.language.flow import Flow
 
 DEMO_MODEL = "demo"
+# In a reply's `additional_kwargs`: what its server wants back with it, and `by` which connection it was made.
+KEPT = "kept"
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a request was fitted to its server."""
+
+    # A digest of the server and the model.
+    connection: str
+    quirks: frozenset[str]
+    # In characters, once the server has found the conversation too long.
+    budget: int | None = None
 
 
 @dataclass(frozen=True)
@@ -18,7 +32,7 @@ class ModelRequest:
     node: str
     # The node's model, else the flow's.
     model: str | None
-    # Ready to send: the system prompt first, and one tool message after each tool call.
+    # The system prompt first, and one tool message after each tool call.
     messages: Sequence[BaseMessage]
     # The names that templates see, for demo rules.
     scope: Mapping[str, Any]
@@ -28,6 +42,11 @@ class ModelRequest:
     schema: dict[str, Any] | None = None
     # Gets each piece of text as it arrives. It raises when the run has been stopped.
     on_text: Callable[[str], None] = field(default=lambda text: None)
+    # The node's own, in place of the connection's.
+    temperature: float | None = None
+    max_tokens: int | None = None
+    # Structured replies that did not fit, each followed by what was wrong with it.
+    corrections: Sequence[BaseMessage] = ()
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,17 @@ class ModelReply:
     # The parsed object, when the request had a schema. The node validates it.
     values: dict[str, Any] | None = None
     tokens: int | None = None
+    reasoning: str = ""
+    # None for a scripted reply.
+    form: Form | None = None
+
+
+class Misfit(ModelError):
+    """A whole reply, but not the structured one that was asked for."""
+
+    def __init__(self, fault: str, reply: ModelReply) -> None:
+        super().__init__(f"the model's reply does not fit the output: {fault}")
+        self.fault, self.reply = fault, reply
 
 
 class Model(Protocol):

@@ -8,10 +8,10 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from branchline.errors import ModelError
 from branchline.graph.models.base import DEMO_MODEL, ModelReply, ModelRequest
-from branchline.graph.models.replies import new_call_id
+from branchline.graph.models.names import new_call_id
 from branchline.language import patterns
 from branchline.language.demo import DemoRule
-from branchline.language.nodes import LlmNode, MapNode, RememberNode
+from branchline.language.nodes import LlmNode, MapNode, RememberNode, RouterNode
 from branchline.language.templates import as_text, holds, render, render_text
 
 HOW_TO_CONNECT = "Connect a model on the Settings page, or with `branchline model set`, and it can answer anything."
@@ -39,7 +39,7 @@ class _Turn:
         self._node = node.node if isinstance(node, MapNode) else node
         self._offered = {tool["function"]["name"] for tool in request.tools}
         last = request.messages[-1] if request.messages else None
-        prompted = isinstance(self._node, LlmNode) and self._node.prompt is not None
+        prompted = isinstance(self._node, LlmNode | RouterNode) and self._node.prompt is not None
         self._text = last.text if prompted and last else str(request.scope.get("input", ""))
         self._answer = last if isinstance(last, ToolMessage) else None
         self._calls = _calls_answered(request.messages)

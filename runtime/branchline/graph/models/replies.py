@@ -1,26 +1,23 @@
 """Reading a streamed reply. LangChain repairs cut-off JSON into a valid call, so calls are assembled here."""
 
 import json
-import re
-import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import zip_longest
 from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, InvalidToolCall, ToolCall
+from langchain_core.messages import AIMessage, AIMessageChunk, InvalidToolCall, ToolCall, merge_content
 from langchain_core.messages.tool import ToolCallChunk, invalid_tool_call, tool_call
 
 from branchline.errors import InvalidValue, ModelError
+from branchline.graph.models.base import KEPT
+from branchline.graph.models.names import is_numbered, new_call_id, wire_name
+from branchline.graph.models.providers import LENGTH_ENDINGS, NORMAL_ENDINGS, REASONING_KEYS
+from branchline.graph.models.thinking import ThinkingFilter
+from branchline.language.lenient import lone_list_field
 from branchline.language.values import brief, plain
 
 MAX_REPLY_CHARACTERS = 1_000_000
-_MAX_OBJECTS_TRIED = 100
-
-
-def new_call_id() -> str:
-    # Nine letters and digits is the only shape that every server takes.
-    return secrets.token_hex(5)[:9]
 
 
 @dataclass
@@ -29,6 +26,7 @@ class _Call:
     id: str | None
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    signature: Any = None
 
 
 class Transcript:
@@ -36,24 +34,87 @@ class Transcript:
 
     def __init__(self) -> None:
         self.tokens: int | None = None
-        self._text: list[str] = []
+        self.size = 0
+        self._text = ThinkingFilter()
         self._calls: list[_Call] = []
-        self._size = 0
-        self._finish = ""
+        # What each delta held beside its text and calls, and the Responses API's blocks of content.
+        self._beside: list[dict[str, Any]] = []
+        self._blocks: list[dict[str, Any]] = []
+        self._ending = ""
 
-    def add(self, chunk: AIMessageChunk) -> None:
-        self._text.append(chunk.text)
-        self._size += len(chunk.text)
-        for piece in chunk.tool_call_chunks:
+    def add(self, chunk: AIMessageChunk) -> str:
+        """Returns the new text that people may see."""
+        [beside] = chunk.additional_kwargs.get(KEPT, [{}])
+        if beside:
+            self._beside.append(beside)
+        self._blocks += [block for block in chunk.content if isinstance(block, dict)]
+        self.size += len(chunk.text) + sum(len(str(beside.get(key, ""))) for key in (*REASONING_KEYS, "refusal"))
+        for piece, signature in zip_longest(chunk.tool_call_chunks, beside.get("calls", ())):
             call = self._call_for(piece)
             call.name = call.name or piece["name"] or ""
+            call.signature = signature or call.signature
             call.arguments.append(piece["args"] or "")
-            self._size += len(call.arguments[-1])
-        if self._size > MAX_REPLY_CHARACTERS:
+            self.size += len(call.arguments[-1])
+        if self.size > MAX_REPLY_CHARACTERS:
             raise ModelError(f"the model's reply is over {MAX_REPLY_CHARACTERS:,} characters")
         if chunk.usage_metadata:
             self.tokens = chunk.usage_metadata["total_tokens"]
-        self._finish = chunk.response_metadata.get("finish_reason") or self._finish
+        told = chunk.response_metadata
+        ending = (told.get("incomplete_details") or {}).get("reason") or told.get("finish_reason")
+        # Some gateways close even a cut reply with "stop".
+        if ending and (not self._ending or self._ending in NORMAL_ENDINGS):
+            self._ending = str(ending).lower()
+        return self._text.add(chunk.text)
+
+    def finish(self) -> str:
+        """Returns the last of the text. Raises ModelError unless the reply ended normally."""
+        refusal = self._joined("refusal") + "".join(block.get("refusal", "") for block in self._blocks)
+        if refusal or self._ending == "refusal":
+            raise ModelError(f"the model refused: {brief(_mended(refusal or self._text.answer), 500)}")
+        lost = "its tool call did not run" if self._calls else "it was not used"
+        if self._ending in LENGTH_ENDINGS:
+            raise ModelError(
+                f"the reply was cut off at the model's token limit ({self._ending}), so {lost}: raise max_tokens"
+            )
+        if self._ending == "content_filter":
+            raise ModelError(f"the server's content filter stopped the reply (content_filter), so {lost}")
+        if self._ending not in NORMAL_ENDINGS:
+            raise ModelError(f"the server ended the reply with {brief(self._ending)}, so {lost}: try again")
+        if self._text.inside and not self._calls:
+            raise ModelError("the reply ended inside <think>, before any answer: try again")
+        return self._text.finish()
+
+    @property
+    def reasoning(self) -> str:
+        told = next(filter(None, map(self._joined, REASONING_KEYS)), "")
+        summaries = [part.get("text", "") for item in self._reasoning_items() for part in item.get("summary", ())]
+        return _mended("\n\n".join(filter(None, [told, *summaries, self._text.reasoning]))).strip()
+
+    def message(self, tools: Sequence[dict[str, Any]], used_ids: Collection[str], connection: str) -> AIMessage:
+        """With the names that people gave to the tools and their arguments."""
+        offered = {wire_name(tool["function"]["name"]): tool["function"] for tool in tools}
+        valid: list[ToolCall] = []
+        invalid: list[InvalidToolCall] = []
+        ids, signatures = set(used_ids), {}
+        for call in self._calls:
+            id_ = call.id if call.id and call.id not in ids and not is_numbered(call.id) else new_call_id()
+            ids.add(id_)
+            if call.signature:
+                signatures[id_] = call.signature
+            function = offered.get(wire_name(_mended(call.name)), {"name": _mended(call.name) or "unnamed"})
+            name, arguments = function["name"], _mended("".join(call.arguments))
+            try:
+                valid.append(tool_call(name=name, args=_arguments(arguments, function.get("parameters", {})), id=id_))
+            except (ValueError, RecursionError, InvalidValue) as error:
+                reason = f"the arguments are not a valid JSON object: {error}"
+                invalid.append(invalid_tool_call(name=name, args=arguments, id=id_, error=reason))
+        kept = {key: value for key, value in (self._wanted_back() | {"calls": signatures}).items() if value}
+        return AIMessage(
+            _mended(self._text.answer),
+            tool_calls=valid,
+            invalid_tool_calls=invalid,
+            additional_kwargs={KEPT: kept | {"by": connection}} if kept or self._calls else {},
+        )
 
     def _call_for(self, piece: ToolCallChunk) -> _Call:
         call = next((call for call in reversed(self._calls) if call.index == piece["index"]), None)
@@ -62,25 +123,37 @@ class Transcript:
             self._calls.append(call)
         return call
 
-    def message(self, used_ids: Collection[str]) -> AIMessage:
-        if self._finish == "length":
-            lost = "its tool call did not run" if self._calls else "it was not used"
-            raise ModelError(f"the reply was cut off at the model's token limit, so {lost}: raise max_tokens")
-        if self._finish == "content_filter":
-            raise ModelError("the server's content filter stopped the reply")
-        valid: list[ToolCall] = []
-        invalid: list[InvalidToolCall] = []
-        ids = set(used_ids)
-        for call in self._calls:
-            id_ = call.id if call.id and call.id not in ids else new_call_id()
-            ids.add(id_)
-            name, arguments = call.name or "unnamed", _mended("".join(call.arguments))
-            try:
-                valid.append(tool_call(name=name, args=_arguments(arguments), id=id_))
-            except (ValueError, RecursionError, InvalidValue) as error:
-                reason = f"the arguments are not a valid JSON object: {error}"
-                invalid.append(invalid_tool_call(name=name, args=arguments, id=id_, error=reason))
-        return AIMessage(_mended("".join(self._text)), tool_calls=valid, invalid_tool_calls=invalid)
+    def _joined(self, key: str) -> str:
+        return "".join(str(beside.get(key, "")) for beside in self._beside)
+
+    def _reasoning_items(self) -> list[dict[str, Any]]:
+        pieces: list[Any] = [[block] for block in self._blocks if block.get("type") == "reasoning"]
+        return [item for item in merge_content([], *pieces) if isinstance(item, dict)]
+
+    def _wanted_back(self) -> dict[str, Any]:
+        fields = {
+            "reasoning_content": _mended(self._joined("reasoning_content")),
+            "reasoning_details": _whole([part for it in self._beside for part in it.get("reasoning_details", ())]),
+            "extra_content": next((it["extra_content"] for it in self._beside[::-1] if "extra_content" in it), None),
+        }
+        return {
+            "fields": {key: value for key, value in fields.items() if value},
+            "items": [item for item in self._reasoning_items() if item.get("encrypted_content")],
+            "phase": next((block["phase"] for block in self._blocks[::-1] if "phase" in block), None),
+        }
+
+
+def _whole(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """OpenRouter streams each reasoning detail in pieces, with its signature last, and wants it back in one."""
+    details: list[dict[str, Any]] = []
+    for part in parts:
+        key = "summary" if "summary" in part else "text"
+        if "data" not in part and details and all(details[-1].get(it) == part.get(it) for it in ("type", "index")):
+            text = (details[-1].get(key) or "") + (part.get(key) or "")
+            details[-1] |= {name: value for name, value in part.items() if value} | {key: text}
+        else:
+            details.append(dict(part))
+    return details
 
 
 def _starts_another(piece: ToolCallChunk, call: _Call) -> bool:
@@ -101,40 +174,13 @@ def _mended(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _arguments(text: str) -> dict[str, Any]:
+def _arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     value = json.loads(text.strip() or "{}")
     if isinstance(value, str):
         value = json.loads(value)
+    if isinstance(value, list) and (lone := lone_list_field(schema)):
+        value = {lone: value}
     if not isinstance(value, dict | None):
         raise ValueError(f"got {brief(value)}")
-    return dict(plain(value or {}))
-
-
-def read_values(text: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """The object in a structured reply, even when it is fenced, follows some thinking, or is one bare word."""
-    text = text.rpartition("</think>")[2].strip()
-    properties: dict[str, Any] = schema["properties"]
-    found = _objects_in(text)
-    if fitting := [value for value in found if value.keys() & properties.keys()] or found:
-        return fitting[-1]
-    if len(properties) == 1:
-        [(name, rules)] = properties.items()
-        word = text.strip("`'\"*.。 \n").casefold()
-        for choice in rules.get("enum", ()):
-            if str(choice).casefold() == word:
-                return {name: choice}
-        if word in ("", "null", "none") and '"null"' in json.dumps(rules):
-            return {name: None}
-    raise ModelError(f"the model was asked for JSON with {', '.join(properties)}, and answered {brief(text, 200)}")
-
-
-def _objects_in(text: str) -> list[dict[str, Any]]:
-    objects, end = [], 0
-    for opening in islice(re.finditer(r"\{", text), _MAX_OBJECTS_TRIED):
-        if opening.start() >= end:
-            try:
-                value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-            except (ValueError, RecursionError):
-                continue
-            objects.append(value)
-    return objects
+    own_names = {wire_name(name): name for name in schema.get("properties", ())}
+    return {own_names.get(name, name): item for name, item in plain(value or {}).items()}

@@ -1,20 +1,27 @@
-"""A real model: any OpenAI-compatible server, through langchain-openai. It is slow to import, so only on use."""
+"""A real model: any OpenAI-compatible server. A refused request is changed as `providers.py` says, and sent again."""
 
 import json
-import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping
 from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 
-from branchline.graph.models.base import ModelReply, ModelRequest
-from branchline.graph.models.connection import OPENAI_URL, Connection, choose
-from branchline.graph.models.replies import Transcript, read_values
+from branchline.errors import InvalidValue
+from branchline.graph.models.base import Form, Misfit, ModelReply, ModelRequest
+from branchline.graph.models.connection import Connection, choose
+from branchline.graph.models.cutting import size
+from branchline.graph.models.names import digest
+from branchline.graph.models.outgoing import as_sent
+from branchline.graph.models.providers import Quirk, known_quirks, lasting, quirks_asked_for, says_too_long
+from branchline.graph.models.replies import Transcript
+from branchline.graph.models.structured import read_values
 from branchline.graph.models.transport import client_options
 
-_FORMAT_COMPLAINT = re.compile("response_format|json|schema", re.IGNORECASE)
+if TYPE_CHECKING:
+    from branchline.graph.models.chat import Chat
 
 
 class ServerModel:
@@ -25,22 +32,16 @@ class ServerModel:
 
     def complete(self, request: ModelRequest) -> ModelReply:
         connection = choose(self._profiles, request.model)
-        transcript = Transcript()
-        with closing(_client(connection).stream(request.messages, request.tools, request.schema)) as chunks:
-            for chunk in chunks:
-                transcript.add(chunk)
-                # Empty pieces too: a long tool call has no text, and must be stoppable.
-                request.on_text(chunk.text)
-        message = transcript.message(_call_ids(request))
-        values = None if request.schema is None else read_values(message.text, request.schema)
-        return ModelReply(message, connection.model, values, transcript.tokens)
-
-
-def greet(connection: Connection) -> None:
-    """Make the smallest request that proves the URL, the key and the model. Raises ModelError."""
-    client = _Client(connection.model_copy(update={"retries": 0, "timeout": min(connection.timeout, 60)}))
-    with closing(client.stream([HumanMessage("Reply with the word OK.")], (), None)) as chunks:
-        next((chunk for chunk in chunks if chunk.text), None)
+        transcript, form = _client(connection.model_dump_json(), connection.key).ask(request)
+        request.on_text(transcript.finish())
+        message = transcript.message(request.tools, _call_ids(request), form.connection)
+        reply = ModelReply(message, connection.model, None, transcript.tokens, transcript.reasoning, form)
+        if request.schema is None:
+            return reply
+        try:
+            return replace(reply, values=read_values(message.text, request.schema))
+        except InvalidValue as error:
+            raise Misfit(str(error), reply) from None
 
 
 def _call_ids(request: ModelRequest) -> set[str]:
@@ -49,96 +50,107 @@ def _call_ids(request: ModelRequest) -> set[str]:
     return sent | {call["id"] for said in request.scope.get("messages", ()) for call in said.get("tool_calls", ())}
 
 
+@dataclass(frozen=True)
+class _Attempt:
+    to_responses: bool
+    messages: list[BaseMessage]
+    # For langchain-openai.
+    options: dict[str, Any]
+
+
 class _Client:
-    """One model on one server. It remembers which optional features the server turned down."""
+    """One model on one server. It remembers the quirks with which a request last succeeded."""
 
     def __init__(self, connection: Connection) -> None:
-        from langchain_openai import ChatOpenAI
-
         self._connection = connection
-        self._refused: set[str] = set()
-        self._chat = ChatOpenAI(
-            model=connection.model,
-            temperature=connection.temperature,
-            use_responses_api=False,
-            require_finish_signal=True,
-            **client_options(connection),
-        )
+        self._options = client_options(connection)
+        self._form = Form(digest(f"{connection.base_url} {connection.model}")[:16], known_quirks(connection))
+        self._chats: dict[bool, Chat] = {}
 
-    def stream(
-        self, messages: Sequence[BaseMessage], tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None
-    ) -> Generator[AIMessageChunk, None, None]:
-        from branchline.graph.models.failures import explain
+    def ask(self, request: ModelRequest) -> tuple[Transcript, Form]:
+        from branchline.graph.models.failures import complaint_of, explain
 
-        messages, tools, schema = as_sent(messages, tools, schema)
-        refused = set(self._refused)
+        form = self._form
         while True:
-            body = self._body(tools, schema, refused)
-            try:
-                yield from self._chat.stream(messages, stream_usage="stream_options" not in refused, extra_body=body)
-            except Exception as error:
-                feature = _feature_at_fault(error, body)
-                if feature is None or feature in refused:
-                    raise explain(error, self._connection) from None
-                refused.add(feature)
-            else:
-                self._refused = refused
-                return
+            attempt, transcript = self._attempt(request, form), Transcript()
+            with closing(self._stream(attempt)) as chunks:
+                for chunk in chunks:
+                    if isinstance(chunk, Exception):
+                        # Text that people have seen cannot be taken back.
+                        changed = None if transcript.size else self._changed(request, form, complaint_of(chunk))
+                        if changed is None:
+                            raise explain(chunk, self._connection) from None
+                        form = changed
+                        break
+                    # Empty pieces too: a long tool call has no text, and must be stoppable.
+                    request.on_text(transcript.add(chunk))
+                else:
+                    self._form = Form(form.connection, lasting(form.quirks))
+                    return transcript, form
 
-    def _body(self, tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None, refused: set[str]) -> Any:
-        body: dict[str, Any] = {"tools": tools} if tools else {}
-        if limit := self._connection.max_tokens:
+    def _stream(self, attempt: _Attempt) -> Generator[AIMessageChunk | Exception, None, None]:
+        """The server's failure comes as a last item, which sets it apart from whatever the reader raises."""
+        from branchline.graph.models.chat import Chat
+
+        if attempt.to_responses not in self._chats:
+            self._chats[attempt.to_responses] = Chat(
+                model=self._connection.model,
+                temperature=None,
+                use_responses_api=attempt.to_responses,
+                output_version="responses/v1" if attempt.to_responses else "v0",
+                require_finish_signal=True,
+                **self._options,
+            )
+        try:
+            yield from self._chats[attempt.to_responses].stream(attempt.messages, **attempt.options)
+        except Exception as error:
+            yield error
+
+    def _changed(self, request: ModelRequest, form: Form, complaint: str) -> Form | None:
+        """The next form to try. Each step adds a quirk or halves the size, so the tries come to an end."""
+        refused = self._attempt(request, form)
+        if not says_too_long(complaint):
+            forms = (replace(form, quirks=form.quirks | {quirk}) for quirk in quirks_asked_for(complaint))
+            return next((other for other in forms if self._attempt(request, other) != refused), None)
+        shorter = replace(form, budget=size(refused.messages) // 2)
+        if size(self._attempt(request, shorter).messages) < 0.9 * size(refused.messages):
+            return shorter
+        shortest = replace(form, budget=0)
+        return shortest if size(self._attempt(request, shortest).messages) < size(refused.messages) else None
+
+    def _attempt(self, request: ModelRequest, form: Form) -> _Attempt:
+        connection, quirks = self._connection, form.quirks
+        sent = as_sent(request.messages, request.tools, request.schema, form, request.corrections)
+        to_responses = Quirk.RESPONSES in quirks and Quirk.NO_RESPONSES not in quirks
+        body: dict[str, Any] = {}
+        temperature = connection.temperature if request.temperature is None else request.temperature
+        if temperature is not None and Quirk.NO_TEMPERATURE not in quirks:
+            body["temperature"] = temperature
+        if limit := request.max_tokens or connection.max_tokens:
             # OpenAI's newer models refuse the old name, and several other servers ignore the new one.
-            body["max_completion_tokens" if self._connection.base_url == OPENAI_URL else "max_tokens"] = limit
-        if schema is not None and "json_schema" not in refused:
-            body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
-        elif schema is not None and "json_object" not in refused:
-            body["response_format"] = {"type": "json_object"}
-        return body
+            name = "max_completion_tokens" if Quirk.NEW_LIMIT_NAME in quirks else "max_tokens"
+            body["max_output_tokens" if to_responses else name] = limit
+        if shape := _reply_format(sent.schema, quirks):
+            flat = {"type": shape["type"], "strict": False, **shape["json_schema"]} if "json_schema" in shape else shape
+            body |= {"text": {"format": flat}} if to_responses else {"response_format": shape}
+        if sent.tools and Quirk.NO_REASONING_WITH_TOOLS in quirks and not to_responses:
+            body["reasoning_effort"] = "none"
+        body |= connection.extra
+        options: dict[str, Any] = {"extra_body": body} | ({"tools": sent.tools} if sent.tools else {})
+        if not to_responses:
+            return _Attempt(False, sent.messages, options | {"stream_usage": Quirk.NO_USAGE not in quirks})
+        if "reasoning_effort" in body:
+            options["reasoning_effort"] = body.pop("reasoning_effort")
+        # Nothing is left with the provider, so the reasoning travels with the thread.
+        return _Attempt(True, sent.messages, options | {"store": False, "include": ["reasoning.encrypted_content"]})
 
 
-def _client(connection: Connection) -> _Client:
-    return _kept(connection.model_dump_json(), connection.key)
+def _reply_format(schema: dict[str, Any] | None, quirks: frozenset[str]) -> dict[str, Any] | None:
+    if schema is not None and Quirk.NO_JSON_SCHEMA not in quirks:
+        return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+    return {"type": "json_object"} if schema is not None and Quirk.NO_JSON_MODE not in quirks else None
 
 
 @lru_cache(maxsize=32)
-def _kept(settings: str, key: str) -> _Client:
+def _client(settings: str, key: str) -> _Client:
     return _Client(Connection.checked(json.loads(settings) | {"api_key": key}))
-
-
-def _feature_at_fault(error: Exception, body: dict[str, Any]) -> str | None:
-    if getattr(error, "status_code", None) not in (400, 422, 501):
-        return None
-    if "stream_options" in str(error):
-        return "stream_options"
-    if "response_format" in body and _FORMAT_COMPLAINT.search(str(error)):
-        return str(body["response_format"]["type"])
-    return None
-
-
-def as_sent(
-    messages: Sequence[BaseMessage], tools: Sequence[dict[str, Any]], schema: dict[str, Any] | None
-) -> tuple[list[BaseMessage], list[dict[str, Any]], dict[str, Any] | None]:
-    """A request in the form that goes to a server."""
-    asking = list(messages) if schema is None else _asking_for(schema, messages)
-    return asking, _patterns_in_words(list(tools)), _patterns_in_words(schema)
-
-
-def _patterns_in_words(schema: Any) -> Any:
-    """llama.cpp refuses a whole request over a pattern that is not anchored. The engine checks the values anyway."""
-    if isinstance(schema, list):
-        return [_patterns_in_words(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    rules = {key: _patterns_in_words(value) for key, value in schema.items()}
-    if isinstance(rules.get("pattern"), str):
-        rules["description"] = f"{rules.get('description', '')} (must match {rules.pop('pattern')})".strip()
-    return rules
-
-
-def _asking_for(schema: dict[str, Any], messages: Sequence[BaseMessage]) -> list[BaseMessage]:
-    """Many servers enforce a schema without showing it to the model, and some take only one system message."""
-    wish = f"Reply with one JSON object that fits this JSON Schema: {json.dumps(schema, ensure_ascii=False)}"
-    if messages and isinstance(messages[0], SystemMessage):
-        return [SystemMessage(f"{messages[0].text}\n\n{wish}"), *messages[1:]]
-    return [SystemMessage(wish), *messages]

@@ -16,6 +16,7 @@ from branchline.graph.gate import Called, Gate
 from branchline.graph.messages import new_id, notes, text_of
 from branchline.graph.plan import helper
 from branchline.graph.visit import Outcome, Visit, explain
+from branchline.language.lenient import as_meant
 from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import AgentNode
 from branchline.language.templates import as_text
@@ -30,6 +31,7 @@ def think(at: Visit, node: AgentNode) -> Outcome:
     reply = ask_model(at, node, rendered(at, node.system), tools=_offered(at, node))
     message = as_chat_message(at, reply)
     if not message.tool_calls:
+        at.host.ruts.answered(at.site.name)
         return Outcome(at.step("model", text_of(message), **usage(reply)), messages=[message])
     unreadable = {call["id"] for call in reply.message.invalid_tool_calls}
     calls = [{"name": call["name"], "args": call["args"]} for call in message.tool_calls]
@@ -47,8 +49,13 @@ def read_results(at: Visit, node: AgentNode) -> Outcome:
     """After a tool step: leave the loop if a result says so, else ask the model again."""
     request, later = _latest_request(at)
     asked = {call["id"] for call in request.tool_calls} if request else set()
-    results = [notes(m) for m in later if isinstance(m, ToolMessage) and m.tool_call_id in asked]
-    if target := next((result["goto"] for result in results if "goto" in result), None):
+    answers = {m.tool_call_id: m for m in later if isinstance(m, ToolMessage) and m.tool_call_id in asked}
+    results = [notes(answer) for answer in answers.values()]
+    target = next((result["goto"] for result in results if "goto" in result), None)
+    if request:
+        to_agent = isinstance(at.site.part.flow.nodes.get(target or ""), AgentNode)
+        at.host.ruts.watch(at.site.name, request, answers, at.site.part.prefix + str(target) if to_agent else None)
+    if target:
         return Outcome(at.step("routine"), goto=[target])
     if any(result.get("direct") for result in results):
         return Outcome(at.step("routine"))
@@ -86,12 +93,15 @@ def _answer(at: Visit, node: AgentNode, name: str, args: dict[str, Any]) -> tupl
         raise ToolError(f"unknown tool {name!r}{suggestion(name, [*node.tools, *handoffs])}")
     if at.job["unreadable"]:
         raise ToolError("the arguments were not valid JSON")
-    called = Gate(at, Call.checked(name, args, at.scope, at.task)).run()
+    meant = as_meant(args, signature_of(name, at.scope).parameters)
+    called = Gate(at, Call.checked(name, meant, at.scope, at.task)).run()
     return called.step(at), _result_fields(called)
 
 
 def _result_fields(called: Called) -> dict[str, Any]:
     noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args, "result": called.result}
+    if called.edited:
+        noted["edited"] = called.edited
     if called.on_expire:
         noted["goto"] = called.on_expire
     if not called.refused:

@@ -1,23 +1,17 @@
 """`llm`: one model call, into the chat, a field, or several fields."""
 
-from branchline.errors import InvalidValue, ModelError
-from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
+from branchline.graph.asking import as_chat_message, ask_for_fields, ask_model, rendered, usage
 from branchline.graph.messages import text_of
 from branchline.graph.visit import Outcome, Visit
 from branchline.language.nodes import LlmNode
-from branchline.language.values import json_schema, validate_all
 
 
 def run(at: Visit, node: LlmNode) -> Outcome:
     system, prompt = rendered(at, node.system), rendered(at, node.prompt)
     if isinstance(node.output, list):
         fields = {name: at.site.part.flow.state[name] for name in node.output}
-        reply = ask_model(at, node, system, prompt, schema=json_schema(fields))
-        given = {name: value for name, value in (reply.values or {}).items() if name in fields}
-        try:
-            return Outcome(at.step("model", **usage(reply)), validate_all(fields, given, what="field"))
-        except InvalidValue as error:
-            raise ModelError(f"the model's reply does not fit the output: {error}") from None
+        reply = ask_for_fields(at, node, system, prompt, fields)
+        return Outcome(at.step("model", **usage(reply)), reply.values or {})
     reply = ask_model(at, node, system, prompt)
     text = text_of(reply.message)
     step = at.step("model", text, **usage(reply))

@@ -1,0 +1,27 @@
+import pytest
+
+from branchline.graph.models.thinking import ThinkingFilter
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "reasoning"),
+    [
+        ("<think>Spam? <b>No</b></think>\n\ngenuine", "genuine", "Spam? <b>No</b>"),
+        ("\n<think>\n\n</think>\n\nHi", "Hi", ""),
+        ("A <think>hm</think>and <think> so</think>B", "A and B", "hm so"),
+        ("Write `<think>` and `</think>`.", "Write `<think>` and `</think>`.", ""),
+        ("1 < 2 <th", "1 < 2 <th", ""),
+    ],
+)
+def test_however_the_text_is_split_people_see_only_the_answer(text, answer, reasoning):
+    for width in range(1, len(text) + 1):
+        thinking = ThinkingFilter()
+        shown = "".join(thinking.add(text[at : at + width]) for at in range(0, len(text), width)) + thinking.finish()
+        assert (shown.strip(), thinking.answer, thinking.reasoning) == (answer, answer, reasoning)
+
+
+def test_a_block_that_the_chat_template_opened():
+    thinking = ThinkingFilter()
+    for piece in ("Is it spam?", "\n</think>", "\n\ngenuine"):
+        thinking.add(piece)
+    assert (thinking.answer, thinking.reasoning) == ("genuine", "Is it spam?")

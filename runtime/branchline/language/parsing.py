@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from branchline.language import respelling
 from branchline.language.document import Document, Fault, YamlNode
 from branchline.language.files import MAX_FILE_BYTES
 from branchline.language.problems import Finding, KeyPath
@@ -16,7 +17,6 @@ MAX_NESTING = 40
 MAX_VALUES = 200_000
 MAX_EXPANDED_CHARACTERS = 10_000_000
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
@@ -28,7 +28,11 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udf
 _QUOTE_IT = 'put the whole value in quotes: "{{ ... }}"'
 # What a line that YAML refuses may hold, and the repair.
 _HINTS = {
-    r"^ *\t": "indent with spaces, not tabs",
+    r"^ *\t\s*[^\s#]": "indent with spaces, not tabs",
+    r"^[ -]*- *\t": "put a space after the '-', not a tab",
+    r"[\x85\u2028\u2029]": "an invisible line separator (U+0085, U+2028 or U+2029) is here or just above; delete it",
+    r"\\u[dD][89abAB]": "write the character itself, or as \\U and eight digits, not as two \\u halves",
+    r"(^|[:-] )\s*&[^\s\"']*[\"'\\]": "leave quotes and backslashes out of an anchor's name",
     r"^ *[\xa0\u3000]|:[\xa0\u3000]": "use ordinary spaces: a non-breaking or full-width one is here or just above",
     r"^```": "remove the Markdown fence (```) around the flow",
     r"^(<<<<<<<|=======|>>>>>>>)": "finish the git merge: this is a conflict marker",
@@ -37,7 +41,8 @@ _HINTS = {
     r"^[^\"']*\{[{%]": _QUOTE_IT,
     r"[“”‘’]": "YAML quotes are straight: \" or '",
     r"^[^{]*: [^{]*: ": "put a value that holds ': ' in quotes",
-    r"^\s*[\w-]+:\S": "put a space after the colon",
+    r"^\s*[\w-]+:\S|[{,]\s*[\w-]+:[\[{]": "put a space after the colon",
+    r"[\[{,:]\s*[?:]|\{[^\"']*: [^,]*:[,}]": "in brackets, quote text that starts with '?' or ':', or ends with ':'",
 }
 
 
@@ -73,7 +78,7 @@ class _Builder:
         self._text = text
         # The parser's offsets would not count a byte order mark.
         self._shift = int(text.startswith("\ufeff"))
-        self._events = yaml.parse(text[self._shift :], Loader=_LOADER)
+        self._events = respelling.events(text[self._shift :])
         # With each anchor: how many values and characters it stands for, and how deep they nest.
         self._anchors: dict[str, tuple[YamlNode, int, int, int]] = {}
         self._values = self._characters = self._deepest = 0
@@ -137,7 +142,8 @@ class _Builder:
             node.text, node.style = event.value, event.style or ""
             node.value = node.text if node.style or event.tag else scalar_value(node.text)
             if node.style in ("|", ">"):
-                node.end = start + len(self._text[start:end].rstrip("\r\n "))
+                spacing = "\r\n " if node.text.rstrip("\n ").endswith("\t") else "\r\n \t"
+                node.end = start + len(self._text[start:end].rstrip(spacing))
         else:
             self._collection(node, event, path)
         if node.anchor:

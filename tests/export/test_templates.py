@@ -5,8 +5,9 @@ from branchline.export.code import Names
 from branchline.export.templates import Translator
 from branchline.language.templates import filters as real
 from branchline.language.templates import render
+from support.expressions import NUMBERS_AND_FILTERS, VALUES
 
-STATE = {
+STATE = VALUES | {
     "n": 7,
     "text": " Hello, World ",
     "tags": ["b", "A", "c", "b"],
@@ -24,6 +25,7 @@ TEMPLATES = [
     "{% set n = n + 1 %}{{ n }}{% if n > 1 %}{% set n = n * 2 %}{% endif %} {{ n }}",
 ]
 EXPRESSIONS = [
+    *NUMBERS_AND_FILTERS,
     *["order.items[-1]", "order[1]", "tags[1:]", "text[::-1]", "order.get('x', 2)", "order.none.get('x')", "null"],
     *[
         "(n + 1) * 2 // 3 % 4 - -n / 2",
@@ -61,9 +63,10 @@ EXPRESSIONS = [
 def test_a_translated_template_gives_what_the_engine_gives(template):
     names = Names([*support.reserved_names(), "state", "loop"])
     code = Translator(names, [], {name: f"state[{name!r}]" for name in STATE}).value(template)
-    _, helpers = support.needed_by(code)
+    imports, helpers = support.needed_by(code)
+    lines = [f"from {origin} import {name}" if origin else f"import {name}" for name, origin in imports.items()]
     scope = {"state": STATE}
-    exec("\n".join(["from __future__ import annotations", "import json, re", *helpers, f"result = {code}"]), scope)
+    exec("\n".join(["from __future__ import annotations", *lines, *helpers, f"result = {code}"]), scope)
     assert repr(scope["result"]) == repr(render(template, STATE)), code
 
 

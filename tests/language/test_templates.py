@@ -8,6 +8,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from branchline.errors import TemplateError
 from branchline.language.templates import holds, names_in, render, render_text
 from branchline.language.templates.filters import FILTERS, TESTS
+from support.expressions import NUMBERS_AND_FILTERS, VALUES
 
 SCOPE = {
     "n": 120,
@@ -50,6 +51,12 @@ def test_a_template_gives_plain_data(template, expected):
     assert repr(render(template, SCOPE)) == repr(expected)
 
 
+@pytest.mark.parametrize(("expression", "expected"), NUMBERS_AND_FILTERS.items())
+def test_an_expression_means_the_same_in_a_template_and_in_a_condition(expression, expected):
+    assert repr(render("{{ " + expression + " }}", VALUES)) == repr(expected)
+    assert holds(expression, VALUES) == bool(expected)
+
+
 @pytest.mark.parametrize(
     "template",
     [
@@ -62,6 +69,9 @@ def test_a_template_gives_plain_data(template, expected):
         "{{ fares | sum(attribute='price') }} {{ '%.2f %s' | format(n, word) }} {{ 2.567 | round(1) }}",
         "{{ word | int + 1 }} {{ 'x' | int(7) }} {{ '3.9' | int }} {{ ' a b ' | trim | title | replace('A', 'c') }}",
         "{{ [1, 2, 1, 3] | unique | reject('even') | join }} {{ '' or 'x' }} a  {{- 'b' -}}  c",
+        "{% for id, same in (fares + fares) | groupby('id') %}{{ id }}{{ same | length }}{% endfor %}",
+        "{% for g in fares | groupby('kind', 'any') %}{{ g.grouper }}{{ g.list | length }}{% endfor %}",
+        "{% for row in range(5) | batch(2, '-') %}{{ row | join }};{% endfor %} {{ 42.01 | round(0, 'ceil') }}",
     ],
 )
 def test_what_is_supported_prints_as_in_jinja(template):
@@ -74,7 +84,14 @@ def test_what_is_supported_prints_as_in_jinja(template):
         ("{{ wrod }}", "unknown name 'wrod', did you mean 'word'?"),
         ("{{ [order.itmes] }}", "no key 'itmes', did you mean 'items'?"),
         ("{% if order.paid %}x{% endif %}", "no key 'paid'"),
-        ("{{ word > 5 }}", "cannot compare text with a whole number"),
+        ("{{ 'many' > 5 }}", 'cannot compare text with a whole number; "many" is not a number'),
+        ("{{ 1e308 * 10.0 }}", "too large"),
+        ("{{ 1.5 | round(0, 'up') }}", "the method is 'common', 'ceil' or 'floor', not 'up'"),
+        ("{{ fares | batch(0) }}", "at least 1 item"),
+        ("{{ fares | groupby('prise') }}", "did you mean 'price'?"),
+        ("{{ word | regex_replace('(') }}", "is not a regular expression"),
+        (r"{{ word | regex_replace('4', '\\2') }}", "does not fit the pattern '4'"),
+        ("{{ '```\n1\n```\n```\n2\n```' | fromjson }}", "Extra data"),
         ("{{ word + 1 }}", "join text with ~"),
         ("{{ 1 / 0 }}", "division by zero"),
         ("{{ 'many' | int }}", '"many" is not a number'),
@@ -103,6 +120,18 @@ def test_a_mistake_is_named_with_its_repair(template, message):
         "{{ ('x' * 9999) | replace('x', 'y' * 9999) }}",
         "{{ range(9999) | join('y' * 9999) }}",
         "{{ [1] | tojson(2000000000) }}",
+        "{{ ('x' * 9999) | regex_replace('', 'y' * 9999) }}",
+        r"{{ ('x' * 99999) | regex_replace('(?=(.*))', '\\1') }}",
+        r"{{ ('x' * 999999) | regex_replace('.+', '\\g<0>' * 9999) }}",
+        "{{ ('a' * 99 ~ '!') | regex_replace('^(a|aa)+$') }}",
+        "{{ [1] | batch(2000000000, 0) }}",
+        "{% set r = range(9999) %}{% for a in r %}{% set b = r | batch(2) %}{% endfor %}",
+        "{% set r = range(9999) %}{% for a in r %}{% set b = r | groupby(null) %}{% endfor %}",
+        "{{ range(9999) | groupby('x', 'y' * 99999) | length }}",
+        "{% set r = range(999) %}{% for a in r %}{% set b = r | map('round', 2000000000, 'ceil') %}{% endfor %}",
+        "{% set s = '`' * 99999 ~ '1' %}{% for a in range(9999) %}{{ s | fromjson }}{% endfor %}",
+        "{% set s = '1' * 99999 %}{% for a in range(9999) %}{{ 1 == s }}{% endfor %}",
+        "{{ ['1' * 99999] in range(9999) | batch(1) }}",
         "{{ range(99999) | map('replace', '', 'y' * 9999) }}",
         "{% set r = range(9999) %}{% for a in r %}{% for b in r %}{% endfor %}{% endfor %}",
         "{% set r = range(9999) %}{% for a in r %}{{ -1 in r }}{% endfor %}",

@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from jinja2 import nodes
@@ -11,9 +12,10 @@ from jinja2 import nodes
 from branchline.export import filters
 from branchline.export.code import Code, Names, call, chained, indented, literal
 from branchline.language.templates import filters as real
+from branchline.language.templates.comparing import as_spelled
+from branchline.language.templates.operators import SIGNS
 from branchline.language.templates.syntax import is_template, parse, parse_condition, target_names
 
-_COMPARISONS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
 _EVERYWHERE = {
     "null": "None",
     "input": "latest_input(state)",
@@ -137,6 +139,8 @@ class Translator:
             ) if self.scope.get("secrets") == SECRETS:
                 return call("secret", key)
             case nodes.Getattr(node=owner, attr=key) | nodes.Getitem(node=owner, arg=nodes.Const(value=str(key))):
+                if key in ("grouper", "list"):
+                    return call("looked_up", bare(of(owner)), key)
                 return f"{of(owner)}[{literal(key)}]"
             case nodes.Getitem(node=owner, arg=nodes.Slice(start=start, stop=stop, step=step)):
                 bounds = ":".join(of(bound) if bound else "" for bound in (start, stop, step))
@@ -154,16 +158,28 @@ class Translator:
             case nodes.Dict(items=pairs):
                 return literal({self._key(pair.key): bare(of(pair.value)) for pair in pairs})
             case nodes.Compare(expr=first, ops=others):
-                return f"({' '.join([of(first), *(f'{_COMPARISONS[it.op]} {of(it.expr)}' for it in others)])})"
+                sides = pairwise([first, *(it.expr for it in others)])
+                tests = [self._comparison(SIGNS[it.op], *pair) for it, pair in zip(others, sides, strict=True)]
+                return chained(tests, "and")
             case nodes.CondExpr(test=test, expr1=then, expr2=otherwise):
                 return chained([f"{of(then)} if {of(test)}", of(otherwise) if otherwise else "None"], "else")
             case nodes.Concat(nodes=parts):
                 return chained([call("as_text", bare(of(part))) for part in parts], "+")
-            case nodes.BinExpr(left=left, right=right):
+            case nodes.And(left=left, right=right) | nodes.Or(left=left, right=right):
                 return chained([of(left), of(right)], node.operator)
+            case nodes.BinExpr(left=left, right=right):
+                return call("calculated", bare(of(left)), node.operator, bare(of(right)))
             case nodes.UnaryExpr(node=operand):
                 return f"(not {of(operand)})" if isinstance(node, nodes.Not) else f"({node.operator}{of(operand)})"
         return self._missing(f"the expression {type(node).__name__}")
+
+    def _comparison(self, sign: str, left: nodes.Node, right: nodes.Node) -> str:
+        if sign.endswith("in") and isinstance(right, nodes.Dict):
+            # Its keys would become text.
+            right = nodes.List([pair.key for pair in right.items])
+        if _is_word(left) or _is_word(right):
+            return f"({self._expression(left)} {sign} {self._expression(right)})"
+        return call("compared", bare(self._expression(left)), sign, bare(self._expression(right)))
 
     def _key(self, node: nodes.Node) -> Any:
         """Stored mappings have text keys only."""
@@ -208,6 +224,11 @@ class Translator:
     def _missing(self, what: str) -> str:
         self.notes.append(f"In a template, {what}. It raises NotImplementedError: search for not_exported.")
         return call("not_exported", what)
+
+
+def _is_word(node: nodes.Node) -> bool:
+    """Text that spells no number, which Python's own operators compare rightly."""
+    return isinstance(node, nodes.Const) and isinstance(as_spelled(node.value), str)
 
 
 def bare(code: str) -> Code:

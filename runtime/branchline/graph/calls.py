@@ -10,9 +10,11 @@ from branchline.errors import InvalidValue
 from branchline.graph.bodies.dispatch import prepare_call, signature_of, state_read
 from branchline.graph.host import ToolCaller
 from branchline.graph.scope import Scope
+from branchline.language.identities import same_identity
 from branchline.language.templates import names_in, render
 from branchline.language.tools import Tool, ToolCall
 from branchline.language.values import plain, validate_all
+from branchline.records import Effect
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Call:
         # Two subflows may each have a tool of this name.
         home = self.outer.part.caller and self.outer.part.loaded.source.id
         return json.dumps([home, _whole_numbers(compared)], sort_keys=True)
+
+    def is_same_as(self, effect: Effect) -> bool:
+        return same_identity(effect.identity, self.identity)
 
     def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
         def real() -> Callable[[], Any]:

@@ -12,6 +12,7 @@ from branchline.graph.calls import Call
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
 from branchline.graph.visit import Visit, explain
+from branchline.language.identities import alike
 from branchline.language.templates import as_text, holds, names_in_condition, render_text
 from branchline.language.tools import ToolApproval
 from branchline.records import Answer, Effect, Pause, Step
@@ -112,7 +113,7 @@ class Gate:
     def _elsewhere(self, call: Call) -> list[Effect]:
         """The undo of some other call is no news to this reviewer."""
         found = self._ledger.elsewhere(call.name, self._at.scope.state.get(EFFECTS, []))
-        return [effect for effect in found if effect.undo_of is None or effect.identity == call.identity]
+        return [effect for effect in found if effect.undo_of is None or call.is_same_as(effect)]
 
     def _card_told_all(self, pause: Pause, call: Call) -> bool:
         told = {note["effect"] for note in [*(pause.standing or []), *filter(None, [pause.recorded])]}
@@ -122,7 +123,7 @@ class Gate:
         approval = self._approval or ToolApproval()
         scope = call.scope.plus(quote=quote)
         others = self._elsewhere(call)
-        same = next((effect for effect in others if effect.identity == call.identity), None)
+        same = next((effect for effect in others if call.is_same_as(effect)), None)
         standing = [
             {"effect": effect.id, "args": _visible(call, effect), "result": effect.result, "can_undo": effect.can_undo}
             for effect in others
@@ -148,12 +149,12 @@ class Gate:
         return self._at.ask(_TOPIC, pause, approval)
 
     def _reuse(self, call: Call, *, again: bool) -> Effect | None:
-        same = [] if again else [effect for effect in self._elsewhere(call) if effect.identity == call.identity]
+        same = [] if again else [effect for effect in self._elsewhere(call) if call.is_same_as(effect)]
         return next((e for e in same if self._ledger.reuse(self._at.task, e, self._at.job.get("call"))), None)
 
     def _start(self, call: Call, failed: Effect | None) -> Effect:
         at = self._at
-        if failed and failed.identity == call.identity:
+        if failed and call.is_same_as(failed):
             return try_again(at, call, failed)
         body = call.prepare(at.host.call_tool)
         at.host.monitor.check()
@@ -198,7 +199,7 @@ class Gate:
         done = Called(call, effect.result, effect=effect, reused=effect.key != call.key)
         if answer is None:
             return done
-        edited = {name: value for name, value in call.args.items() if value != self._proposed.args.get(name)}
+        edited = {name: value for name, value in call.args.items() if not alike(value, self._proposed.args.get(name))}
         return replace(done, decision="edit" if edited else "approve", reason=answer.decision.message, edited=edited)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -26,9 +27,39 @@ def search(pattern: str, text: str, *, ignore_case: bool = False) -> "regex.Matc
     try:
         return _compiled(pattern, ignore_case).search(text, timeout=MAX_SEARCH_SECONDS)
     except (TimeoutError, MemoryError):
+        raise _too_slow(pattern) from None
+
+
+def replace(
+    pattern: str, replacement: str, text: str, *, ignore_case: bool, before_writing: Callable[[int], None]
+) -> str:
+    """`before_writing` is told how many characters each replacement can come to, and may raise."""
+    import regex
+
+    references = replacement.count("\\")
+
+    def expand(found: "regex.Match[str]") -> str:
+        if not references:
+            before_writing(len(replacement))
+            return replacement
+        # A group inside a lookahead can be longer than the match.
+        before_writing(len(replacement) + references * max(end - start for start, end in found.regs))
+        return found.expand(replacement)
+
+    try:
+        return _compiled(pattern, ignore_case).sub(expand, text, timeout=MAX_SEARCH_SECONDS)
+    except (TimeoutError, MemoryError):
+        raise _too_slow(pattern) from None
+    except (regex.error, IndexError) as error:
         raise InvalidValue(
-            f"the pattern {pattern!r} took over {MAX_SEARCH_SECONDS:g} s on this text; avoid nested repeats like (a+)+"
+            f"the replacement {replacement[:40]!r} does not fit the pattern {pattern!r}: {error}"
         ) from None
+
+
+def _too_slow(pattern: str) -> InvalidValue:
+    return InvalidValue(
+        f"the pattern {pattern!r} took over {MAX_SEARCH_SECONDS:g} s on this text; avoid nested repeats like (a+)+"
+    )
 
 
 @lru_cache(maxsize=512)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from branchline.language.identities import same_identity
 from branchline.records import Effect, EffectCall
 from branchline.storage import audit
 from branchline.storage.database import Database, Row, dump, filters
@@ -128,11 +129,12 @@ class BranchLedger:
     def adopt(self, original: int, call: EffectCall) -> Effect | None:
         """If a flow has itself made the very call that would undo `original`, record that one as its undo."""
         with self.db.transaction(durable=True):
-            row = self.db.row(
-                "SELECT id FROM effects WHERE thread = ? AND tool = ? AND identity = ? AND id > ? "
+            later = self.db.rows(
+                "SELECT id, identity FROM effects WHERE thread = ? AND tool = ? AND id > ? "
                 "AND status = 'done' AND undo_of IS NULL ORDER BY id",
-                *(self.thread, call.tool, call.identity, original),
+                *(self.thread, call.tool, original),
             )
+            row = next((each for each in later if same_identity(each["identity"], call.identity)), None)
             if row is None:
                 return None
             self.db.update("effects", {"undo_of": original}, undo_of=None)

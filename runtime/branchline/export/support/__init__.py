@@ -6,7 +6,11 @@ from functools import cache
 from importlib.resources import files
 
 # In the order of the exported module: a helper may use those before it as soon as it is defined.
-_MODULES = ("values", "running", "tools", "models")
+# The first three are the engine's own, so that the two cannot disagree.
+_MODULES = (
+    *("language/arithmetic", "language/templates/comparing", "language/templates/shaping"),
+    *("export/support/values", "export/support/running", "export/support/tools", "export/support/models"),
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,7 @@ class _Library:
 def _library() -> _Library:
     library = _Library({}, {})
     for module in _MODULES:
-        source = files(__name__).joinpath(f"{module}.py").read_text(encoding="utf-8")
+        source = files("branchline").joinpath(f"{module}.py").read_text(encoding="utf-8")
         lines = source.split("\n")
         for statement in ast.parse(source).body:
             match statement:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from branchline.language.arithmetic import calculated
+from branchline.language.templates.shaping import in_groups, in_order, is_group_part, ranks_of, without_repeats
+
 
 def as_text(value: Any) -> str:
     """Text as it is, None as nothing, and anything else as JSON."""
@@ -32,6 +35,8 @@ def or_default(value: Any, default: Any, also_when_empty: bool) -> Any:
 
 
 def looked_up(owner: Any, key: Any) -> Any:
+    if is_group_part(owner, key):
+        return owner[0 if key == "grouper" else 1]
     return owner[str(key) if isinstance(owner, dict) else key]
 
 
@@ -46,19 +51,26 @@ def plucked(items: Any, path: Any) -> list[Any]:
     return [dug(item, path) for item in items]
 
 
-def ranking(path: Any) -> Callable[[Any], Any]:
-    return lambda item: key.lower() if isinstance(key := dug(item, path), str) else key
+def sorted_by(items: Any, path: Any, reverse: bool) -> list[Any]:
+    return in_order(list(items), plucked(items, path), reverse)
 
 
 def extreme(pick: Callable[..., Any], items: Any, path: Any) -> Any:
     if not items:
         raise LookupError("the list is empty")
-    return pick(items, key=ranking(path))
+    ranks = ranks_of(plucked(items, path))
+    return list(items)[ranks.index(pick(ranks))]
 
 
 def distinct(items: Any, path: Any) -> list[Any]:
-    keys = [json.dumps(key) for key in plucked(items, path)]
-    return [item for place, item in enumerate(items) if keys.index(keys[place]) == place]
+    return without_repeats(list(items), plucked(items, path))
+
+
+def grouped_by(items: Any, path: Any, default: Any) -> list[list[Any]]:
+    def key_of(item: Any) -> Any:
+        return dug(item, path) if default is None else or_default(maybe(lambda: dug(item, path)), default, False)
+
+    return in_groups(list(items), list(map(key_of, items)))
 
 
 def backwards(value: Any) -> Any:
@@ -100,11 +112,15 @@ def appended(current: Any, value: Any) -> list[Any]:
 
 
 def added(current: Any, value: Any) -> Any:
-    return current + value if current is not None else value
+    return calculated(current, "+", value) if current is not None else value
 
 
 def merged(current: Any, value: Any) -> Any:
     return (current or {}) | value
+
+
+def unless_null(reducer: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda current, value: current if value is None else reducer(current, value)
 
 
 def newest(_: Any, value: Any) -> Any:

@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 
 from branchline.errors import TemplateError, suggestion
 from branchline.language import patterns
-from branchline.language.templates.operators import Missing, compare, is_number, items_of, kind, lookup
+from branchline.language.arithmetic import is_number, rounded, total_of
+from branchline.language.templates import shaping
+from branchline.language.templates.operators import Missing, compare, items_of, kind, lookup
 from branchline.language.templates.work import Work
 from branchline.language.values import brief, plain, storable
 
@@ -46,12 +48,22 @@ def _at(work: Work, item: Any, attribute: Any) -> Any:
     return item
 
 
-def _rank(work: Work, attribute: Any) -> Callable[[Any], Any]:
-    def rank(item: Any) -> Any:
-        key = work.weighed(_at(work, item, attribute))
-        return key.lower() if isinstance(key, str) else key
+def _keys(work: Work, items: list[Any], attribute: Any) -> list[Any]:
+    return [work.weighed(_at(work, item, attribute)) for item in items]
 
-    return rank
+
+def _at_or(work: Work, item: Any, attribute: Any, default: Any) -> Any:
+    try:
+        found = _at(work, item, attribute)
+    except Missing:
+        return default
+    return default if found is None else found
+
+
+def _extreme(work: Work, pick: Callable[..., Any], value: Any, attribute: Any) -> Any:
+    items = _filled(work, value)
+    ranks = shaping.ranks_of(_keys(work, items, attribute))
+    return items[ranks.index(pick(ranks))]
 
 
 def _filled(work: Work, value: Any) -> list[Any]:
@@ -101,6 +113,14 @@ def _replace(work: Work, value: Any, old: Any, new: Any, count: int = -1) -> str
     return text.replace(old, new, count)
 
 
+@_named(FILTERS, "regex_replace")
+def _regex_replace(work: Work, value: Any, pattern: str, replacement: Any = "", ignorecase: bool = False) -> str:
+    r"""With each match of a regular expression replaced. In the replacement, `\1` is the first group."""
+    text, new = work.text(value), shaping.with_group_numbers(work.text(replacement))
+    with work.timed():
+        return patterns.replace(work.text(pattern), new, text, ignore_case=bool(ignorecase), before_writing=work.write)
+
+
 @_named(FILTERS, "truncate")
 def _truncate(work: Work, value: Any, length: int = 255, *, end: str = "...") -> str:
     """Cut to this many characters, `end` included."""
@@ -133,8 +153,8 @@ def _to_json(work: Work, value: Any, indent: int | None = None) -> str:
 
 @_named(FILTERS, "fromjson")
 def _from_json(work: Work, value: Any) -> Any:
-    """The value that a JSON text holds."""
-    return plain(work.weighed(json.loads(work.text(value))))
+    """The value that a JSON text holds, also in a Markdown code block."""
+    return plain(work.weighed(shaping.json_in(work.text(value))))
 
 
 def _converted(work: Work, value: Any, default: Any, convert: Callable[[Any], Any]) -> Any:
@@ -159,9 +179,10 @@ def _float(work: Work, value: Any, default: Any = None) -> Any:
 
 
 @_named(FILTERS, "round")
-def _round(work: Work, value: Any, precision: int = 0) -> Any:
-    """Rounded to this many decimals. Halves go to the even digit."""
-    return round(_number(value), max(-20, min(precision, 20)))
+def _round(work: Work, value: Any, precision: int = 0, method: str = "common") -> Any:
+    """Rounded to this many decimals. Halves go to the even digit. `round(0, 'ceil')` rounds up, and `'floor'` down."""
+    work.spend(10)
+    return rounded(_number(value), precision, work.text(method))
 
 
 _add(FILTERS, "abs", "Without its sign.", lambda work, value: abs(_number(value)))
@@ -193,34 +214,51 @@ def _join(work: Work, value: Any, separator: Any = "", attribute: Any = None) ->
 @_named(FILTERS, "sort")
 def _sort(work: Work, value: Any, reverse: bool = False, *, attribute: Any = None) -> list[Any]:
     """In order, ignoring case."""
-    return sorted(items_of(work, value), key=_rank(work, attribute), reverse=reverse)
+    items = items_of(work, value)
+    return shaping.in_order(items, _keys(work, items, attribute), reverse)
 
 
 @_named(FILTERS, "min")
 def _min(work: Work, value: Any, *, attribute: Any = None) -> Any:
     """The smallest item."""
-    return min(_filled(work, value), key=_rank(work, attribute))
+    return _extreme(work, min, value, attribute)
 
 
 @_named(FILTERS, "max")
 def _max(work: Work, value: Any, *, attribute: Any = None) -> Any:
     """The largest item."""
-    return max(_filled(work, value), key=_rank(work, attribute))
+    return _extreme(work, max, value, attribute)
 
 
 @_named(FILTERS, "sum")
 def _sum(work: Work, value: Any, attribute: Any = None) -> Any:
     """The total of the numbers."""
-    return storable(sum(_number(_at(work, item, attribute)) for item in items_of(work, value)))
+    return storable(total_of([_number(_at(work, item, attribute)) for item in items_of(work, value)]))
 
 
 @_named(FILTERS, "unique")
 def _unique(work: Work, value: Any, *, attribute: Any = None) -> list[Any]:
     """Without repeats."""
-    firsts: dict[str, Any] = {}
-    for item in items_of(work, value):
-        firsts.setdefault(work.text([_at(work, item, attribute)]), item)
-    return list(firsts.values())
+    items = items_of(work, value)
+    return shaping.without_repeats(items, _keys(work, items, attribute))
+
+
+@_named(FILTERS, "groupby")
+def _group_by(work: Work, value: Any, attribute: Any, default: Any = None) -> list[list[Any]]:
+    """[key, items] pairs in order, ignoring case; also `.grouper` and `.list`. `default` stands for a missing key."""
+    items = items_of(work, value)
+    if default is None:
+        return shaping.in_groups(items, _keys(work, items, attribute))
+    return shaping.in_groups(items, [work.weighed(_at_or(work, item, attribute, default)) for item in items])
+
+
+@_named(FILTERS, "batch")
+def _batch(work: Work, value: Any, linecount: int, fill_with: Any = None) -> list[list[Any]]:
+    """Lists of this many items. The last is shorter, or filled up with `fill_with`."""
+    if type(linecount) is not int:
+        raise TemplateError(f"batch takes a whole number, not {kind(linecount)}")
+    work.spend(0 if fill_with is None else max(linecount, 0))
+    return shaping.in_batches(items_of(work, value), linecount, fill_with)
 
 
 @_named(FILTERS, "map")
@@ -232,10 +270,7 @@ def _map(work: Work, value: Any, name: str | None = None, *arguments: Any, attri
 
 def _passes(work: Work, item: Any, attribute: Any, test: tuple[Any, ...]) -> bool:
     work.spend(2)
-    try:
-        item = _at(work, item, attribute)
-    except Missing:
-        item = None
+    item = _at_or(work, item, attribute, None)
     return bool(find(TESTS, test[0])(work, item, *test[1:]) if test else item)
 
 

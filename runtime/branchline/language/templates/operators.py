@@ -1,31 +1,20 @@
 """Lookups, arithmetic and comparisons on plain data, with errors in a flow author's words."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from branchline.errors import TemplateError, suggestion
+from branchline.language.arithmetic import calculated, is_number
+from branchline.language.templates.comparing import as_spelled, compared
+from branchline.language.templates.shaping import is_group_part
 from branchline.language.templates.work import Work
-from branchline.language.values import TYPE_WORDS, storable, type_of
+from branchline.language.values import TYPE_WORDS, brief, storable, type_of
 
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-}
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "eq": operator.eq,
-    "ne": operator.ne,
-    "gt": operator.gt,
-    "gteq": operator.ge,
-    "lt": operator.lt,
-    "lteq": operator.le,
-    "in": lambda item, group: item in group,
-    "notin": lambda item, group: item not in group,
-}
+# By the names that Jinja's parser gives them.
+SIGNS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<=", "in": "in", "notin": "not in"}
+# A lookup is one step, so it does not read a long key.
+_LONGEST_NUMBER = 40
 
 
 class Missing(TemplateError):
@@ -45,19 +34,19 @@ def kind(value: Any) -> str:
     return "null" if value is None else TYPE_WORDS[type_of(value)]
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def lookup(owner: Any, key: Any) -> Any:
     if isinstance(key, list | dict):
         raise TemplateError(f"{kind(key)} cannot be a key")
     if isinstance(owner, Mapping):
-        # Stored mappings have text keys only.
+        # Stored mappings have text keys only, while one written in a template may have numbers.
         for spelling in (key, str(key)):
             if spelling in owner:
                 return owner[spelling]
+        if isinstance(key, str) and len(key) <= _LONGEST_NUMBER and (number := as_spelled(key)) in owner:
+            return owner[number]
         raise _MissingKey(key, owner)
+    if is_group_part(owner, key):
+        return owner[0 if key == "grouper" else 1]
     if isinstance(owner, list | str) and isinstance(key, int):
         if -len(owner) <= key < len(owner):
             return owner[key]
@@ -69,7 +58,10 @@ def calculate(work: Work, sign: str, left: Any, right: Any) -> Any:
     if is_number(left) and is_number(right):
         if right == 0 and sign in ("/", "//", "%"):
             raise TemplateError("division by zero")
-        return storable(_ARITHMETIC[sign](left, right))
+        try:
+            return storable(calculated(left, sign, right))
+        except OverflowError:
+            raise TemplateError(f"the result of {sign} is too large") from None
     if sign == "+" and isinstance(left, str | list) and type(left) is type(right):
         return operator.add(work.sized(left), work.sized(right))
     if sign == "*" and isinstance(left, str) and isinstance(right, int):
@@ -80,17 +72,34 @@ def calculate(work: Work, sign: str, left: Any, right: Any) -> Any:
 
 
 def compare(work: Work, name: str, left: Any, right: Any) -> bool:
+    is_search = name in ("in", "notin")
     work.weighed(left)
-    # Only a search reads more of the right side than there is on the left.
-    if name in ("in", "notin") and not isinstance(right, dict):
+    if is_search:
+        _pay_for_search(work, left, right)
+    # The right side is read no further than the left goes, except where its text may spell a number.
+    elif (is_number(left) and isinstance(right, str)) or (isinstance(left, list | dict) and left):
         work.weighed(right)
     try:
-        return _COMPARISONS[name](left, right)
+        return compared(left, SIGNS[name], right)
     except TypeError:
-        if name in ("in", "notin"):
+        if is_search:
             raise TemplateError(f"cannot look for {kind(left)} in {kind(right)}") from None
-        advice = "; convert text with | int or | float" if str in (type(left), type(right)) else ""
+        texts = [side for side in (left, right) if isinstance(side, str)]
+        advice = f"; {brief(texts[0])} is not a number" if texts and (is_number(left) or is_number(right)) else ""
         raise TemplateError(f"cannot compare {kind(left)} with {kind(right)}{advice}") from None
+
+
+def _pay_for_search(work: Work, item: Any, group: Any) -> None:
+    if isinstance(group, dict):
+        # A text is found at once, but a number may be spelled by any key.
+        number = as_spelled(item)
+        if is_number(number) and item not in group and (is_number(item) or number in group):
+            work.weighed(list(group))
+        return
+    work.weighed(group)
+    if isinstance(item, list | dict) and isinstance(group, list) and item not in group:
+        for _ in group:
+            work.weighed(item)
 
 
 def items_of(work: Work, value: Any) -> list[Any]:

@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
@@ -28,6 +29,12 @@ def succeeds(*command: str) -> bool:
 
 def base_python() -> str:
     """This Python, unless it is newer than those that the pinned packages are built for and one of those is here."""
+    if sysconfig.get_platform() == "win-arm64":
+        sys.exit(
+            "This Python is built for Windows on ARM, for which pyarrow, sqlite-vec and tiktoken have no builds. "
+            'Install the "Windows installer (64-bit)" from python.org, which Windows 11 runs on ARM too, '
+            "and run start.py with that Python."
+        )
     if sys.version_info[:2] <= NEWEST_PYTHON:
         return sys.executable
     for minor in range(NEWEST_PYTHON[1], OLDEST_PYTHON[1] - 1, -1):

@@ -26,10 +26,14 @@ def pins(file):
     ("file", "extras"),
     [("requirements.txt", []), ("requirements-dev.txt", ["dev", "embeddings", "mcp", "postgres", "sign-in"])],
 )
-def test_the_pins_satisfy_the_project(file, extras):
+@pytest.mark.parametrize("platform", [{}, {"sys_platform": "darwin", "platform_machine": "x86_64"}])
+def test_the_pins_satisfy_the_project(file, extras, platform):
+    def applying(requirements):
+        return [it for it in requirements if not it.marker or it.marker.evaluate(platform)]
+
     declared = PROJECT["dependencies"] + [line for extra in extras for line in PROJECT["optional-dependencies"][extra]]
-    for needed in map(Requirement, declared):
-        versions = [str(pin.specifier) for pin in pins(file) if pin.name == canonicalize_name(needed.name)]
+    for needed in applying(map(Requirement, declared)):
+        versions = [str(pin.specifier) for pin in applying(pins(file)) if pin.name == canonicalize_name(needed.name)]
         assert versions, f"{needed.name} is not pinned: run scripts/pin-requirements"
         assert all(needed.specifier.contains(version.removeprefix("==")) for version in versions)
 

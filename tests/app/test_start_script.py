@@ -4,7 +4,11 @@ import runpy
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,3 +46,23 @@ def test_a_python_that_is_too_new_hands_over_to_an_older_one_that_works(tmp_path
         (tmp_path / "python3.13").unlink()
         assert base_python() == sys.executable
     assert "install Python 3.14, delete .venv" in capsys.readouterr().err
+
+
+def test_a_python_for_windows_on_arm_is_told_which_to_install_instead(monkeypatch):
+    base_python = runpy.run_path(str(ROOT / "start.py"))["base_python"]
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: "win-arm64")
+    with pytest.raises(SystemExit, match="64-bit"):
+        base_python()
+
+
+@pytest.mark.parametrize(("python", "onnxruntime"), [("3.13", ["1.23.2"]), ("3.14", [])])
+def test_an_intel_mac_gets_the_last_releases_that_were_built_for_it(python, onnxruntime):
+    mac = {"sys_platform": "darwin", "platform_machine": "x86_64", "python_full_version": f"{python}.0"}
+    lines = (ROOT / "requirements-dev.txt").read_text().splitlines()
+
+    def pinned(name):
+        pins = [Requirement(line) for line in lines if line.startswith(f"{name}==")]
+        return [str(pin.specifier)[2:] for pin in pins if not pin.marker or pin.marker.evaluate(mac)]
+
+    assert pinned("onnxruntime") == onnxruntime
+    assert [version.split(".")[0] for version in pinned("cryptography")] == ["48"]

@@ -26,20 +26,31 @@ _log = logging.getLogger(__name__)
 def announce_due(backend: Backend, app_url: str) -> None:
     if not (url := os.environ.get("BRANCHLINE_WEBHOOK_URL")):
         return
-    import httpx
 
     for pause in backend.pauses.waiting(None, {_DUE: time.time()}, _BATCH, 0):
         if attempt := _claim(backend.db, pause):
-            body = _body(pause, app_url)
-            try:
-                httpx.post(url, content=body, headers=_headers(body), timeout=_TIMEOUT_SECONDS).raise_for_status()
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                # Not the error's own text: it quotes the URL, which for chat services is the secret.
-                cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+            if cause := _post(url, _body(pause, app_url)):
                 _log.warning("BRANCHLINE_WEBHOOK_URL failed (%s), attempt %d of %d", cause, attempt, MAX_ATTEMPTS)
                 if attempt < MAX_ATTEMPTS:
                     return
             backend.db.update("pause_notices", {"thread": pause.thread, "pause": pause.id}, retry_at=None)
+
+
+def _post(url: str, body: bytes) -> str | None:
+    """Why it was not delivered, if it was not."""
+    import httpx2
+
+    from branchline.network import Transport, Unreachable
+
+    try:
+        with httpx2.Client(transport=Transport(), timeout=_TIMEOUT_SECONDS) as client:
+            answer = client.post(url, content=body, headers=_headers(body))
+    except Unreachable as error:
+        return str(error)
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        # Not the error's own text: it may quote the URL, which for chat services is the secret.
+        return type(error).__name__
+    return None if answer.is_success else str(answer.status_code)
 
 
 def _claim(db: Database, pause: Pause) -> int:

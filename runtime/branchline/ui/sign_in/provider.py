@@ -17,7 +17,7 @@ _USUAL_PORTS = {"http": ":80", "https": ":443"}
 
 
 def configured_origin() -> str:
-    """The one origin that people reach the app at."""
+    """Make sign-in ready, and give the one origin that people reach the app at."""
     if not find_spec("authlib"):
         raise Refused('sign-in needs Branchline\'s `sign-in` extra: pip install ".[sign-in]" in a checkout')
     try:
@@ -26,7 +26,11 @@ def configured_origin() -> str:
         if error.__cause__ or error.__context__:
             raise Refused("sign-in cannot read .streamlit/secrets.toml: it is not valid TOML") from None
         auth = {}
-    return origin_of(auth if isinstance(auth, Mapping) else {}, os.environ.get("BRANCHLINE_PUBLIC_URL"))
+    origin = origin_of(auth if isinstance(auth, Mapping) else {}, os.environ.get("BRANCHLINE_PUBLIC_URL"))
+    from branchline.ui.sign_in.reaching import reach_provider_our_way
+
+    reach_provider_our_way()
+    return origin
 
 
 def origin_of(auth: Mapping[str, object], public_url: str | None) -> str:

@@ -7,6 +7,9 @@ from difflib import get_close_matches
 class BranchlineError(Exception):
     """An error whose message is written for the user."""
 
+    # The seconds that a server asked to be left alone for. A retry waits that long.
+    retry_after: float | None = None
+
 
 class Refused(BranchlineError):
     """The request was wrong or not allowed. Nothing ran and nothing changed."""

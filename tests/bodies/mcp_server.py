@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import uvicorn
-from mcp.server.fastmcp import Context, FastMCP
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import EmbeddedResource, TextResourceContents
 
-server = FastMCP("hotel", log_level="CRITICAL")
+server = MCPServer("hotel", log_level="CRITICAL")
 
 
 @server.tool()
@@ -29,6 +30,12 @@ def credentials(context: Context) -> list[str | None]:
     request = context.request_context.request
     token = request.headers["Authorization"] if request else os.environ["HOTEL_TOKEN"]
     return [token, token[::-1], os.environ.get("UNDECLARED")]
+
+
+@server.tool()
+def menu() -> EmbeddedResource:
+    """The SDK repeats this in the structured content."""
+    return EmbeddedResource(resource=TextResourceContents(uri="file:///menu.md", text='# Menu\n"Tea" 茶'))
 
 
 if len(sys.argv) > 1:

@@ -90,3 +90,47 @@ def test_a_server_that_does_not_start_is_an_ordinary_failure(workspace, flow, mc
     view = workspace.run(flow("book", mcp, {}, effect=True), "hi")
     assert (view.status, workspace.effects(view.thread)) == ("failed", [])
     assert "cannot connect to the MCP server" in view.error
+
+
+def plain_server(era, result):
+    return {"command": ["python", str(Path(__file__).with_name("plain_mcp_server.py")), era, json.dumps(result)]}
+
+
+@pytest.mark.parametrize("era", ["2025-06-18", "2026-07-28"])
+def test_a_server_that_speaks_only_one_version_is_called_once_with_no_python_on_the_path(
+    workspace, flow, era, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    server = plain_server(era, {"content": [{"type": "text", "text": "pong"}]})
+    view = workspace.run(flow("read", server, {}, effect=True), "hi")
+    assert (view.error, view.state["out"]) == (None, "pong")
+    assert (tmp_path / "flows/calls.txt").read_text() == f"{sys.prefix}\n"
+
+
+SAID = {"type": "text", "text": "Downloaded"}
+FILE = {"type": "resource", "resource": {"uri": "repo://a/README.md", "text": "# 说明"}}
+BLOB = {"type": "resource", "resource": {"uri": "repo://a/logo.png", "blob": "AAAA"}}
+LINK = {"type": "resource_link", "uri": "repo://a/big.csv", "name": "big.csv", "description": "Too large"}
+
+
+@pytest.mark.parametrize(
+    ("result", "value"),
+    [
+        (
+            {"content": [SAID, FILE, LINK, BLOB]},
+            "Downloaded\n# 说明\n[big.csv](repo://a/big.csv) Too large\n"
+            "[repo://a/logo.png is not text, and was left out]",
+        ),
+        ({"content": [SAID, FILE], "structuredContent": {"size": 8}}, {"result": {"size": 8}, "resources": ["# 说明"]}),
+        ({"content": [{"type": "text", "text": f'{{"id": {2**64}, "p": NaN}}'}]}, {"id": str(2**64), "p": None}),
+        ({"content": [], "structuredContent": {"id": 2**64}}, {"id": str(2**64)}),
+    ],
+    ids=["resources", "beside structured content", "odd numbers in text", "odd numbers"],
+)
+def test_what_a_server_sends_reaches_the_result(workspace, flow, result, value):
+    assert workspace.run(flow("read", plain_server("2025-06-18", result), {}), "hi").state["out"] == value
+
+
+def test_a_resource_that_the_structured_content_holds_is_not_repeated(workspace, flow, http_url):
+    out = workspace.run(flow("menu", {"url": http_url}, {}), "hi").state["out"]
+    assert json.dumps(out).count("Tea") == 1

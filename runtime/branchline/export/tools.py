@@ -58,6 +58,7 @@ def _request(tool: Tool, body: HttpBody, scope: Translator) -> Code:
         query=scope.value(body.query) if body.query else None,
         headers=scope.value(body.headers) if body.headers else None,
         json=None if body.payload is None else scope.value(body.payload),
+        form=scope.value(body.form) if body.form else None,
     )
 
 

@@ -48,8 +48,17 @@ def recorded(ledger: Ledger, effect: Effect, body: Callable[[], Any], *, in_doub
 
 def attempt(at: Visit, effect: Effect, body: Callable[[], Any], *, in_doubt: bool = False) -> Effect:
     ledger = at.host.ledger
+
+    def heeded() -> Any:
+        try:
+            return body()
+        except Exception as error:
+            # The ledger keeps only the error's words.
+            at.host.monitor.heed(at.task, error)
+            raise
+
     try:
-        return at.wait_for(lambda: recorded(ledger, effect, body, in_doubt=in_doubt))
+        return at.wait_for(lambda: recorded(ledger, effect, heeded, in_doubt=in_doubt))
     except Halt as error:
         ledger.doubt(effect, explain(error))
         raise
@@ -71,8 +80,7 @@ def settle(at: Visit, call: Call, effect: Effect, card: Pause, requote: Callable
     while effect.status in ("started", "unknown"):
         topic = f"outcome {effect.attempts}"
         answer = at.recall(topic)
-        if answer is None and tries < retries:
-            at.host.monitor.back_off(tries)
+        if answer is None and tries < retries and at.host.monitor.back_off(at.task, tries):
             effect, tries = try_again(at, call, effect, in_doubt=True), tries + 1
             continue
         if effect.status == "started":

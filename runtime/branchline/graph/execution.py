@@ -56,16 +56,16 @@ class Execution:
             return self._with_retries(at)
 
     def _with_retries(self, at: Visit) -> Command[Any]:
-        started, attempt = time.monotonic(), 0
+        monitor, started, attempt = at.host.monitor, time.monotonic(), 0
         while True:
             try:
                 return self._command(at, self.body(at, at.site.node), started)
             except (GraphBubbleUp, Halt):
                 raise
             except Exception as error:
-                if attempt >= (at.setting("retry") or 0):
+                monitor.heed(at.task, error)
+                if attempt >= (at.setting("retry") or 0) or not monitor.back_off(at.task, attempt):
                     return self._command(at, self._error_edge(at, error), started)
-            at.host.monitor.back_off(attempt)
             attempt += 1
 
     def _error_edge(self, at: Visit, error: Exception) -> Outcome:

@@ -14,6 +14,9 @@ from branchline.records import Progress
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1
+LONGEST_RETRY_AFTER = 60
+# Set once nobody waits any longer for the work that `Monitor.call` began.
+_abandoned: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("abandoned")
 
 
 class Stopped(Halt):
@@ -23,6 +26,11 @@ class Stopped(Halt):
 
 class TimedOut(BranchlineError):
     pass
+
+
+def wait_within_call(seconds: float) -> bool:
+    """A sleep for the work of `Monitor.call`. False if a stop or a timeout cut it short."""
+    return not _abandoned.get(threading.Event()).wait(seconds)
 
 
 class Monitor:
@@ -42,6 +50,7 @@ class Monitor:
         self._steps = 0
         self._working: Counter[str] = Counter()
         self._text: dict[str, str] = {}
+        self._not_before: dict[str, float] = {}
 
     def progress(self) -> Progress:
         with self._lock:
@@ -92,15 +101,29 @@ class Monitor:
         if self._stopped.is_set():
             raise Stopped
 
-    def back_off(self, attempt: int) -> None:
-        self._stopped.wait(min(0.1 * 2**attempt, 5))
-        self.check()
+    def heed(self, task: str, error: BaseException) -> None:
+        """If the error carries a server's `retry_after`, the task's next `back_off` lasts that long."""
+        if isinstance(error, BranchlineError) and error.retry_after:
+            self._not_before[task] = time.monotonic() + error.retry_after
+
+    def back_off(self, task: str, attempt: int) -> bool:
+        """Wait before a retry. False if there should be none, because the server asked for too long a wait."""
+        now = time.monotonic()
+        until = max(now + min(0.1 * 2**attempt, 5), self._not_before.get(task, now))
+        if until - now > LONGEST_RETRY_AFTER:
+            return False
+        while (left := until - time.monotonic()) > 0:
+            self._stopped.wait(min(left, _POLL_SECONDS))
+            self.check()
+        return True
 
     def call(self, work: Callable[[], T], timeout: float | None) -> T:
         """Wait for `work`, but no longer than the timeout or a stop. Python cannot end it, so it may still finish."""
         outcome: Future[T] = Future()
+        abandoned = threading.Event()
 
         def run() -> None:
+            _abandoned.set(abandoned)
             try:
                 outcome.set_result(work())
             except SystemExit as error:
@@ -110,8 +133,11 @@ class Monitor:
 
         threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
         deadline = time.monotonic() + (timeout or float("inf"))
-        while not wait([outcome], max(0, min(_POLL_SECONDS, deadline - time.monotonic()))).done:
-            self.check()
-            if time.monotonic() >= deadline:
-                raise TimedOut(f"timed out after {timeout:g} seconds (the node's timeout)")
+        try:
+            while not wait([outcome], max(0, min(_POLL_SECONDS, deadline - time.monotonic()))).done:
+                self.check()
+                if time.monotonic() >= deadline:
+                    raise TimedOut(f"timed out after {timeout:g} seconds (the node's timeout)")
+        finally:
+            abandoned.set()
         return outcome.result()

@@ -45,6 +45,15 @@ class HttpBody(RemoteBody):
     """Query parameters. A list repeats its name, and null leaves it out."""
     payload: TemplateValue = Field(default=None, alias="json")
     """The request's body, sent as JSON."""
+    form: dict[str, TemplateValue] = Field(default_factory=dict)
+    """The request's body, form-encoded, in place of `json`. A list repeats its name, and null leaves it out."""
+
+    def faults(self) -> Iterator[tuple[str, str]]:
+        yield from super().faults()
+        if self.form and self.payload is not None:
+            yield "form", "a request has one body: give either `json` or `form`"
+        elif self.form and self.method == "GET":
+            yield "form", "a GET sends no form: add `method: POST`, or put the values in `query`"
 
 
 class McpBody(RemoteBody):

@@ -1,7 +1,10 @@
 """Tools, their approvals, and an agent's tool step."""
 
+import json
+import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.errors import GraphBubbleUp
 from langgraph.func import task
 from langgraph.graph.message import add_messages
+from w3lib.encoding import html_to_unicode
 
 from branchline.export.support.running import UnknownOutcome, decision_on, idempotency_key, in_words, names_in_file
 from branchline.export.support.values import as_text, checked
@@ -154,20 +158,55 @@ def url_part(value: Any) -> str:
     return quote(as_text(value), safe="")
 
 
+def named_values(values: dict[str, Any]) -> dict[str, list[str]]:
+    """For a query or a form. A list repeats its name, and None leaves it out."""
+    lists = {name: it if isinstance(it, list) else [it] for name, it in values.items() if it is not None}
+    return {name: [as_text(item) for item in items] for name, items in lists.items()}
+
+
+def stays_on_server(old: httpx.URL, new: httpx.URL) -> bool:
+    upgraded = (old.scheme, old.port, new.scheme, new.port) == ("http", None, "https", None)
+    return new.host == old.host and (upgraded or (new.scheme, new.port) == (old.scheme, old.port))
+
+
+def read_answer(answer: httpx.Response) -> Any:
+    """Its JSON, with integers past 64 bits as text and NaN as None, else its text."""
+    kind = answer.headers.get("Content-Type", "").lower()
+    text = html_to_unicode(f"{kind}; charset=utf-8" if "json" in kind else kind, answer.content)[1]
+    if "json" in kind:
+        with suppress(ValueError):
+            return json.loads(
+                text,
+                parse_int=lambda it: int(it) if len(it) <= 20 and -(2**63) <= int(it) < 2**63 else it,
+                parse_float=lambda it: float(it) if math.isfinite(float(it)) else None,
+                parse_constant=lambda it: None,
+            )
+    return text
+
+
 def send_request(method: str, url: str, timeout: float, effect: bool = False, **parts: Any) -> Any:
     """The answer's JSON, else its text. Errors leave out the address, which may hold a secret."""
-    query = {name: value for name, value in parts.get("query", {}).items() if value is not None}
+    query, form = named_values(parts.get("query", {})), named_values(parts.get("form", {}))
     headers = {"Idempotency-Key": idempotency_key()} if effect else {}
     headers |= {name: as_text(value) for name, value in parts.get("headers", {}).items()}
     address = httpx.URL(url).copy_merge_params(query) if query else httpx.URL(url)
-    try:
-        answer = httpx.request(method, address, headers=headers, json=parts.get("json"), timeout=timeout)
-    except httpx.ConnectError:
-        raise ToolError(f"cannot reach {address.host}") from None
+    # Once an effect has been redirected, a later failure does not say that nothing happened.
+    refusal: type[Exception] = ToolError
+    for _ in range(11):
+        try:
+            answer = httpx.request(method, address, headers=headers, json=parts.get("json"), data=form, timeout=timeout)
+        except httpx.ConnectError:
+            raise refusal(f"cannot reach {address.host}") from None
+        if effect and answer.status_code == 303:
+            value = read_answer(answer)
+            return value if isinstance(value, dict | list) else answer.headers.get("Location", "")
+        if method != "GET" or not answer.next_request or not stays_on_server(address, answer.next_request.url):
+            break
+        address, refusal = answer.next_request.url, OSError if effect else ToolError
     if not answer.is_success:
-        failure = ToolError if answer.is_client_error else OSError
-        raise failure(f"HTTP {answer.status_code} from {address.host}: {answer.text[:500]}")
-    return answer.json() if "json" in answer.headers.get("Content-Type", "") else answer.text
+        failure = refusal if answer.is_client_error else OSError
+        raise failure(f"HTTP {answer.status_code} from {address.host}: {as_text(read_answer(answer))[:500]}")
+    return read_answer(answer)
 
 
 def secret(name: str) -> str:

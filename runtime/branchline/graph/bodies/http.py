@@ -1,97 +1,200 @@
 """The `http` body. Only a request that never left, or a 4xx, counts as not having happened."""
 
 import asyncio
-import json
+import math
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
-import httpx
+import httpx2
+from w3lib.encoding import html_to_unicode
 
 from branchline.errors import ToolError
+from branchline.graph.bodies.answers import read_json
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets, render_headers, render_url
+from branchline.graph.monitor import wait_within_call
 from branchline.graph.scope import Scope
 from branchline.graph.secrets import redact
 from branchline.language.bodies import HttpBody
 from branchline.language.templates import as_text, render
+from branchline.network import AsyncTransport, Unreachable
 
 MAX_QUOTED_CHARACTERS = 500
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
-
-_trusted_certificates = cache(httpx.create_ssl_context)
+MAX_REDIRECTS = 10
+READ_RETRIES = 2
 
 
 def prepare_http(body: HttpBody, scope: Scope, *, effect: bool) -> Callable[[], Any]:
     secrets = read_secrets(body)
     with guarding(secrets):
-        request = _request(body, scope.plus(secrets=secrets), effect)
+        exchange = _Exchange(_request(body, scope.plus(secrets=secrets), effect), body, effect, list(secrets.values()))
 
     def send() -> Any:
         with guarding(secrets):
-            response, content = asyncio.run(_exchange(request, body))
-            return _result(response, content, body, effect, list(secrets.values()))
+            return exchange.run()
 
     return send
 
 
-def _request(body: HttpBody, scope: Mapping[str, Any], effect: bool) -> httpx.Request:
-    headers = httpx.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "branchline"})
+def _request(body: HttpBody, scope: Mapping[str, Any], effect: bool) -> httpx2.Request:
+    headers = httpx2.Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "branchline"})
     if effect:
         headers["Idempotency-Key"] = scope["idempotency_key"]
     headers.update(render_headers(body.headers, scope))
-    query = {
-        name: [as_text(item) for item in (value if isinstance(value, list) else [value])]
-        for name, value in render(body.query, scope).items()
-        if value is not None
-    }
+    query = _named_values(body.query, scope)
     try:
-        url = httpx.URL(render_url(body.url, scope))
+        url = httpx2.URL(render_url(body.url, scope))
         url = url.copy_merge_params(query) if query else url
-    except httpx.InvalidURL as error:
+    except httpx2.InvalidURL as error:
         raise ToolError(f"the url is not valid: {error}") from None
     # Connecting gets less than the whole time, so that failing to connect is told apart from getting no answer.
-    timeout = httpx.Timeout(None, connect=body.timeout / 2).as_dict()
-    payload = render(body.payload, scope)
-    return httpx.Request(body.method, url, headers=headers, json=payload, extensions={"timeout": timeout})
+    timeout = httpx2.Timeout(None, connect=body.timeout / 2).as_dict()
+    payload, form = render(body.payload, scope), _named_values(body.form, scope)
+    return httpx2.Request(body.method, url, headers=headers, json=payload, data=form, extensions={"timeout": timeout})
 
 
-async def _exchange(request: httpx.Request, body: HttpBody) -> tuple[httpx.Response, bytes]:
-    content = bytearray()
-    try:
-        async with httpx.AsyncClient(verify=_trusted_certificates()) as client, asyncio.timeout(body.timeout):
-            response = await client.send(request, stream=True)
+def _named_values(templates: dict[str, Any], scope: Mapping[str, Any]) -> dict[str, list[str]]:
+    return {
+        name: [as_text(item) for item in (value if isinstance(value, list) else [value])]
+        for name, value in render(templates, scope).items()
+        if value is not None
+    }
+
+
+@dataclass(frozen=True)
+class _Answer:
+    response: httpx2.Response
+    # None if it is over max_bytes.
+    content: bytes | None
+    redirects: int
+
+
+@dataclass(frozen=True)
+class _Exchange:
+    request: httpx2.Request
+    body: HttpBody
+    effect: bool
+    secrets: list[str]
+
+    def run(self) -> Any:
+        """A read waits as the server asks, within its timeout. Whether an effect is sent again is not decided here."""
+        deadline = time.monotonic() + self.body.timeout
+        answer = asyncio.run(self._fetch(deadline))
+        for _ in range(0 if self.effect else READ_RETRIES):
+            seconds = _retry_after(answer.response)
+            if seconds is None or time.monotonic() + seconds >= deadline or not wait_within_call(seconds):
+                break
+            answer = asyncio.run(self._fetch(deadline))
+        return self._result(answer)
+
+    async def _fetch(self, deadline: float) -> _Answer:
+        request, host, redirects = self.request, self.request.url.host, 0
+        try:
+            async with (
+                httpx2.AsyncClient(transport=AsyncTransport()) as client,
+                asyncio.timeout(deadline - time.monotonic()),
+            ):
+                response = await client.send(request, stream=True)
+                while redirects < MAX_REDIRECTS and (onward := self._onward(response)):
+                    await response.aclose()
+                    redirects += 1
+                    response = await client.send(onward, stream=True)
+                return _Answer(response, await self._content(response), redirects)
+        except Unreachable as error:
+            raise self._refusal(redirects)(f"cannot reach {host}: {error}") from None
+        except TimeoutError:
+            raise UnknownOutcome(f"{host} did not answer within {self.body.timeout:g} s") from None
+        except httpx2.HTTPError as error:
+            raise UnknownOutcome(f"the connection to {host} broke: {error}") from None
+
+    def _onward(self, response: httpx2.Response) -> httpx2.Request | None:
+        """The redirect to follow. Another server would be handed the headers, though the flow does not name it."""
+        onward = response.next_request
+        if onward is None or self.body.method != "GET" or self._is_receipt(response):
+            return None
+        if not _stays_on_server(response.request.url, onward.url):
+            return None
+        if own := self.request.headers.get("Cookie"):
+            # httpx2 keeps only the cookies that the server has set.
+            onward.headers["Cookie"] = "; ".join(filter(None, [own, onward.headers.get("Cookie")]))
+        return onward
+
+    async def _content(self, response: httpx2.Response) -> bytes | None:
+        content = bytearray()
+        try:
             async for chunk in response.aiter_bytes():
                 content += chunk
-                if len(content) > body.max_bytes:
-                    break
+                if len(content) > self.body.max_bytes:
+                    return None
+        finally:
             await response.aclose()
-    except _NEVER_SENT as error:
-        raise ToolError(f"cannot reach {request.url.host}: {str(error) or 'timed out'}") from None
-    except TimeoutError:
-        raise UnknownOutcome(f"{request.url.host} did not answer within {body.timeout:g} s") from None
-    except httpx.HTTPError as error:
-        raise UnknownOutcome(f"the connection to {request.url.host} broke: {error}") from None
-    return response, bytes(content)
+        return bytes(content)
+
+    def _is_receipt(self, response: httpx2.Response) -> bool:
+        return self.effect and response.status_code == httpx2.codes.SEE_OTHER
+
+    def _refusal(self, redirects: int) -> type[ToolError | UnknownOutcome]:
+        """An effect may have happened before it was redirected, whatever the next address says."""
+        return UnknownOutcome if self.effect and redirects else ToolError
+
+    def _result(self, answer: _Answer) -> Any:
+        response = answer.response
+        status = f"HTTP {response.status_code} from {response.request.url.host}"
+        value = redact(_value(response, answer.content or b""), self.secrets)
+        if self._is_receipt(response):
+            return (
+                value if isinstance(value, dict | list) else redact(response.headers.get("Location", ""), self.secrets)
+            )
+        if response.next_request:
+            raise UnknownOutcome(f"{status}: {self._why_not_followed(answer, response.next_request.url)}")
+        if not response.is_success:
+            seconds = _retry_after(response)
+            status += f", which asks to wait {math.ceil(seconds)} s" if seconds else ""
+            failure = self._refusal(answer.redirects) if response.is_client_error else UnknownOutcome
+            error = failure(f"{status}: {as_text(value)[:MAX_QUOTED_CHARACTERS]}".removesuffix(": "))
+            error.retry_after = seconds
+            raise error
+        if answer.content is None:
+            limit = self.body.max_bytes
+            note = f"{status}: the call succeeded, but its answer is over max_bytes ({limit:,}) and was dropped"
+            if self.effect:
+                return note
+            raise ToolError(note)
+        return value
+
+    def _why_not_followed(self, answer: _Answer, target: httpx2.URL) -> str:
+        if answer.redirects == MAX_REDIRECTS:
+            return f"it still redirects after {MAX_REDIRECTS} redirects; check the address in `url`"
+        if self.body.method != "GET":
+            return f"a {self.body.method} does not follow redirects; write the final address in `url`"
+        server = f"{target.scheme}://{target.netloc.decode()}"
+        return f"it redirects to another server, {server}, which is not followed; write the final address in `url`"
 
 
-def _result(response: httpx.Response, content: bytes, body: HttpBody, effect: bool, secrets: list[str]) -> Any:
-    status = f"HTTP {response.status_code} from {response.request.url.host}"
-    too_large = len(content) > body.max_bytes
-    value: Any = "" if too_large else content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
-    if "json" in response.headers.get("Content-Type", ""):
+def _stays_on_server(old: httpx2.URL, new: httpx2.URL) -> bool:
+    upgraded = (old.scheme, old.port, new.scheme, new.port) == ("http", None, "https", None)
+    return new.host == old.host and (upgraded or (new.scheme, new.port) == (old.scheme, old.port))
+
+
+def _value(response: httpx2.Response, content: bytes) -> Any:
+    kind = response.headers.get("Content-Type", "").lower()
+    # JSON is UTF-8 unless its header says otherwise, even if it quotes a page that names another encoding.
+    _, text = html_to_unicode(f"{kind}; charset=utf-8" if "json" in kind else kind, content)
+    if "json" in kind:
         with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    value = redact(value, secrets)
-    if response.is_redirect:
-        # Following it would hand the headers to a server that the flow does not name.
-        raise UnknownOutcome(f"{status}: redirects are not followed; write the final address in `url`")
-    if not response.is_success:
-        failure = ToolError if response.is_client_error else UnknownOutcome
-        raise failure(f"{status}: {as_text(value)[:MAX_QUOTED_CHARACTERS]}".removesuffix(": "))
-    if too_large:
-        note = f"{status}: the call succeeded, but its answer is over max_bytes ({body.max_bytes:,}) and was dropped"
-        if effect:
-            return note
-        raise ToolError(note)
-    return value
+            return read_json(text)
+    return text
+
+
+def _retry_after(response: httpx2.Response) -> float | None:
+    """Seconds, whether the header gives them or a date."""
+    if response.status_code not in (httpx2.codes.TOO_MANY_REQUESTS, httpx2.codes.SERVICE_UNAVAILABLE):
+        return None
+    header = response.headers.get("Retry-After", "")
+    with suppress(ValueError, OverflowError):
+        seconds = mktime_tz(date) - time.time() if (date := parsedate_tz(header)) else float(header)
+        return max(seconds, 0) if math.isfinite(seconds) else None
+    return None

@@ -4,7 +4,6 @@ A server reports any exception as an error result, so an error does not prove th
 """
 
 import asyncio
-import json
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -13,15 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from branchline.errors import ToolError, suggestion
-from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets, render_headers, render_url
+from branchline.graph.bodies.answers import as_storable, read_json
+from branchline.graph.bodies.mcp_servers import Server, first_cause
+from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets
 from branchline.graph.bodies.signature import without_omitted
 from branchline.graph.secrets import redact
 from branchline.language.bodies import McpBody
-from branchline.language.templates import as_text, render_text
+from branchline.language.templates import as_text
 
 if TYPE_CHECKING:
-    from mcp import ClientSession
-    from mcp.types import CallToolResult
+    from mcp import Client
+    from mcp.types import CallToolResult, ContentBlock
 
 T = TypeVar("T")
 LISTING_SECONDS = 300
@@ -32,17 +33,17 @@ _listings: dict[str, tuple[float, dict[str, Any]]] = {}
 
 class McpTool:
     def __init__(self, name: str, body: McpBody, folder: Path) -> None:
-        if find_spec("langchain_mcp_adapters") is None:
+        if find_spec("mcp_types") is None:  # It comes with version 2 of the SDK.
             raise ToolError("MCP tools need Branchline's `mcp` extra: in the checkout, run pip install '.[mcp]'")
         self._name, self._body = body.name or name, body
         self._secrets = read_secrets(body)
         self._server = f"the MCP server {body.command[0] if body.command else body.url}"
         with guarding(self._secrets):
-            self._connection = _connection(body, folder, {"secrets": self._secrets})
+            self._connection = Server.of(body, folder, {"secrets": self._secrets})
 
     def describe(self) -> tuple[str, dict[str, Any]]:
         """The tool's description and the schema of its arguments."""
-        key = json.dumps(self._connection)
+        key = self._connection.key
         expires, tools = _listings.get(key, (0, {}))
         if time.monotonic() >= expires or self._name not in tools:
             tools = redact(self._in_session(_list_tools, ToolError), self._secrets.values())
@@ -54,22 +55,19 @@ class McpTool:
     def prepare(self, scope: Mapping[str, Any]) -> Callable[[], Any]:
         given = without_omitted(scope["args"], self.describe()[1])
         return lambda: self._result(
-            self._in_session(lambda session: session.call_tool(self._name, given), UnknownOutcome)
+            self._in_session(lambda client: client.call_tool(self._name, given), UnknownOutcome)
         )
 
-    def _in_session(self, work: Callable[["ClientSession"], Awaitable[T]], failure: type[Exception]) -> T:
+    def _in_session(self, work: Callable[["Client"], Awaitable[T]], failure: type[Exception]) -> T:
         """Raises `failure` once the work has begun, and ToolError before that."""
-        from langchain_mcp_adapters.sessions import create_session
-
         begun = False
         done: list[T] = []
 
         async def run() -> None:
             nonlocal begun
-            async with asyncio.timeout(self._body.timeout), create_session(self._connection) as session:
-                await session.initialize()
+            async with asyncio.timeout(self._body.timeout), self._connection.client() as client:
                 begun = True
-                done.append(await work(session))
+                done.append(await work(client))
 
         with guarding(self._secrets):
             try:
@@ -84,50 +82,59 @@ class McpTool:
         return done[0]
 
     def _explain(self, error: BaseException) -> str:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_cause(error)
         if isinstance(error, TimeoutError):
             return f"no answer within {self._body.timeout:g} s"
         return str(error).partition("\n")[0] or type(error).__name__
 
     def _result(self, result: "CallToolResult") -> Any:
-        text = "\n".join(getattr(block, "text", f"[{block.type} left out]") for block in result.content)
-        value: Any = text
-        if (structured := result.structuredContent) is not None:
-            # The Python SDK wraps a result that is not an object.
-            value = structured["result"] if structured.keys() == {"result"} else structured
-        elif text.startswith(("{", "[")):
-            with suppress(ValueError, RecursionError):
-                value = json.loads(text)
-        value = redact(value, self._secrets.values())
-        if result.isError:
+        value = redact(as_storable(_value_of(result)), self._secrets.values())
+        if result.is_error:
             raise UnknownOutcome(as_text(value))
         if len(as_text(value).encode(errors="replace")) > self._body.max_bytes:
             return f"The call succeeded, but its answer is over max_bytes ({self._body.max_bytes:,}) and was dropped."
         return value
 
 
-def _connection(body: McpBody, folder: Path, scope: Mapping[str, Any]) -> Any:
-    if body.command:
-        env = {name: render_text(value, scope) for name, value in body.env.items()}
-        program, *arguments = body.command
-        return {"transport": "stdio", "command": program, "args": arguments, "env": env, "cwd": str(folder)}
-    return {
-        "transport": "streamable_http",
-        "url": render_url(body.url or "", scope),
-        "headers": render_headers(body.headers, scope),
-        "timeout": body.timeout,
-    }
+def _value_of(result: "CallToolResult") -> Any:
+    text = "\n".join(map(_text_of, result.content))
+    if (structured := result.structured_content) is not None:
+        # The Python SDK wraps a result that is not an object.
+        value = structured["result"] if isinstance(structured, dict) and structured.keys() == {"result"} else structured
+        resources = [_text_of(block) for block in result.content if block.type in ("resource", "resource_link")]
+        if not resources or _mentions_all(as_text(value), result.content):
+            return value
+        return {"result": value, "resources": resources}
+    if text.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return read_json(text)
+    return text
 
 
-async def _list_tools(session: "ClientSession") -> dict[str, Any]:
-    from mcp.types import PaginatedRequestParams
+def _mentions_all(text: str, blocks: "list[ContentBlock]") -> bool:
+    """Whether the structured content has the resources already, as the Python SDK makes it."""
+    links = [block.uri for block in blocks if block.type == "resource_link"]
+    texts = [getattr(block.resource, "text", "") for block in blocks if block.type == "resource"]
+    return all(part in text or as_text([part])[2:-2] in text for part in (*links, *texts))
 
+
+def _text_of(block: "ContentBlock") -> str:
+    if block.type == "text":
+        return block.text
+    if block.type == "resource":
+        return getattr(block.resource, "text", f"[{block.resource.uri} is not text, and was left out]")
+    if block.type == "resource_link":
+        return f"[{block.title or block.name}]({block.uri}) {block.description or ''}".rstrip()
+    return f"[{block.type} left out]"
+
+
+async def _list_tools(client: "Client") -> dict[str, Any]:
     tools: dict[str, Any] = {}
     cursor = None
     for _ in range(_MAX_PAGES):
-        page = await session.list_tools(params=PaginatedRequestParams(cursor=cursor))
-        tools |= {tool.name: {"description": tool.description or "", "schema": tool.inputSchema} for tool in page.tools}
-        if not (cursor := page.nextCursor):
+        page = await client.list_tools(cursor=cursor)
+        for tool in page.tools:
+            tools[tool.name] = {"description": tool.description or "", "schema": tool.input_schema}
+        if not (cursor := page.next_cursor):
             break
     return tools

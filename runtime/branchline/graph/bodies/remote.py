@@ -22,7 +22,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _guarding = ContextVar("guarding", default=False)
 
 # These log whole addresses and variables.
-for _name in ("httpx", "mcp.client.stdio", "mcp.client.streamable_http", "langchain_mcp_adapters.sessions"):
+for _name in ("httpx2", "mcp.client.stdio", "mcp.client.streamable_http"):
     logging.getLogger(_name).addFilter(lambda record: not _guarding.get())
 
 
@@ -44,7 +44,9 @@ def guarding(secrets: Mapping[str, str]) -> Iterator[None]:
     try:
         yield
     except BranchlineError as error:
-        raise type(error)(redact(str(error), secrets.values())) from None
+        hidden = type(error)(redact(str(error), secrets.values()))
+        hidden.retry_after = error.retry_after
+        raise hidden from None
     except Exception as error:
         raise UnknownOutcome(redact(f"{type(error).__name__}: {error}", secrets.values())) from None
     finally:

@@ -63,6 +63,16 @@ class Failure:
     body: str | None = None
 
 
+def able_model(request):
+    """A fallback that passes the test of a connection."""
+    last = request["messages"][-1]
+    if last["role"] == "tool":
+        return f"There are {last['content']}."
+    if request.get("tools"):
+        return [call(request["tools"][0]["function"]["name"], item="apples")]
+    return {"name": "Ann", "city": "Paris"} if "JSON" in json.dumps(request) else "OK"
+
+
 def bag_of_words(text):
     vector = [0.0] * 64
     for word in re.findall(r"[a-z0-9]+|\w", text.lower()):
@@ -97,6 +107,10 @@ class ModelServer:
         self.keys_seen = []
         self.embed = bag_of_words
         self.embedded = []
+        # What GET /models answers: a list of names, a `Failure`, any other JSON as a dict, or a URL to go to.
+        self.models = [MODEL]
+        # The path and the headers of each GET.
+        self.listings = []
         self.closing = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.script = self
@@ -144,6 +158,23 @@ class ModelServer:
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def do_GET(self):
+        script = self.server.script
+        script.listings.append((self.path, self.headers))
+        key = self.headers.get("x-api-key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if script.key and key != script.key:
+            self._fail(Failure(401))
+        elif self.path.partition("?")[0] != "/v1/models":
+            self._fail(Failure(404, "no such route"))
+        elif isinstance(script.models, Failure):
+            self._fail(script.models)
+        elif isinstance(script.models, str):
+            self._send(307, "", {"Location": script.models})
+        elif isinstance(script.models, dict):
+            self._send(200, json.dumps(script.models))
+        else:
+            self._send(200, json.dumps({"object": "list", "data": [{"id": name} for name in script.models]}))
 
     def do_POST(self):
         script = self.server.script

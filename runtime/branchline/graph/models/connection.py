@@ -1,5 +1,6 @@
 """Connections to OpenAI-compatible servers, and which one a model's name refers to."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,11 @@ from branchline.errors import InvalidValue, ModelError, suggestion
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_PROFILE = "default"
 PROFILE_PREFIX = "profile:"
+# Request fields that carry the conversation, or decide the shape of the reply.
+_OWN_FIELDS = (
+    *("model", "messages", "input", "instructions", "previous_response_id", "conversation", "background"),
+    *("tools", "tool_choice", "functions", "function_call", "response_format", "stream", "stream_options", "n"),
+)
 
 
 class Connection(BaseModel):
@@ -55,6 +61,17 @@ class Connection(BaseModel):
     def _tidy_model(cls, model: str) -> str:
         return model.strip()
 
+    @field_validator("extra")
+    @classmethod
+    def _check_extra(cls, extra: dict[str, Any]) -> dict[str, Any]:
+        if taken := [name for name in extra if name in _OWN_FIELDS]:
+            raise ValueError(f"cannot hold {', '.join(taken)}, which Branchline decides for each request")
+        try:
+            json.dumps(extra, allow_nan=False, ensure_ascii=False).encode()
+        except (TypeError, ValueError, RecursionError):
+            raise ValueError("holds a value that JSON does not have, such as NaN") from None
+        return extra
+
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> "Connection":
         try:
@@ -76,6 +93,11 @@ def choose(profiles: Mapping[str, Connection], name: str | None) -> Connection:
     profile, model = DEFAULT_PROFILE, name or ""
     if model.startswith(PROFILE_PREFIX):
         profile, _, model = model.removeprefix(PROFILE_PREFIX).partition("/")
+    if profile == DEFAULT_PROFILE and profiles and profile not in profiles:
+        raise ModelError(
+            f"there is no default connection, only named profiles ({', '.join(profiles)})\n"
+            f"Make one the default in Settings, or with `branchline model default {next(iter(profiles))}`"
+        )
     if profile not in profiles:
         raise ModelError(
             f"no model profile {profile!r}{suggestion(profile, profiles)}\n"

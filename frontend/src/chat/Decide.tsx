@@ -63,9 +63,10 @@ export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
   if (pause.allow.includes("answer")) {
     const [only] = form;
     if (form.length === 1 && only.control === "choice") {
+      const options = only.optional ? [...only.options, { label: t("Leave empty"), text: "null" }] : only.options;
       return (
         <div className="row">
-          {only.options.map(({ label, text }) => (
+          {options.map(({ label, text }) => (
             <button
               key={text}
               className="bl-button option"

@@ -18,6 +18,7 @@ export function encode(fields: FormField[], draft: Draft, which: "all" | "change
 }
 
 function asJson(field: FormField, text: string): string {
+  if (field.optional && text.trim() === "") return "null";
   if (field.control === "text") return JSON.stringify(text);
   // A number box lets through "007" and ".5", which JSON does not.
   return field.control === "number" ? text.replace(/^(-?)0*(?=\d)/, "$1").replace(/^(-?)\./, "$10.") : text;
@@ -56,7 +57,8 @@ interface FieldProps {
 function Field(props: FieldProps) {
   const { field } = props;
   const id = useId();
-  const hint = [field.description, range(field), field.control === "json" && "JSON"].filter(Boolean).join(" · ");
+  const notes = [field.description, range(field), field.control === "json" && "JSON", field.optional && t("optional")];
+  const hint = notes.filter(Boolean).join(" · ");
   return (
     <div className="field" data-wide={field.control === "json" || /\n|.{40}/.test(field.text)}>
       <label htmlFor={id} title={field.name}>
@@ -92,11 +94,14 @@ function Control({ field, text, onChange, autoFocus, id, hintId }: FieldProps & 
         />
       );
     case "number":
-      return <input type="number" className="bl-input" {...typed} step={field.whole ? 1 : "any"} required />;
+      return (
+        <input type="number" className="bl-input" {...typed} step={field.whole ? 1 : "any"} required={!field.optional} />
+      );
     case "choice":
       return (
         <select className="bl-input" {...typed}>
-          {field.text === "" && <option value="">{t("Choose…")}</option>}
+          {field.optional && <option value="">{t("Leave empty")}</option>}
+          {!field.optional && field.text === "" && <option value="">{t("Choose…")}</option>}
           {field.options.map((option) => (
             <option key={option.text} value={option.text}>
               {option.label}

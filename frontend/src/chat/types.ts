@@ -34,6 +34,8 @@ export interface FormField {
   minimum: number | null;
   maximum: number | null;
   whole: boolean;
+  /** Left empty, it is null. */
+  optional: boolean;
 }
 
 export interface Effect {

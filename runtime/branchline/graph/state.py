@@ -8,6 +8,7 @@ from langgraph.types import Overwrite
 
 from branchline.errors import InvalidValue
 from branchline.graph.messages import merge_messages
+from branchline.language.arithmetic import calculated
 from branchline.language.fields import StateField
 from branchline.language.values import plain, validate
 
@@ -25,11 +26,13 @@ STEPS = "_steps"
 def reduce(spec: StateField, current: Any, value: Any) -> Any:
     if isinstance(value, Overwrite):
         return value.value
+    if value is None and spec.takes_null and spec.reducer != "replace":
+        return current
     match spec.reducer:
         case "append":
             return [*(current or []), *(value if isinstance(value, list) else [value])]
         case "add":
-            return value if current is None else current + value
+            return value if current is None else calculated(current, "+", value)
         case "merge":
             return {**(current or {}), **value}
     return value
@@ -39,12 +42,12 @@ def checked_write(name: str, spec: StateField, current: Any, value: Any) -> Any:
     """The value to write, once it is certain that the field can take it."""
     if isinstance(value, Overwrite):
         return Overwrite(validate(name, spec, value.value))
-    if spec.reducer == "replace":
+    if spec.reducer == "replace" or (value is None and spec.takes_null):
         return validate(name, spec, value)
     value = plain(value) if spec.reducer == "append" else validate(name, StateField(type=spec.type), value)
     try:
         result = reduce(spec, current, value)
-    except TypeError:
+    except (TypeError, OverflowError):
         raise InvalidValue(f"{name!r} has the reducer {spec.reducer}, which cannot take {value!r}") from None
     if spec.reducer != "append":
         validate(name, spec, result)

@@ -18,7 +18,7 @@ class FieldSpec(Spec):
     type: FieldType = "any"
     """The kind of value."""
     default: Any = None
-    """The value to start with. An argument or form field without one is required."""
+    """The value to start with. An argument or form field without one is required. With `null`, it may be null."""
     description: str = ""
     """Shown to reviewers and to the model."""
     enum: list[Any] | None = None
@@ -33,6 +33,11 @@ class FieldSpec(Spec):
     @property
     def required(self) -> bool:
         return "default" not in self.model_fields_set
+
+    @property
+    def takes_null(self) -> bool:
+        """With `default: null`, null is how one leaves the value out."""
+        return not self.required and self.default is None
 
     def initial(self) -> Any:
         """The default, else the type's empty value."""

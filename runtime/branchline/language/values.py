@@ -139,6 +139,8 @@ def _simplified(item: Any) -> Any:
 
 def validate(name: str, spec: FieldSpec, value: Any) -> Any:
     """The value as plain data, if it fits the field. 3.0 counts as a whole number; "3" does not."""
+    if value is None and spec.takes_null:
+        return None
     try:
         value = plain(value)
         if spec.type == "integer" and isinstance(value, float) and value.is_integer():
@@ -182,8 +184,7 @@ def validate_all(specs: Mapping[str, FieldSpec], values: Any, *, what: str = "ar
     faults = [f"unknown {what} {name!r}{suggestion(str(name), specs)}" for name in values if name not in specs]
     result = {}
     for name, spec in specs.items():
-        # With `default: null`, null is how one leaves the value out.
-        if name in values and not (values[name] is None and not spec.required and spec.default is None):
+        if name in values:
             try:
                 result[name] = validate(name, spec, values[name])
             except InvalidValue as error:

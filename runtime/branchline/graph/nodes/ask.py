@@ -13,7 +13,12 @@ def run(at: Visit, node: AskNode) -> Outcome:
     message, decision = answer.pause.message, answer.decision
     if decision.expired:
         return Outcome(at.step("ask", message, decision="expire"), goto=[node.on_expire or END])
-    return Outcome(at.step("ask", message, decision="answer", args=decision.args), decision.args)
+    part, defaults = at.site.part, answer.pause.current_args or {}
+    empty = {name: value for name, value in defaults.items() if value in (None, "") and decision.args[name] == value}
+    writes = {name: value for name, value in decision.args.items() if name not in empty}
+    # The form let these be left empty, whatever the field's own rules. To a reducer they add nothing.
+    raw = {part.prefix + name: value for name, value in empty.items() if part.flow.state[name].reducer == "replace"}
+    return Outcome(at.step("ask", message, decision="answer", args=decision.args), writes, raw=raw)
 
 
 def _form(at: Visit, node: AskNode) -> Pause:

@@ -172,8 +172,7 @@ class _Checker:
 
     def _value(self, name: str, spec: FieldSpec, value: Any, path: KeyPath) -> Iterator[Finding]:
         if not _holds_template(value):
-            if value is not None or spec.required or spec.default is not None:
-                yield from _literal(name, spec, value, path)
+            yield from _literal(name, spec, value, path)
         elif not _may_fit(spec.type, given := self._type_of(value, path)):
             hint = {"string": "convert it with | string", "integer": "convert it with | int"}.get(spec.type, "")
             yield _mismatch(f"{name!r} must be {TYPE_WORDS[spec.type]}, but this gives {TYPE_WORDS[given]}", path, hint)
@@ -201,4 +200,5 @@ def _one_write(field: StateField) -> FieldSpec:
     """The rules for one write. With a reducer, the field's own rules are about the combined value."""
     if field.reducer == "replace":
         return field
-    return FieldSpec(type="any" if field.reducer == "append" else "object" if field.reducer == "merge" else field.type)
+    kind: FieldType = "any" if field.reducer == "append" else "object" if field.reducer == "merge" else field.type
+    return FieldSpec(type=kind, default=None) if field.takes_null else FieldSpec(type=kind)

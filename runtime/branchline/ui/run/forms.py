@@ -30,6 +30,8 @@ class FormField:
     minimum: float | None
     maximum: float | None
     whole: bool
+    # Left empty, it is null.
+    optional: bool
 
 
 def form_of(specs: Mapping[str, Mapping[str, Json]], values: Mapping[str, Json]) -> list[FormField]:
@@ -39,18 +41,21 @@ def form_of(specs: Mapping[str, Mapping[str, Json]], values: Mapping[str, Json])
 
 def _field(name: str, spec: Mapping[str, Json], value: Json) -> FormField:
     kind = spec.get("type", "any")
-    options = [{"label": _label(option), "text": as_json(option)} for option in spec.get("enum") or []]
+    optional = "default" in spec and spec["default"] is None
+    # A switch cannot be left empty.
+    choices = spec.get("enum") or ([True, False] if optional and kind == "boolean" else [])
+    options = [{"label": _label(option), "text": as_json(option)} for option in choices]
     control = "choice" if options else _CONTROLS.get(kind, "json")
     if control == "choice":
-        text = as_json(value) if value in spec["enum"] else ""
+        text = as_json(value) if value in choices else ""
     elif value is None:
-        text = _BLANK.get(kind, "")
+        text = "" if optional else _BLANK.get(kind, "")
     else:
         # After a flow has changed, an old value may no longer be of its field's type.
         control = control if type(value) in _FITS.get(control, ()) else "json"
         text = value if control == "text" else as_json(value)
     limits = spec.get("minimum"), spec.get("maximum")
-    return FormField(name, control, text, spec.get("description") or "", options, *limits, kind == "integer")
+    return FormField(name, control, text, spec.get("description") or "", options, *limits, kind == "integer", optional)
 
 
 def _label(option: Json) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from branchline.language.flow import LoadedFlow
-from branchline.language.nodes import MapNode, RecallNode
+from branchline.language.nodes import MapNode, ModelNode, RecallNode, RememberNode
+from branchline.language.outline import acting
 
 # Anything else that a flow sets is named, so a key that the format gains later is never dropped unseen.
 _CARRIED = {
@@ -14,7 +15,7 @@ _CARRIED = {
     *("system", "prompt", "output", "handoffs", "routes", "tool", "args", "on_reject", "message", "show", "edit"),
     *("reason", "fields", "namespace", "key", "value", "extract", "query", "limit", "call", "flow", "input", "over"),
     *("item", "node", "inject", "python", "result", "http", "return_direct", "approval", "effect", "impact", "when"),
-    *("allow", "quote"),
+    *("allow", "quote", "temperature", "max_tokens"),
 }
 _INSTEAD = {
     "demo": "model nodes need a real model",
@@ -46,6 +47,11 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
             yield from _unknown_keys(f"the node {prefix}{name}", step)
             if isinstance(step, RecallNode) and step.query:
                 yield f"Keyword ranking in the node {prefix}{name}: `query` ranks only if the store has an index."
+    if any(_asks_a_model(acting(node)) for node in flow.nodes.values()):
+        yield (
+            "Allowances for models: each provider's own rules, lenient reading of values, asking again, cutting long "
+            "requests, stopping agents that go round, and telling the model of a reviewer's edit."
+        )
     if len(joins := [prefix + name for name, node in flow.nodes.items() if node.join]) > 1:
         yield f"The order of the joins {', '.join(joins)}: LangGraph's `defer` releases all that wait at once."
     if flow.state:
@@ -53,6 +59,10 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
     for name, subflow in loaded.subflows.items():
         yield f"The steps inside the subflow {prefix}{name}: it is one step, and its messages arrive if it finishes."
         yield from gaps(subflow, f"{prefix}{name}/")
+
+
+def _asks_a_model(node: BaseModel) -> bool:
+    return bool(node.extract) if isinstance(node, RememberNode) else isinstance(node, ModelNode)
 
 
 def _unknown_keys(place: str, part: BaseModel) -> Iterator[str]:

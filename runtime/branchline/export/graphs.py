@@ -45,6 +45,10 @@ def _catches(part: Part) -> bool:
     return any(node.on_error for node in part.flow.nodes.values())
 
 
+def _reducer(spec: StateField) -> str:
+    return f"unless_null({_REDUCERS[spec.reducer]})" if spec.takes_null else _REDUCERS[spec.reducer]
+
+
 def _starts_by_itself(spec: StateField) -> bool:
     """LangGraph starts a field with a reducer at its type's empty value."""
     return spec.reducer != "replace" and spec.type != "any" and spec.initial() == StateField(type=spec.type).initial()
@@ -54,7 +58,7 @@ def _state(part: Part, name: str, *, with_table: bool) -> list[str]:
     flow = part.flow
     is_edited = any(tool.gate for tool in flow.tools.values()) or bool(part.loaded.subflows)
     reducers = {"messages": "with_edits" if is_edited else "add_messages"}
-    reducers |= {key: _REDUCERS[spec.reducer] for key, spec in flow.state.items() if spec.reducer != "replace"}
+    reducers |= {key: _reducer(spec) for key, spec in flow.state.items() if spec.reducer != "replace"}
     types = {"messages": "list"}
     for key, spec in flow.state.items():
         types[key] = _TYPES.get(spec.type, "Any") if key not in reducers or _starts_by_itself(spec) else "Any"
@@ -158,7 +162,8 @@ class _Node:
                 self._map(node)
             case nodes.RouterNode() as node:
                 routes = {name: self.at.scope.text(when) for name, when in node.routes.items()}
-                lines = [f"route = {call('choose_route', STATE, routes, **self.at.model_options(node))}"]
+                texts = {"system": self.at.scope.text(node.system), "prompt": self.at.scope.text(node.prompt)}
+                lines = [f"route = {call('choose_route', STATE, routes, **texts, **self.at.model_options(node))}"]
                 place = Code('END if route == "end" else route' if END in routes else "route")
                 self._add("", [*lines, self._leaving("{}", place)], list(routes))
             case nodes.FlowNode() as node:

@@ -37,7 +37,7 @@ class Place:
         if model and model.startswith("profile:"):
             self.part.module.notes.append(f"The model {model}. Profiles are not exported: see chat_model.")
             model = model.partition("/")[2] or None
-        return {"history": node.history, "model": model}
+        return {"history": node.history, "model": model, "temperature": node.temperature, "max_tokens": node.max_tokens}
 
 
 def body_of(at: Place, node: nodes.Node) -> Body:
@@ -102,7 +102,12 @@ def _ask(at: Place, node: nodes.AskNode) -> Body:
         own = node.fields[name] if isinstance(node.fields, dict) else FieldSpec()
         specs[name] = FieldSpec(**tightened(at.part.flow.state[name], own))
     question = {"kind": "ask", "node": at.shown, "message": at.scope.text(node.message)}
-    return Body([f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"], 'decision["args"]')
+    lines = [f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"]
+    for name, spec in specs.items():
+        if at.part.flow.state[name].reducer != "replace" and not spec.required and spec.default in (None, ""):
+            answer = f'decision["args"][{literal(name)}]'
+            lines += [f"if {answer} == {literal(spec.default)}:", indented(f"del {answer}")]
+    return Body(lines, 'decision["args"]')
 
 
 def _remember(at: Place, node: nodes.RememberNode) -> Body:

@@ -29,3 +29,17 @@ class Memories(Protocol):
         ...
 
     def write(self, namespace: Sequence[str], key: str, value: dict[str, Any], origin: Origin) -> None: ...
+
+    def replace(
+        self, namespace: Sequence[str], key: str, known: dict[str, Any] | None, value: dict[str, Any], origin: Origin
+    ) -> bool:
+        """Write only if the memory still holds `known`, or with None, still does not exist."""
+        ...
+
+    def written(self, namespace: Sequence[str], key: str, origin: Origin) -> dict[str, Any] | None:
+        """What this very step wrote here, when it runs a second time."""
+        ...
+
+
+def as_memory(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {"value": value}

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from branchline.errors import Forbidden, InvalidValue
+from branchline.language.values import same
 from branchline.service.memory.editing import MemoryEditor
 from branchline.service.memory.embeddings import current_embedder
 from branchline.service.memory.files import Entry, Format, read_entries, write_entries
@@ -53,6 +54,22 @@ class MemoryService(MemoryEditor):
             if value_of(self._history.written_by(path, key, step)) != change.value:
                 self._held(path, key)
                 self._commit(change)
+
+    def replace(
+        self, namespace: Sequence[str], key: str, known: dict[str, Any] | None, value: dict[str, Any], origin: "Origin"
+    ) -> bool:
+        path = self._access.path(namespace)
+        change = Change(path, checked_key(key), checked_value(value), "write", self.user, origin=asdict(origin))
+        with self._journal.writing():
+            if not same(value_of(self._held(path, key)), known):
+                return False
+            self._commit(change)
+        return True
+
+    def written(self, namespace: Sequence[str], key: str, origin: "Origin") -> dict[str, Any] | None:
+        path = self._access.path(namespace)
+        self._journal.settle()
+        return value_of(self._history.written_by(path, checked_key(key), asdict(origin))) if key.strip() else None
 
     def export(self, namespace: Labels = (), format: Format = "json") -> str:
         """The memories in or under a namespace, oldest first, as the text of a file that `import_file` reads."""

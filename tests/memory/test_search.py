@@ -216,5 +216,5 @@ class TestTheRealLocalModel:
 
 def test_a_local_model_without_the_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ModelError, match=r"pip install '\.\[embeddings\]'"):
+    with pytest.raises(ModelError, match=r'pip install "\.\[embeddings\]"'):
         LocalModel("any")

@@ -37,7 +37,7 @@ class LocalModel:
             from tokenizers import Tokenizer, Truncation
         except ImportError as error:
             raise ModelError(
-                f"a local embedding model needs {error.name}. In Branchline's folder, run: pip install '.[embeddings]'"
+                f'a local embedding model needs {error.name}. In Branchline\'s folder, run: pip install ".[embeddings]"'
             ) from None
         self.name = source
         vocabulary, weights = _find(source, ("tokenizer.json",)), _find(source, _MODEL_FILES)

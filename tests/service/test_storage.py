@@ -122,3 +122,8 @@ def test_the_first_released_format_opens_resumes_and_forks_from_wherever_it_now_
         assert ws.memory.get(["users", "ann.lee", "notes"], "drink").value == {"value": "绿茶"}
         assert [entry.action for entry in ws.audit("pay")][:4] == ["approve", "effect started", "effect done", "fork"]
         assert ws.team.member("ann.lee").roles == ["approve", "run"]
+
+
+def test_a_durable_transaction_asks_sqlite_for_a_flush_that_macos_honours(tmp_path):
+    with closing(connect(tmp_path / "data.db")) as db, db.transaction(durable=True):
+        assert (db.tuples("PRAGMA synchronous"), db.tuples("PRAGMA fullfsync")) == ([(2,)], [(1,)])

@@ -44,6 +44,11 @@ class PostgresServer:
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=fast")
 
+    def become_standby(self):
+        self.stop()
+        (self._folder / "data" / "standby.signal").touch()
+        self.start()
+
     def url(self, name="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 

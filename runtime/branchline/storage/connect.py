@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from branchline.errors import Refused
-from branchline.storage.database import Database
+from branchline.storage.database import Database, NotPermitted
 from branchline.storage.migrations import migrate
 from branchline.storage.sqlite import SqliteDatabase
 
@@ -12,6 +12,9 @@ def connect(location: str | Path, *, upgrade: bool = True) -> Database:
     db = _open(str(location))
     try:
         migrate(db, upgrade=upgrade)
+    except NotPermitted as error:
+        db.close()
+        raise Refused(str(error)) from None
     except BaseException:
         db.close()
         raise
@@ -26,5 +29,5 @@ def _open(location: str) -> Database:
     try:
         from branchline.storage.postgres import PostgresDatabase
     except ImportError as error:
-        raise Refused(f"PostgreSQL needs Branchline's `postgres` extra ({error}): pip install '.[postgres]'") from None
+        raise Refused(f'PostgreSQL needs the `postgres` extra ({error}): pip install ".[postgres]"') from None
     return PostgresDatabase(location)

@@ -10,12 +10,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
+from branchline.errors import StorageUnavailable
+
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.serde.base import SerializerProtocol
     from langgraph.store.base import BaseStore
 
 Row: TypeAlias = dict[str, Any]
+
+
+class NotPermitted(StorageUnavailable):
+    """The database is there, but does not let us write. The message holds the fix."""
 
 
 class Lease(Protocol):

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import psycopg
 from psycopg.rows import dict_row, tuple_row
+from psycopg.sql import Identifier
 from psycopg_pool import ConnectionPool
 
 from branchline.errors import Refused, StorageUnavailable
-from branchline.storage.database import Database, Lease, Row, checkpoint_serializer
+from branchline.storage.database import Database, Lease, NotPermitted, Row, checkpoint_serializer
+from branchline.storage.postgres_rights import DENIALS, remedy
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.postgres import PostgresSaver
@@ -40,12 +42,15 @@ class PostgresDatabase(Database):
             psycopg.conninfo.conninfo_to_dict(url)
         except psycopg.Error:
             # The library's own message quotes the URL, and with it the password.
-            raise Refused("--db is not a valid URL. Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
+            raise Refused(
+                "--db is not a valid URL. Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+                "and to choose a schema add ?options=-csearch_path%3DSCHEMA"
+            ) from None
         try:
             self._leases = _Leases(url)
         except psycopg.Error as error:
-            raise Refused(f"cannot open the database: {_first_line(error)}. Check the URL in --db") from None
-        self._pool: ConnectionPool[Connection] = ConnectionPool(
+            raise Refused(f"cannot open the database: {_first_line(error)}. {_way_in(error)}") from None
+        self._pool = _Pool(
             url,
             kwargs=_OPTIONS,
             min_size=1,
@@ -152,6 +157,20 @@ class PostgresDatabase(Database):
         self._leases.close()
 
 
+class _Pool(ConnectionPool[Connection]):
+    """Puts denials into words here, because LangGraph's saver and store take their connections from it too."""
+
+    @contextmanager
+    def connection(self, timeout: float | None = None) -> Iterator[Connection]:
+        try:
+            with super().connection(timeout) as connection:
+                yield connection
+        except DENIALS as error:
+            with super().connection(timeout) as connection:
+                fix = remedy(error, connection)
+            raise NotPermitted(f"PostgreSQL refused: {_first_line(error)}. {fix}") from error
+
+
 class _Leases:
     """Advisory locks, all on one connection of their own. The server frees them when that connection ends."""
 
@@ -216,6 +235,14 @@ def _translating_errors() -> Iterator[None]:
         raise StorageUnavailable(f"the database is not available: {_first_line(error)}") from error
     except (psycopg.DataError, UnicodeEncodeError) as error:
         raise Refused(f"the database cannot take this value: {_first_line(error)}") from error
+
+
+def _way_in(error: psycopg.Error) -> str:
+    # A failure to connect carries no code. The detail names the privilege in every language.
+    if "CONNECT" in str(error) and error.pgconn:
+        database, role = (Identifier(name.decode()).as_string() for name in (error.pgconn.db, error.pgconn.user))
+        return f"As a superuser, run: GRANT CONNECT ON DATABASE {database} TO {role};"
+    return "Check the URL in --db"
 
 
 def _first_line(error: Exception) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from filelock import FileLock, Timeout
 
 from branchline.errors import Refused, StorageUnavailable
-from branchline.storage.database import Database, Lease, Row
+from branchline.storage.database import Database, Lease, NotPermitted, Row
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver
@@ -57,6 +57,8 @@ class SqliteDatabase(Database):
                 time.sleep(0.01)
         # The log is written in order, so a durable transaction also makes every earlier checkpoint durable.
         connection.execute("PRAGMA synchronous=NORMAL")
+        # On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+        connection.execute("PRAGMA fullfsync=ON")
         return connection
 
     @contextmanager
@@ -112,12 +114,17 @@ class SqliteDatabase(Database):
             held = self._memory_leases.setdefault(name, threading.Lock())
             return held if held.acquire(blocking=False) else None
         folder = self.path.with_name(self.path.name + "-locks")
-        folder.mkdir(exist_ok=True)
         lock = FileLock(folder / hashlib.sha256(name.encode()).hexdigest()[:32], thread_local=False)
         try:
+            folder.mkdir(exist_ok=True)
             lock.acquire(blocking=False)
         except Timeout:
             return None
+        except OSError as error:
+            raise NotPermitted(
+                f"cannot keep the database's locks in {folder}: {error.strerror}. "
+                "Make it a folder that you can write to, or name another file with --db"
+            ) from error
         return lock
 
     @cached_property

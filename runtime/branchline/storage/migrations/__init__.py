@@ -31,7 +31,7 @@ def migrate(db: Database, *, upgrade: bool = True) -> None:
         if applied and applied != scripts.keys() and not upgrade:
             raise Refused(
                 f"this database has the older format {max(applied)}, and reading it would upgrade it. Copy it with the "
-                "Branchline that wrote it, or first upgrade it with `branchline threads --db`"
+                "Branchline that wrote it, or first upgrade it with `branchline threads --db DATABASE`"
             )
         for version in sorted(scripts.keys() - applied):
             with db.transaction(durable=True):

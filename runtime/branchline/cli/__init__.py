@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from branchline.cli import commands
-from branchline.cli.options import Commands
+from branchline.cli.options import Commands, usage_message
 from branchline.errors import BranchlineError, Refused
 
 
@@ -33,6 +33,8 @@ def main(args: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return int(cli.main(args, prog_name="branchline", standalone_mode=False) or 0)
+    except click.UsageError as error:
+        message, status = usage_message(error, args), 2
     except click.ClickException as error:
         message, status = error.format_message(), 2
     except BranchlineError as error:

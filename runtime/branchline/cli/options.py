@@ -11,9 +11,18 @@ from typing import Any, TextIO
 
 import click
 
+from branchline.cli.shells import looks_mangled, mangled_advice
 from branchline.errors import Refused, suggestion
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+DECISION_FORMS = '--decision approve, --decision edit --arg NAME=VALUE, or --decision reject --message "TEXT"'
+# For each command that takes JSON, the way without it.
+OTHER_FORMS = {
+    "run": "--input NAME=VALUE",
+    "resume": DECISION_FORMS,
+    "fork": "--set NAME=VALUE",
+    "put": '--text "TEXT", or --set NAME=VALUE',
+}
 
 
 class Commands(click.Group):
@@ -81,17 +90,30 @@ def with_workspace(command: Callable[..., int | None]) -> Callable[..., int | No
     return wrapper
 
 
-def parse_json(text: str, name: str) -> Any:
+escaped_option = click.option(
+    "--escaped", is_flag=True, help="In THREAD, ~24 stands for the byte 0x24, as in commands that Branchline prints."
+)
+
+
+def parse_json(text: str, name: str, other_form: str) -> Any:
+    """`other_form` says how to give the same without JSON."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Refused(f"{name} is not valid JSON ({error}). Quote it for the shell: '{{\"key\": 1}}'") from None
+        advice = mangled_advice(other_form) if looks_mangled(text) else f"Or write it without JSON: {other_form}"
+        raise Refused(f"{name} is not valid JSON ({error}). {advice}") from None
 
 
-def parse_object(text: str | None, name: str) -> dict[str, Any] | None:
-    if text is None:
-        return None
-    value = parse_json(text, name)
+def parse_object(text: str, name: str, other_form: str) -> dict[str, Any]:
+    value = parse_json(text, name, other_form)
     if not isinstance(value, dict):
-        raise Refused(f"{name} must be a JSON object, such as '{{\"key\": 1}}'")
+        raise Refused(f"{name} must be a JSON object, or {other_form}")
     return value
+
+
+def usage_message(error: click.UsageError, args: list[str]) -> str:
+    """JSON that lost its quotes falls apart at its spaces, so click sees only arguments that it did not expect."""
+    message, command = error.format_message(), error.ctx.command.name if error.ctx else None
+    if command in OTHER_FORMS and any(looks_mangled(arg) for arg in args):
+        return f"{message.rstrip('.')}. {mangled_advice(OTHER_FORMS[command])}"
+    return message

@@ -1,14 +1,15 @@
 """Records as text for a person at a terminal."""
 
 import json
-import shlex
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from branchline.cli.shells import quoted, thread_command
 from branchline.records import Pause, View
 
 SCRIPTED = "Model replies are scripted by the flow's demo rules. `branchline model set` connects a real model."
+_FLAGS = {"edit": "--arg NAME=VALUE", "reject": '--message "REASON"', "respond": '--message "RESULT"'}
 
 
 def brief(value: Any, width: int = 60) -> str:
@@ -49,7 +50,7 @@ def view_text(view: View, *, whole: bool) -> str:
         lines += ["", *_pause_lines(pause, decidable=view.current)]
     if view.error:
         lines += ["", f"Failed: {view.error}"]
-        lines += [f"  branchline resume {shlex.quote(view.thread)}"] if view.current else []
+        lines += [f"  {thread_command('resume', view.thread)}"] if view.current else []
     lines += ["", f"Thread {view.thread} is {view.status} (branch {view.branch}, checkpoint {view.checkpoint})."]
     return "\n".join([*lines, SCRIPTED] if view.scripted else lines).lstrip("\n")
 
@@ -78,25 +79,21 @@ def _pause_lines(pause: Pause, *, decidable: bool) -> list[str]:
         )
     if pause.recorded:
         result = brief(pause.recorded["result"])
-        lines.append(
-            f'  Already ran on another branch. Approving reuses its result ({result}); "again": true runs it again.'
-        )
+        lines.append(f"  Already ran on another branch. Approving reuses its result ({result}); --again runs it again.")
     for other in pause.standing or []:
         undo = (
-            f" To take it back: branchline undo {shlex.quote(pause.thread)} {other['effect']}"
+            f" To take it back: {thread_command('undo', pause.thread, str(other['effect']))}"
             if other["can_undo"]
             else ""
         )
         lines.append(f"  {pause.tool_name} {brief(other['args'])} ran on another branch and still stands.{undo}")
     if decidable:
         lines += [f"  Expires in {age(pause.expires_at)}."] if pause.expires_at else []
-        example = {"type": pause.allow[0]} | (
-            {"args": dict.fromkeys(pause.fields or {}, "...")} if pause.kind == "ask" else {}
-        )
-        decision = shlex.quote(json.dumps(example, ensure_ascii=False))
+        allowed = [f"{kind} {_FLAGS[kind]}" if kind in _FLAGS else kind for kind in pause.allow]
         lines.append(
-            f"  Allowed: {', '.join(pause.allow)}."
-            + (f" {pause.instruction}" if pause.kind == "unknown_outcome" else "")
+            f"  Allowed: {', '.join(allowed)}." + (f" {pause.instruction}" if pause.kind == "unknown_outcome" else "")
         )
-        lines.append(f"  branchline resume {shlex.quote(pause.thread)} --id {pause.id} --decision {decision}")
+        fields = (pause.fields or {}) if pause.kind == "ask" else {}
+        form = [f"--arg {quoted(f'{name}=VALUE', 'NAME=VALUE')}" for name in fields]
+        lines.append(f"  {thread_command('resume', pause.thread, '--id', pause.id, '--decision', allowed[0], *form)}")
     return lines

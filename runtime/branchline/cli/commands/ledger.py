@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from branchline.cli.options import Output, with_workspace
+from branchline.cli.options import Output, escaped_option, with_workspace
+from branchline.cli.shells import unescaped
 
 if TYPE_CHECKING:
     from branchline.records import Effect
@@ -31,9 +32,13 @@ def effects(workspace: "Workspace", output: Output, thread: str) -> None:
 @click.argument("thread")
 @click.argument("effect")
 @click.option("--happened/--not-happened", default=None, help="Settle an earlier undo whose outcome is unknown.")
+@escaped_option
 @with_workspace
-def undo(workspace: "Workspace", output: Output, thread: str, effect: str, happened: bool | None) -> None:
+def undo(
+    workspace: "Workspace", output: Output, thread: str, effect: str, happened: bool | None, escaped: bool
+) -> None:
     """Take an effect back with its tool's `undo`, once."""
+    thread = unescaped(thread) if escaped else thread
     workspace.undo(thread, effect, happened=happened)
     _show(output, workspace.effects(thread))
 

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from branchline.cli.options import Commands, Output, parse_json, with_workspace
+from branchline.cli.assignments import read_assignments
+from branchline.cli.options import OTHER_FORMS, Commands, Output, parse_json, with_workspace
+from branchline.cli.shells import looks_mangled, mangled_advice
 from branchline.errors import Refused
 
 if TYPE_CHECKING:
@@ -27,7 +29,16 @@ def memory() -> None:
 any_namespace = click.argument("namespace", default="")
 one_namespace = click.argument("namespace")
 key_argument = click.argument("key")
-where_option = click.option("--where", default="", metavar="FILTER", help="Only values that fit: 'city = Paris'.")
+where_option = click.option("--where", default="", metavar="FILTER", help='Only values that fit: "city = Paris".')
+
+
+def _filter(where: str) -> dict[str, Any]:
+    from branchline.service.memory.filters import parse_filter
+
+    # A comparison never starts so, and cmd's leftover quote would silently become part of a field's name.
+    if where.startswith(("{", "'")) and looks_mangled(where):
+        raise Refused(f"cannot read the filter {where!r}. " + mangled_advice('--where "city = Paris"'))
+    return parse_filter(where)
 
 
 @memory.command("list")
@@ -47,9 +58,7 @@ def list_memories(
     offset: int,
 ) -> None:
     """List the memories in or under a namespace, newest first."""
-    from branchline.service.memory.filters import parse_filter
-
-    everything = workspace.memory.all(namespace, where=parse_filter(where))
+    everything = workspace.memory.all(namespace, where=_filter(where))
     wanted = (item for item in everything if item.abandoned or not abandoned)
     items = list(islice(wanted, offset, offset + limit if limit else None))
     output.show({"items": items}, lambda: _listing(items) or "No memories here.")
@@ -68,15 +77,31 @@ def get(workspace: "Workspace", output: Output, namespace: str, key: str) -> Non
 @memory.command()
 @one_namespace
 @key_argument
-@click.argument("value", metavar="JSON")
+@click.argument("document", metavar="[JSON]", required=False)
+@click.option("--text", help="The value as plain text, in place of JSON.")
+@click.option("--set", "assignments", metavar="NAME=VALUE", multiple=True, help="One key of it, in place of JSON.")
 @click.option("--expires", metavar="AGE", help="Forget it after this long, such as 12h or 30d.")
 @with_workspace
-def put(workspace: "Workspace", output: Output, namespace: str, key: str, value: str, expires: str | None) -> None:
+def put(
+    workspace: "Workspace",
+    output: Output,
+    namespace: str,
+    key: str,
+    document: str | None,
+    text: str | None,
+    assignments: Sequence[str],
+    expires: str | None,
+) -> None:
     """Write a memory, replacing any under the same key."""
     from branchline.language.values import parse_duration
 
+    if [document is not None, text is not None, bool(assignments)].count(True) != 1:
+        raise Refused(f"give the value in one way: JSON, {OTHER_FORMS['put']}")
+    value: object = read_assignments(assignments, "--set", {}) if assignments else text
+    if document is not None:
+        value = parse_json(document, "the value", OTHER_FORMS["put"])
     expires_at = time.time() + parse_duration(expires) if expires else None
-    item = workspace.memory.put(namespace, key, parse_json(value, "the value"), expires_at=expires_at)
+    item = workspace.memory.put(namespace, key, value, expires_at=expires_at)
     output.show({"items": [item]}, lambda: f"Saved {_listing([item])}")
 
 
@@ -101,11 +126,9 @@ def search(
     workspace: "Workspace", output: Output, namespace: str, query: str, limit: int, where: str, keywords: bool
 ) -> None:
     """Find the best matches in or under a namespace."""
-    from branchline.service.memory.filters import parse_filter
-
     with _progress_bar() as progress:
         found = workspace.memory.search(
-            namespace, query, limit=limit, where=parse_filter(where), keywords=keywords, progress=progress
+            namespace, query, limit=limit, where=_filter(where), keywords=keywords, progress=progress
         )
     method = f"Ranked by meaning, with {found.model}." if found.model else "Ranked by keywords."
     output.show(found, lambda: f"{_listing(found.items) or 'Nothing matches.'}\n{method}")

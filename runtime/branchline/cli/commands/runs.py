@@ -1,12 +1,17 @@
 """The commands that move a thread on, or show where it stands. Each prints a view."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
-from branchline.cli.options import Output, parse_json, parse_object, with_workspace
+from branchline.cli.assignments import Rule, json_and_assignments, read_assignments
+from branchline.cli.deciding import decision_of, plain_decision
+from branchline.cli.options import Output, escaped_option, with_workspace
+from branchline.cli.shells import unescaped
 
 if TYPE_CHECKING:
+    from branchline.language.flow import LoadedFlow
     from branchline.records import View
     from branchline.service.workspace import Workspace
 
@@ -18,28 +23,62 @@ def _show(output: Output, view: "View", *, whole: bool = False) -> int:
     return int(view.status == "failed")
 
 
+def _rules(loaded: "LoadedFlow") -> dict[str, Rule]:
+    from branchline.graph.plan import Plan
+
+    return {name: field.rules() for name, field in Plan(loaded).fields.items()}
+
+
 @click.command()
 @click.argument("flow")
 @click.argument("message", required=False)
 @click.option("--thread", help="Continue this thread, or start it. Default: a new one.")
-@click.option("--input", "values", metavar="JSON", help="Values for state fields.")
+@click.option("--input", "given", metavar="NAME=VALUE", multiple=True, help="A state field's value, or all as JSON.")
 @with_workspace
 def run(
-    workspace: "Workspace", output: Output, flow: str, message: str | None, thread: str | None, values: str | None
+    workspace: "Workspace", output: Output, flow: str, message: str | None, thread: str | None, given: Sequence[str]
 ) -> int:
     """Send a message to a flow, given by its file or its id."""
-    return _show(output, workspace.run(flow, message, thread=thread, input=parse_object(values, "--input")))
+    values, assignments = json_and_assignments(given, "--input")
+    if assignments:
+        from branchline.language.loading import load_file
+        from branchline.service.folders import find_flow
+
+        rules = _rules(load_file(find_flow(workspace.flows, flow)))
+        values = (values or {}) | read_assignments(assignments, "--input", rules, values)
+    return _show(output, workspace.run(flow, message, thread=thread, input=values))
 
 
 @click.command()
 @click.argument("thread")
-@click.option("--decision", metavar="JSON", help='Such as {"type": "reject", "message": "Too dear"}, or just approve.')
+@click.option("--decision", metavar="TYPE", help="approve, edit, reject, respond or answer; or all of it as JSON.")
+@click.option("--arg", "assignments", metavar="NAME=VALUE", multiple=True, help="A value of an edit or an answer.")
+@click.option("--message", "messages", metavar="TEXT", multiple=True, help="Why it is rejected, or the response.")
+@click.option("--again", is_flag=True, help="Run the call even though another branch recorded its result.")
 @click.option("--id", "pause", metavar="PAUSE", help="The pause that the decision is for.")
+@escaped_option
 @with_workspace
-def resume(workspace: "Workspace", output: Output, thread: str, decision: str | None, pause: str | None) -> int:
+def resume(
+    workspace: "Workspace",
+    output: Output,
+    thread: str,
+    decision: str | None,
+    assignments: Sequence[str],
+    messages: Sequence[str],
+    again: bool,
+    pause: str | None,
+    escaped: bool,
+) -> int:
     """Decide a pause, pass a breakpoint, or continue a failed run."""
-    sent = decision if decision is None or decision.isalpha() else parse_json(decision, "--decision")
-    return _show(output, workspace.resume(thread, sent, pause=pause))
+    thread = unescaped(thread) if escaped else thread
+    if not (assignments or messages or again):
+        return _show(output, workspace.resume(thread, plain_decision(decision), pause=pause))
+    # Not `state`, which would first expire an overdue pause and so could show the next one.
+    waiting = workspace.state(thread, workspace.thread(thread).head).pending
+    meant = [each for each in waiting if pause in (None, each.id)]
+    seen = meant[0] if len(meant) == 1 else None
+    sent = decision_of(decision, assignments, messages, again, seen)
+    return _show(output, workspace.resume(thread, sent, pause=seen.id if seen else pause))
 
 
 @click.command()
@@ -54,15 +93,22 @@ def state(workspace: "Workspace", output: Output, thread: str, at: str | None) -
 @click.command()
 @click.argument("thread")
 @click.option("--at", required=True, metavar="CHECKPOINT", help="Where the new branch starts.")
-@click.option("--set", "values", metavar="JSON", help="Values that replace state fields.")
+@click.option("--set", "given", metavar="NAME=VALUE", multiple=True, help="Replace a state field, or several as JSON.")
 @click.option("--latest", is_flag=True, help="Run on the flow's file as it is today.")
 @click.option("--again", is_flag=True, help="Run effects that have no approval, even if another branch ran them.")
 @with_workspace
 def fork(
-    workspace: "Workspace", output: Output, thread: str, at: str, values: str | None, latest: bool, again: bool
+    workspace: "Workspace", output: Output, thread: str, at: str, given: Sequence[str], latest: bool, again: bool
 ) -> int:
     """Start a new branch at a checkpoint, and run on."""
-    return _show(output, workspace.fork(thread, at, values=parse_object(values, "--set"), latest=latest, again=again))
+    values, assignments = json_and_assignments(given, "--set")
+    if assignments:
+        from branchline.language.loading import load_file
+
+        current, loaded = workspace.state(thread, at).state | (values or {}), workspace.flow_of(thread, at)
+        rules = _rules(load_file(loaded.source.path) if latest else loaded)
+        values = (values or {}) | read_assignments(assignments, "--set", rules, current)
+    return _show(output, workspace.fork(thread, at, values=values, latest=latest, again=again))
 
 
 @click.command()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from branchline.cli.options import Output, with_workspace
+from branchline.cli.shells import quoted
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -38,7 +39,7 @@ def set_member(workspace: "Workspace", output: Output, name: str, roles: str) ->
     output.show(member, lambda: f"{member.name}: {', '.join(member.roles) or 'no roles'}")
     # Not refused: a program's token may act under any name.
     if "@" in name and (address := signed_in_as(name)) != name:
-        advice = f"For a person, remove it and use `branchline members set {address}`"
+        advice = f"For a person, remove it and use `branchline members set {quoted(address, 'ADDRESS')}`"
         click.echo(f"warning: sign-in lower-cases addresses, so nobody can sign in as {name}. {advice}", err=True)
 
 

@@ -7,8 +7,9 @@ import sys
 import threading
 
 import pytest
+from langgraph.store.memory import InMemoryStore
 
-from branchline import Workspace
+from branchline import Workspace, load
 from branchline.graph.nodes.extraction import MAX_ATTEMPTS, says_nothing
 from branchline.service.memory import MemoryService
 from support.running_app import wait_until
@@ -137,6 +138,13 @@ def test_what_a_person_corrects_or_deletes_meanwhile_stays_so(ws, model):
     model.replies += [after(lambda: ws.memory.delete("ann", "facts"))]
     ws.run("flow", "tall")
     assert facts(ws) == ["tall"]
+
+
+def test_in_a_callers_own_store_too(world, model):
+    store = InMemoryStore()
+    model.replies += [after(lambda: store.put(("ann",), "facts", {"value": "window"})), merging]
+    load(world.flow(LEARN)).compile(store=store).invoke({"messages": [("user", "vegan")]})
+    assert store.get(("ann",), "facts").value == {"value": "window vegan"}
 
 
 def test_a_memory_that_never_holds_still_fails_the_step_and_is_not_overwritten(ws, model):

@@ -1,7 +1,6 @@
 """Command lines that mean the same in sh, cmd and PowerShell 5, and JSON that one of them has spoilt."""
 
 import re
-from urllib.parse import unquote
 
 _BARE = re.compile(r"\w[\w./:@=+-]*")
 # Double quotes are the only ones that all three know. Inside them, one shell or another still acts on these.
@@ -28,6 +27,8 @@ def thread_command(command: str, thread: str, *rest: str) -> str:
 
 
 def unescaped(thread: str) -> str:
+    from urllib.parse import unquote
+
     return unquote(thread.replace("~", "%"))
 
 

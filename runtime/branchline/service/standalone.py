@@ -131,6 +131,18 @@ class _StoreMemories:
     def write(self, namespace: Sequence[str], key: str, value: dict[str, Any], origin: Origin) -> None:
         self.store.put(_labels(namespace), key, value)
 
+    def replace(
+        self, namespace: Sequence[str], key: str, known: dict[str, Any] | None, value: dict[str, Any], origin: Origin
+    ) -> bool:
+        # A store cannot compare and write in one move, so another process can still come between the two.
+        if unchanged := self.read(namespace, key, origin) == known:
+            self.write(namespace, key, value, origin)
+        return unchanged
+
+    def written(self, namespace: Sequence[str], key: str, origin: Origin) -> dict[str, Any] | None:
+        """A store keeps no history."""
+        return None
+
 
 def _labels(namespace: Sequence[str]) -> tuple[str, ...]:
     return store_namespace(to_path(namespace))

@@ -15,6 +15,7 @@ from functools import lru_cache
 from typing import Generic, TypeAlias, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
+import httpx
 import httpx2
 from socksio import SOCKSError
 
@@ -22,6 +23,11 @@ _PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 _LIMITS = httpx2.Limits(max_connections=1000, max_keepalive_connections=100)
 _TRUSTS_NOBODY = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_CONNECT_ERRORS = (
+    SOCKSError,
+    *(httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError),
+    *(httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError),
+)
 
 Pool = TypeVar("Pool", httpx2.HTTPTransport, httpx2.AsyncHTTPTransport)
 # Names a variable that outranks the usual proxy variables for this address.
@@ -114,7 +120,7 @@ def _certificates(file: str | None, folder: str | None) -> ssl.SSLContext:
 def _explaining(route: Route) -> Iterator[None]:
     try:
         yield
-    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, SOCKSError) as error:
+    except _CONNECT_ERRORS as error:
         cause = "it does not speak SOCKS5" if isinstance(error, SOCKSError) else str(error) or "timed out"
         if untrusted := _certificate_fault(error):
             cause = (
@@ -184,3 +190,20 @@ class AsyncTransport(httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         for pool in self._pools.take_all():
             await pool.aclose()
+
+
+class _HttpxTransport(httpx.AsyncHTTPTransport):
+    def __init__(self, route: Route) -> None:
+        trusted = route.certificates if route.proxy and route.proxy.scheme == "https" else None
+        proxy = httpx.Proxy(str(route.proxy), ssl_context=trusted) if route.proxy else None
+        super().__init__(verify=route.certificates, proxy=proxy)
+        self._route = route
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        with _explaining(self._route):
+            return await super().handle_async_request(request)
+
+
+def httpx_client(url: str, headers: dict[str, str]) -> httpx.AsyncClient:
+    """For the MCP SDK, which takes only the older httpx, and stays on this server. The caller limits the time."""
+    return httpx.AsyncClient(transport=_HttpxTransport(route_to(httpx2.URL(url))), headers=headers, timeout=None)

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import uvicorn
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.fastmcp import Context, FastMCP
 from mcp.types import EmbeddedResource, TextResourceContents
 
-server = MCPServer("hotel", log_level="CRITICAL")
+server = FastMCP("hotel", log_level="CRITICAL")
 
 
 @server.tool()
@@ -35,7 +35,9 @@ def credentials(context: Context) -> list[str | None]:
 @server.tool()
 def menu() -> EmbeddedResource:
     """The SDK repeats this in the structured content."""
-    return EmbeddedResource(resource=TextResourceContents(uri="file:///menu.md", text='# Menu\n"Tea" 茶'))
+    return EmbeddedResource(
+        type="resource", resource=TextResourceContents(uri="file:///menu.md", text='# Menu\n"Tea" 茶')
+    )
 
 
 if len(sys.argv) > 1:

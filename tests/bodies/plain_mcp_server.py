@@ -5,16 +5,10 @@ import sys
 from pathlib import Path
 
 version, result = sys.argv[1], json.loads(sys.argv[2])
-has_handshake = version < "2026"
 about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "plain", "version": "1"}}
 results = {"tools/list": {"tools": [{"name": "read", "inputSchema": {"type": "object"}}]}, "tools/call": result}
-if has_handshake:
+if version < "2026":
     results["initialize"] = about | {"protocolVersion": version}
-else:
-    results["server/discover"] = about | {"supportedVersions": [version]}
-    results = {
-        method: it | {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"} for method, it in results.items()
-    }
 
 for line in sys.stdin:
     request = json.loads(line)
@@ -25,8 +19,6 @@ for line in sys.stdin:
             log.write(f"{sys.prefix}\n")
     if request["method"] in results:
         answer = {"result": results[request["method"]]}
-    elif has_handshake:
-        sys.exit("Like early SDKs, this one does not outlive an unknown method.")
     else:
         answer = {"error": {"code": -32601, "message": "Method not found"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)

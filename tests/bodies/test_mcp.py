@@ -96,12 +96,14 @@ def plain_server(era, result):
     return {"command": ["python", str(Path(__file__).with_name("plain_mcp_server.py")), era, json.dumps(result)]}
 
 
-@pytest.mark.parametrize("era", ["2025-06-18", "2026-07-28"])
-def test_a_server_that_speaks_only_one_version_is_called_once_with_no_python_on_the_path(
-    workspace, flow, era, monkeypatch, tmp_path
-):
+def test_a_server_with_no_handshake_is_told_apart_from_a_broken_one(workspace, flow):
+    view = workspace.run(flow("read", plain_server("2026-07-28", {}), {}, effect=True), "hi")
+    assert "speaks MCP up to 2025-11-25" in view.error and workspace.effects(view.thread) == []
+
+
+def test_python_is_our_own_even_with_none_on_the_path(workspace, flow, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    server = plain_server(era, {"content": [{"type": "text", "text": "pong"}]})
+    server = plain_server("2025-06-18", {"content": [{"type": "text", "text": "pong"}]})
     view = workspace.run(flow("read", server, {}, effect=True), "hi")
     assert (view.error, view.state["out"]) == (None, "pong")
     assert (tmp_path / "flows/calls.txt").read_text() == f"{sys.prefix}\n"

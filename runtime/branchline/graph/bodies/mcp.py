@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from branchline.errors import ToolError, suggestion
 from branchline.graph.bodies.answers import as_storable, read_json
-from branchline.graph.bodies.mcp_servers import Server, first_cause
+from branchline.graph.bodies.mcp_servers import Server
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets
 from branchline.graph.bodies.signature import without_omitted
 from branchline.graph.secrets import redact
@@ -21,7 +21,7 @@ from branchline.language.bodies import McpBody
 from branchline.language.templates import as_text
 
 if TYPE_CHECKING:
-    from mcp import Client
+    from mcp import ClientSession
     from mcp.types import CallToolResult, ContentBlock
 
 T = TypeVar("T")
@@ -33,8 +33,8 @@ _listings: dict[str, tuple[float, dict[str, Any]]] = {}
 
 class McpTool:
     def __init__(self, name: str, body: McpBody, folder: Path) -> None:
-        if find_spec("mcp_types") is None:  # It comes with version 2 of the SDK.
-            raise ToolError("MCP tools need Branchline's `mcp` extra: in the checkout, run pip install '.[mcp]'")
+        if find_spec("mcp") is None:
+            raise ToolError('MCP tools need the `mcp` extra: in the checkout, run pip install ".[mcp]"')
         self._name, self._body = body.name or name, body
         self._secrets = read_secrets(body)
         self._server = f"the MCP server {body.command[0] if body.command else body.url}"
@@ -55,19 +55,19 @@ class McpTool:
     def prepare(self, scope: Mapping[str, Any]) -> Callable[[], Any]:
         given = without_omitted(scope["args"], self.describe()[1])
         return lambda: self._result(
-            self._in_session(lambda client: client.call_tool(self._name, given), UnknownOutcome)
+            self._in_session(lambda session: session.call_tool(self._name, given), UnknownOutcome)
         )
 
-    def _in_session(self, work: Callable[["Client"], Awaitable[T]], failure: type[Exception]) -> T:
+    def _in_session(self, work: Callable[["ClientSession"], Awaitable[T]], failure: type[Exception]) -> T:
         """Raises `failure` once the work has begun, and ToolError before that."""
         begun = False
         done: list[T] = []
 
         async def run() -> None:
             nonlocal begun
-            async with asyncio.timeout(self._body.timeout), self._connection.client() as client:
+            async with asyncio.timeout(self._body.timeout), self._connection.session() as session:
                 begun = True
-                done.append(await work(client))
+                done.append(await work(session))
 
         with guarding(self._secrets):
             try:
@@ -82,14 +82,15 @@ class McpTool:
         return done[0]
 
     def _explain(self, error: BaseException) -> str:
-        error = first_cause(error)
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
         if isinstance(error, TimeoutError):
             return f"no answer within {self._body.timeout:g} s"
         return str(error).partition("\n")[0] or type(error).__name__
 
     def _result(self, result: "CallToolResult") -> Any:
         value = redact(as_storable(_value_of(result)), self._secrets.values())
-        if result.is_error:
+        if result.isError:
             raise UnknownOutcome(as_text(value))
         if len(as_text(value).encode(errors="replace")) > self._body.max_bytes:
             return f"The call succeeded, but its answer is over max_bytes ({self._body.max_bytes:,}) and was dropped."
@@ -98,7 +99,7 @@ class McpTool:
 
 def _value_of(result: "CallToolResult") -> Any:
     text = "\n".join(map(_text_of, result.content))
-    if (structured := result.structured_content) is not None:
+    if (structured := result.structuredContent) is not None:
         # The Python SDK wraps a result that is not an object.
         value = structured["result"] if isinstance(structured, dict) and structured.keys() == {"result"} else structured
         resources = [_text_of(block) for block in result.content if block.type in ("resource", "resource_link")]
@@ -113,7 +114,7 @@ def _value_of(result: "CallToolResult") -> Any:
 
 def _mentions_all(text: str, blocks: "list[ContentBlock]") -> bool:
     """Whether the structured content has the resources already, as the Python SDK makes it."""
-    links = [block.uri for block in blocks if block.type == "resource_link"]
+    links = [str(block.uri) for block in blocks if block.type == "resource_link"]
     texts = [getattr(block.resource, "text", "") for block in blocks if block.type == "resource"]
     return all(part in text or as_text([part])[2:-2] in text for part in (*links, *texts))
 
@@ -128,13 +129,15 @@ def _text_of(block: "ContentBlock") -> str:
     return f"[{block.type} left out]"
 
 
-async def _list_tools(client: "Client") -> dict[str, Any]:
+async def _list_tools(session: "ClientSession") -> dict[str, Any]:
+    from mcp.types import PaginatedRequestParams
+
     tools: dict[str, Any] = {}
     cursor = None
     for _ in range(_MAX_PAGES):
-        page = await client.list_tools(cursor=cursor)
+        page = await session.list_tools(params=PaginatedRequestParams(cursor=cursor))
         for tool in page.tools:
-            tools[tool.name] = {"description": tool.description or "", "schema": tool.input_schema}
-        if not (cursor := page.next_cursor):
+            tools[tool.name] = {"description": tool.description or "", "schema": tool.inputSchema}
+        if not (cursor := page.nextCursor):
             break
     return tools

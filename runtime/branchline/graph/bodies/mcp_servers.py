@@ -1,21 +1,20 @@
-"""Starting or reaching an MCP server, whichever version of the protocol it speaks."""
+"""Starting or reaching an MCP server."""
 
 import json
 import sys
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from branchline.errors import ToolError
 from branchline.graph.bodies.remote import render_headers, render_url
 from branchline.language.bodies import McpBody
 from branchline.language.templates import render_text
 
 if TYPE_CHECKING:
-    from mcp import Client
-
-_without_handshake: set[str] = set()
+    from mcp import ClientSession
 
 
 @dataclass(frozen=True)
@@ -42,50 +41,37 @@ class Server:
         return json.dumps(asdict(self))
 
     @asynccontextmanager
-    async def client(self) -> AsyncIterator["Client"]:
-        """`initialize` comes first. The SDK would begin with `server/discover`, which an older server may ignore."""
-        from mcp.shared.exceptions import ConnectionClosedError, MCPError
+    async def session(self) -> AsyncIterator["ClientSession"]:
+        from mcp import ClientSession, McpError
+        from mcp.types import METHOD_NOT_FOUND
 
-        async with AsyncExitStack() as stack:
-            if self.key not in _without_handshake:
-                try:
-                    client = await stack.enter_async_context(self._connected("legacy"))
-                except Exception as error:
-                    cause = first_cause(error)
-                    if isinstance(cause, ConnectionClosedError) or not isinstance(cause, MCPError):
-                        raise
-                else:
-                    yield client
-                    return
-            _without_handshake.discard(self.key)
-            client = await stack.enter_async_context(self._connected("auto"))
-            _without_handshake.add(self.key)
-            yield client
+        async with self._streams() as streams, ClientSession(streams[0], streams[1]) as session:
+            try:
+                await session.initialize()
+            except McpError as error:
+                if error.error.code != METHOD_NOT_FOUND:
+                    raise
+                raise ToolError(
+                    "it has no `initialize`: Branchline speaks MCP up to 2025-11-25, so let the server accept that too"
+                ) from None
+            yield session
 
     @asynccontextmanager
-    async def _connected(self, mode: str) -> AsyncIterator["Client"]:
-        import httpx2
-        from mcp import Client, StdioServerParameters
+    async def _streams(self) -> AsyncIterator[tuple[Any, ...]]:
+        from mcp import StdioServerParameters, stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
-        from branchline.network import AsyncTransport
+        from branchline.network import httpx_client
 
         if self.command:
             program = StdioServerParameters(
                 command=self.command[0], args=self.command[1:], env=self.env, cwd=self.folder
             )
-            async with Client(program, mode=mode) as client:
-                yield client
-            return
-        # The body's `timeout` and `max_bytes` are the limits.
-        async with (
-            httpx2.AsyncClient(transport=AsyncTransport(), headers=self.headers, timeout=None) as http,
-            Client(streamable_http_client(self.url, http_client=http, max_sse_event_size=None), mode=mode) as client,
-        ):
-            yield client
-
-
-def first_cause(error: BaseException) -> BaseException:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error
+            async with stdio_client(program) as streams:
+                yield streams
+        else:
+            async with (
+                httpx_client(self.url, self.headers) as http,
+                streamable_http_client(self.url, http_client=http) as web,
+            ):
+                yield web

@@ -61,6 +61,8 @@ class Gate:
         self._proposed = call
         self._approval = call.tool.gate
         self._result_rule = result_rule
+        # What a reviewer's edit made of the call. It holds even if the call then fails.
+        self.edit: Called | None = None
 
     def run(self) -> Called:
         call = self._proposed
@@ -96,7 +98,10 @@ class Gate:
     def _decided(self, answer: Answer | None) -> Call:
         if answer is None:
             return self._proposed
-        return replace(self._proposed, args={**(answer.pause.current_args or {}), **answer.decision.args})
+        call = replace(self._proposed, args={**(answer.pause.current_args or {}), **answer.decision.args})
+        edited = {name: value for name, value in call.args.items() if not alike(value, self._proposed.args.get(name))}
+        self.edit = Called(call, None, "edit", answer.decision.message, edited=edited) if edited else None
+        return call
 
     def _must_ask(self, approval: ToolApproval) -> bool:
         if approval.when is None:
@@ -199,7 +204,7 @@ class Gate:
         done = Called(call, effect.result, effect=effect, reused=effect.key != call.key)
         if answer is None:
             return done
-        edited = {name: value for name, value in call.args.items() if not alike(value, self._proposed.args.get(name))}
+        edited = self.edit.edited if self.edit else None
         return replace(done, decision="edit" if edited else "approve", reason=answer.decision.message, edited=edited)
 
 

@@ -21,7 +21,6 @@ from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import AgentNode
 from branchline.language.templates import as_text
 from branchline.language.values import json_schema
-from branchline.records import Step
 
 TOOL = "tool"
 MODEL = "model"
@@ -70,40 +69,46 @@ def call_tool(at: Visit, node: AgentNode) -> Outcome:
     if asked is None:
         # A fork edited the call out of the conversation.
         return Outcome(at.step("routine"), then=[back_to_model])
+    name, gate = asked["name"], None
     try:
-        step, fields = _answer(at, node, asked["name"], asked["args"])
+        if target := _handoffs(node).get(name):
+            step, fields = at.step("route", target), _handoff_fields(target)
+        else:
+            gate = Gate(at, _checked_call(at, node, name, asked["args"]))
+            called = gate.run()
+            step, fields = called.step(at), _result_fields(called)
     except (GraphBubbleUp, Halt):
         raise
     except Exception as error:
         if (effect := at.host.ledger.of_task(at.task)) and effect.status != "failed":
             # It may have happened, and a model that hears "error" would try it again.
             raise
-        step = at.step("tool", tool=asked["name"], args=asked["args"], error=explain(error))
-        fields = {"content": f"Error: {explain(error)}", "status": "error"}
-    result = ToolMessage(id=new_id(), tool_call_id=asked["id"], name=asked["name"], **fields)
+        edit = gate.edit if gate else None
+        step = at.step("tool", tool=name, args=edit.call.args if edit else asked["args"], error=explain(error))
+        fields = {"content": f"Error: {explain(error)}", "status": "error", "artifact": edit and _noted(edit)}
+    result = ToolMessage(id=new_id(), tool_call_id=asked["id"], name=name, **fields)
     return Outcome(step, messages=[result], then=[back_to_model])
 
 
-def _answer(at: Visit, node: AgentNode, name: str, args: dict[str, Any]) -> tuple[Step, dict[str, Any]]:
-    handoffs = _handoffs(node)
-    if name in handoffs:
-        target = handoffs[name]
-        return at.step("route", target), {"content": f"Transferred to {target}.", "artifact": {"goto": target}}
+def _checked_call(at: Visit, node: AgentNode, name: str, args: dict[str, Any]) -> Call:
     if name not in node.tools:
-        raise ToolError(f"unknown tool {name!r}{suggestion(name, [*node.tools, *handoffs])}")
+        raise ToolError(f"unknown tool {name!r}{suggestion(name, [*node.tools, *_handoffs(node)])}")
     if at.job["unreadable"]:
         raise ToolError("the arguments were not valid JSON")
-    meant = as_meant(args, signature_of(name, at.scope).parameters)
-    called = Gate(at, Call.checked(name, meant, at.scope, at.task)).run()
-    return called.step(at), _result_fields(called)
+    return Call.checked(name, as_meant(args, signature_of(name, at.scope).parameters), at.scope, at.task)
+
+
+def _handoff_fields(target: str) -> dict[str, Any]:
+    return {"content": f"Transferred to {target}.", "artifact": {"goto": target}}
+
+
+def _noted(called: Called) -> dict[str, Any]:
+    noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args, "result": called.result}
+    return noted | {key: value for key, value in (("edited", called.edited), ("goto", called.on_expire)) if value}
 
 
 def _result_fields(called: Called) -> dict[str, Any]:
-    noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args, "result": called.result}
-    if called.edited:
-        noted["edited"] = called.edited
-    if called.on_expire:
-        noted["goto"] = called.on_expire
+    noted = _noted(called)
     if not called.refused:
         noted |= {"direct": called.call.tool.return_direct, "reused": called.reused}
         return {"content": as_text(called.result), "artifact": noted}

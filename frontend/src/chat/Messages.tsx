@@ -54,7 +54,7 @@ function resultsOfCalls(messages: Message[]): Map<ToolCall, Message> {
 }
 
 function Bubble({ message }: { message: Message }) {
-  const { role, content, scripted } = message;
+  const { role, content, scripted, cut } = message;
   return (
     <div className="bubble">
       <span className="unseen">{role === "user" ? t("You:") : t("Reply:")}</span>
@@ -64,6 +64,7 @@ function Bubble({ message }: { message: Message }) {
           {t("scripted")}
         </span>
       )}
+      {cut && <span className="scripted">{t("The model saw only part of the conversation: it was too long.")}</span>}
     </div>
   );
 }

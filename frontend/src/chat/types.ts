@@ -18,6 +18,8 @@ export interface Message {
   tool_call_id?: string;
   name?: string;
   scripted?: boolean;
+  /** Its model saw only part of the conversation. */
+  cut?: boolean;
   direct?: boolean;
   error?: unknown;
   decision?: string;

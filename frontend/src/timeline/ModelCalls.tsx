@@ -32,6 +32,9 @@ function Call({ call }: { call: ModelCall }) {
       )}
       {call.schema && <RawJson summary={t("Shape of the answer asked for")} value={call.schema} />}
       <h3>{t("Came back")}</h3>
+      {typeof call.reply.reasoning === "string" && (
+        <Verbatim message={{ role: t("Reasoning"), content: call.reply.reasoning }} />
+      )}
       <Verbatim message={call.reply} />
       <RawJson summary={t("The whole call as JSON")} value={call} />
     </section>

@@ -43,6 +43,8 @@ export interface Row {
   marks: Mark[];
   seconds: number;
   tokens: number;
+  /** A model saw only part of the conversation. */
+  cut?: boolean;
   name: string | null;
   pinned: boolean;
   effects: EffectUse[];

@@ -17,10 +17,10 @@ export const say = ({ template, params }: Phrase) => t(template, params);
 /** What to call a point where there is room for one phrase. */
 export const titleOf = (row: Row) => row.name ?? say(row.phrases[0]!);
 
-export function measures({ seconds, tokens }: Row): string {
+export function measures({ seconds, tokens, cut }: Row): string {
   const time = seconds >= 1 ? t("{n} s", { n: seconds.toFixed(1) }) : t("{n} ms", { n: Math.round(seconds * 1000) });
   const size = t("{n} tokens", { n: tokens.toLocaleString(language()) });
-  return [seconds >= 0.0005 && time, tokens > 0 && size].filter(Boolean).join(" · ");
+  return [seconds >= 0.0005 && time, tokens > 0 && size, cut && t("cut to fit")].filter(Boolean).join(" · ");
 }
 
 export function MarkIcon({ mark, size = 15 }: { mark: Mark; size?: number }) {

@@ -57,7 +57,7 @@ def view_text(view: View, *, whole: bool) -> str:
 
 def _message_lines(message: dict[str, Any]) -> list[str]:
     speaker = message.get("name") or message["role"]
-    marks = [mark for mark in ("scripted", "reused") if message.get(mark)]
+    marks = [mark for mark in ("scripted", "cut", "reused") if message.get(mark)]
     speaker += f" ({', '.join(marks)})" if marks else ""
     lines = [f"{speaker}: {message['content']}"] if message["content"] else []
     return lines + [

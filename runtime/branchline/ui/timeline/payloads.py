@@ -45,6 +45,7 @@ def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> dict[str, Json]
         # The steps of one checkpoint ran side by side.
         "seconds": round(max((step.seconds for step in steps), default=0), 4),
         "tokens": sum(step.tokens or 0 for step in steps),
+        "cut": any(step.cut for step in steps),
         "name": checkpoint.name or None,
         "pinned": checkpoint.pinned,
         "effects": [

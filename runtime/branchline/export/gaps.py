@@ -50,7 +50,8 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
     if any(_asks_a_model(acting(node)) for node in flow.nodes.values()):
         yield (
             "Allowances for models: each provider's own rules, lenient reading of values, asking again, cutting long "
-            "requests, stopping agents that go round, and telling the model of a reviewer's edit."
+            "requests, stopping agents that go round, telling the model of a reviewer's edit, and keeping the facts of "
+            "two threads that extract into one memory at once."
         )
     if len(joins := [prefix + name for name, node in flow.nodes.items() if node.join]) > 1:
         yield f"The order of the joins {', '.join(joins)}: LangGraph's `defer` releases all that wait at once."

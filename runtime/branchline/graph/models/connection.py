@@ -101,7 +101,7 @@ def choose(profiles: Mapping[str, Connection], name: str | None) -> Connection:
     if profile not in profiles:
         raise ModelError(
             f"no model profile {profile!r}{suggestion(profile, profiles)}\n"
-            f"Add it in Settings, or with `branchline model set --profile {profile}`"
+            "Add it in Settings, or with `branchline model set --profile NAME`"
         )
     connection = profiles[profile]
     if not (model or connection.model):

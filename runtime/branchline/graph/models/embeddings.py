@@ -34,6 +34,8 @@ class ServerEmbeddings:
         client = OpenAIEmbeddings(
             model=self._connection.model,
             chunk_size=BATCH_SIZE,
+            # Else it refuses to start while OPENAI_API_TYPE names Azure.
+            openai_api_type=None,
             # Else it downloads a tokenizer and sends token ids, which only OpenAI understands.
             check_embedding_ctx_length=False,
             model_kwargs={"encoding_format": "float"},

@@ -135,7 +135,7 @@ class _Client:
             body |= {"text": {"format": flat}} if to_responses else {"response_format": shape}
         if sent.tools and Quirk.NO_REASONING_WITH_TOOLS in quirks and not to_responses:
             body["reasoning_effort"] = "none"
-        body |= connection.extra
+        body = _overlaid(body, connection.extra)
         options: dict[str, Any] = {"extra_body": body} | ({"tools": sent.tools} if sent.tools else {})
         if not to_responses:
             return _Attempt(False, sent.messages, options | {"stream_usage": Quirk.NO_USAGE not in quirks})
@@ -143,6 +143,12 @@ class _Client:
             options["reasoning_effort"] = body.pop("reasoning_effort")
         # Nothing is left with the provider, so the reasoning travels with the thread.
         return _Attempt(True, sent.messages, options | {"store": False, "include": ["reasoning.encrypted_content"]})
+
+
+def _overlaid(fields: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """Such as `text.verbosity` beside our `text.format`."""
+    both = [key for key, value in extra.items() if isinstance(value, dict) and isinstance(fields.get(key), dict)]
+    return fields | extra | {key: fields[key] | extra[key] for key in both}
 
 
 def _reply_format(schema: dict[str, Any] | None, quirks: frozenset[str]) -> dict[str, Any] | None:

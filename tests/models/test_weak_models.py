@@ -78,7 +78,8 @@ def test_a_scripted_misfit_fails_at_once(ws, world, monkeypatch):
 def test_a_router_takes_a_system_prompt_and_a_prompt(ws, world, model):
     flow = world.flow("""
         nodes:
-          pick: {type: router, system: "Serve {{ user }}", prompt: "Mail: {{ input }}", temperature: 0, routes: {yes: Y, end: N}}
+          pick:
+            {type: router, system: "Serve {{ user }}", prompt: "Mail: {{ input }}", temperature: 0, routes: {yes: Y}}
           "yes": {type: reply, text: picked}
     """)
     model.replies += ["YES"]
@@ -111,12 +112,12 @@ def test_a_rut_takes_the_error_edge(ws, world, model):
     assert "unknown tool 'nothing'" in said(ws.run(flow, "go"))[-1]
 
 
-@pytest.mark.parametrize(("text", "requests"), [("", 4), ("Let me transfer you.", 4)])
-def test_agents_that_hand_the_conversation_round_twice_are_stopped(ws, world, model, text, requests):
+@pytest.mark.parametrize("text", ["", "Let me transfer you."])
+def test_agents_that_hand_the_conversation_round_twice_are_stopped(ws, world, model, text):
     model.fallback = lambda request: Reply(text, hand_over(request))
     world.flow(TWO_AGENTS, "inner")
     view = ws.run(world.flow("nodes: {sub: {type: flow, flow: inner.yaml}}"), "go")
-    assert "sub/a → sub/b → sub/a → sub/b → sub/a" in view.error and len(model.requests) == requests
+    assert "sub/a → sub/b → sub/a → sub/b → sub/a" in view.error and len(model.requests) == 4
 
 
 def test_agents_that_work_or_talk_between_handoffs_go_on(ws, world, model):

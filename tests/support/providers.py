@@ -214,7 +214,7 @@ class Claude(StandIn):
 
     def faults(self, request):
         if roles_in(request)[-1:] not in (["user"], ["tool"]):
-            yield "This model does not support assistant message prefill. The conversation must end with a user message."
+            yield "This model does not support assistant message prefill."
         if any(not re.fullmatch(r"[\w-]+", made["id"]) for made in calls_in(request)):
             yield "tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'"
         for tool in request.get("tools", []):

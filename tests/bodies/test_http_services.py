@@ -209,6 +209,8 @@ def test_a_stop_from_another_process_ends_the_wait_for_a_retry():
         ("text/html", f'<meta charset="gb2312">{NEWS}'.encode("gbk"), f'<meta charset="gb2312">{NEWS}'),
         ("text/xml", '<?xml encoding="Big5"?>金價'.encode("big5"), '<?xml encoding="Big5"?>金價'),
         ("text/html; charset=utf-8", f'<meta charset="gbk">{NEWS}'.encode(), f'<meta charset="gbk">{NEWS}'),
+        ("text/markdown", f'<meta charset="gbk">{NEWS}'.encode(), f'<meta charset="gbk">{NEWS}'),
+        ("text/plain; charset=gbk", NEWS.encode("gbk"), NEWS),
         ("text/plain; charset=nonsense", NEWS.encode(), NEWS),
     ],
     ids=lambda it: it if isinstance(it, str) and "/" in it else "",

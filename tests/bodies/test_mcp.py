@@ -136,3 +136,16 @@ def test_what_a_server_sends_reaches_the_result(workspace, flow, result, value):
 def test_a_resource_that_the_structured_content_holds_is_not_repeated(workspace, flow, http_url):
     out = workspace.run(flow("menu", {"url": http_url}, {}), "hi").state["out"]
     assert json.dumps(out).count("Tea") == 1
+
+
+def test_env_may_name_one_of_our_variables(workspace, flow, monkeypatch):
+    monkeypatch.setenv("DATA", "/srv")
+    server = {"command": SERVER, "env": {"HOTEL_TOKEN": "${DATA}/$x"}}
+    assert workspace.run(flow("credentials", server, {}), "hi").state["out"][0] == "/srv/$x"
+
+
+def test_a_secret_in_the_address_is_not_logged(workspace, flow, http_url, monkeypatch, caplog):
+    caplog.set_level("INFO")
+    monkeypatch.setenv("K", TOKEN)
+    view = workspace.run(flow("menu", {"url": http_url + "?key={{ secrets.K }}", "secrets": ["K"]}, {}), "hi")
+    assert view.status == "done" and TOKEN not in caplog.text

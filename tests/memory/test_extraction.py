@@ -64,6 +64,7 @@ def after(action):
     [
         *(None, "", " \n", "\u200b", {}, [], {"value": None}, "{}", "[ ]", "-", "...", '""'),
         *("null", "NULL", "None", " none. ", "'None'", "`null`", "<null>", "(none)", "nil", "undefined", "N/A", "n.a."),
+        *("No new information to remember.", "The conversation adds nothing."),
         *('{"memory": null}', "Nothing to remember.", "No new information", "Not mentioned", "unknown"),
         *("无", "無", "无。", "（无）", "暂无", "没有新的信息", "未提及", "ＮＵＬＬ"),
     ],

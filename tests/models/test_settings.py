@@ -199,6 +199,8 @@ def test_the_first_profile_serves_flows_that_name_none_and_a_second_does_not_tak
     assert (list(shown["profiles"]), shown["default"]) == (["lab", "cloud"], {"profile": "lab", "model": "small"})
     assert (default_used(), default_used("large")) == ((SAVED_URL, "small"), (SAVED_URL, "large"))
     assert "add --profile lab" in command("set", "--timeout", "5", status=2)
+    with pytest.raises(Refused, match="add --profile lab"):
+        ModelSettings("local").save("default", api_key="sk-new")
     monkeypatch.setenv("BRANCHLINE_MODEL", "m")
     assert (default_used(), default_used("profile:lab")) == ((SAVED_URL, "m"), (SAVED_URL, "small"))
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from branchline import Refused, Workspace
+from branchline.service.flow_tests import save_as_test
 from support.model_server import Failure, Reply, call
 from support.world import PAY_AGENT, said
 
@@ -176,3 +177,60 @@ def test_a_message_that_is_too_long_by_itself_fails_quickly(ws, world, model):
     model.fallback = limited(1000, "fine")
     assert "shorten the message" in ws.run(world.flow("nodes: {a: {type: llm}}"), "word " * 1000).error
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("message", [None, "write"])
+def test_old_drafts_are_cut_too_whether_or_not_a_user_wrote(ws, world, model, message):
+    flow = world.flow("""
+        state: {n: {type: integer, reducer: add}}
+        nodes:
+          write: {type: llm, next: count}
+          count: {type: set, values: {n: 1}, next: [{if: n < 8, to: write}]}
+    """)
+    model.fallback = limited(4000, "draft " * 150)
+    assert (ws.run(flow, message).error, model.requests[-1]["messages"][-2]["content"]) == (None, "draft " * 150)
+
+
+def test_a_number_for_text_keeps_its_digits(ws, world, model):
+    flow = world.flow("""
+        state: {version: string}
+        tools: {look: {args: {a: string, b: string, c: number}, result: "{{ args.a }} {{ args.b }} {{ args.c }}"}}
+        nodes: {a: {type: agent, tools: [look], next: b}, b: {type: llm, output: [version]}}
+    """)
+    asked = call("look") | {"arguments": f'{{"a": 1.10, "b": {10**22}, "c": 1.10}}'}
+    model.replies += [[asked], "ok", '{"version": 3.10}']
+    view = ws.run(flow, "go")
+    assert (said(view)[2], view.state["version"]) == (f"1.10 {10**22} 1.1", "3.10")
+
+
+@pytest.mark.parametrize("failure", [Failure(400, "temperature: range: 0..1"), Failure(502, "upstream sent bad JSON")])
+def test_a_failure_that_is_no_quirk_changes_no_later_request(ws, world, model, failure):
+    flow = world.flow(GUESTS.replace("type: llm", "type: llm, temperature: 1.5"))
+    model.replies += [failure, {"guests": 1}]
+    assert [ws.run(flow, "go").status for _ in range(2)] == ["failed", "done"]
+    assert model.requests[0] == model.requests[1]
+
+
+def test_a_nodes_own_limits_come_before_further_request_fields(world, model):
+    model.replies += ["hi"]
+    with Workspace("memory", model=model.model(extra={"temperature": 1, "max_tokens": 99, "top_k": 3})) as ws:
+        ws.run(world.flow("nodes: {a: {type: llm, temperature: 0, max_tokens: 5}}"), "go")
+    assert [model.requests[0][key] for key in ("temperature", "max_tokens", "top_k")] == [0, 5, 3]
+
+
+def test_a_demo_rule_sees_the_error_of_an_edited_call(world):
+    rules = "demo: [{after: pay, text: '{{ result }}'}, {calls: [{tool: pay, args: {to: ann}}]}]"
+    with Workspace("memory", demo=True) as ws:
+        ws.run(world.flow(PAY_AGENT + rules), "pay", thread="t")
+        world.set("decline")
+        assert said(ws.resume("t", {"type": "edit", "args": {"to": "bob"}}))[-1] == "Error: card declined"
+
+
+def test_a_misfit_that_took_the_error_edge_can_be_saved_as_a_test(ws, world, model):
+    flow = world.flow("""
+        state: {n: {type: integer, default: 1}}
+        nodes: {count: {type: llm, output: [n], on_error: sorry}, sorry: {type: reply, text: "{{ error }}"}}
+    """)
+    model.fallback = "I do not know"
+    save_as_test(ws, ws.run(flow, "how many?").thread)
+    assert "does not fit" in flow.with_name("flow.test.yaml").read_text("utf-8")

@@ -199,3 +199,15 @@ def test_any_thread_id_stays_text_in_a_printed_command(cli, world, thread):
     assert cli([*words, "--json"])["thread"] == thread
     cli(thread_command("undo", thread, "1").removeprefix("branchline"))
     assert len(world.happened("refund")) == 1
+
+
+def test_texts_stay_texts_and_an_optional_one_can_be_emptied(cli, world):
+    world.flow("""
+        state:
+          ids: {type: list, default: ["1.10"]}
+          note: {type: string, enum: [a], default: null}
+          trip: {type: object, default: {city: Rome, zip: "00100"}}
+        nodes: {a: {type: reply, text: hi}}
+    """)
+    state = cli("run flow --json --input ids=1.10 --input ids=12e3 --input note= --input trip.zip=75001")["state"]
+    assert (state["ids"], state["note"], state["trip"]) == (["1.10", "12e3"], None, {"city": "Rome", "zip": "75001"})

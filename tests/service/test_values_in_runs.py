@@ -126,3 +126,10 @@ def test_a_reviewer_can_empty_an_optional_argument_only(ws, world):
         ws.resume("t", {"type": "edit", "args": {"to": None}})
     ws.resume("t", {"type": "edit", "args": {"tip": None}})
     assert world.happened() == [{"action": "pay", "to": "ann", "tip": None}]
+
+
+def test_a_form_left_empty_in_a_subflow_gives_its_caller_null(ws, world):
+    world.flow("state: {n: integer}\nnodes: {form: {type: ask, fields: {n: {type: integer, default: null}}}}", "inner")
+    ws.run(world.flow("state: {n: integer}\nnodes: {sub: {type: flow, flow: inner.yaml, output: {n: n}}}"), thread="t")
+    view = ws.resume("t", {"type": "answer", "args": {}})
+    assert (view.status, view.state["n"]) == ("done", None)

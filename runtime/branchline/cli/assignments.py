@@ -38,8 +38,9 @@ def read_assignments(
     values: dict[str, Any] = {}
     for name, repeats in texts.items():
         field, *keys = [name] if name in rules else name.split(".")
+        now = (current or {}).get(field, rules.get(field, {}).get("default"))
         if keys and field not in values:
-            values[field] = copy.deepcopy((current or {}).get(field))
+            values[field] = copy.deepcopy(now)
         holder, key = values, field
         for inner in keys:
             if holder.get(key) is None:
@@ -47,17 +48,21 @@ def read_assignments(
             if not isinstance(holder[key], dict):
                 raise Refused(f"{flag} {name}: {key!r} is not a mapping, so it has no key {inner!r}")
             holder, key = holder[key], inner
-        holder[key] = read_value(repeats, flag, name, _rule_like(holder.get(key)) if keys else rules.get(field, {}))
+        rule = _rule_like(holder.get(key)) if keys else rules.get(field, {})
+        holder[key] = read_value(repeats, flag, name, rule, holder.get(key) if keys else now)
     return values
 
 
-def read_value(texts: Sequence[str], flag: str, name: str, rule: Rule) -> Any:
-    """Several texts are the items of a list."""
+def read_value(texts: Sequence[str], flag: str, name: str, rule: Rule, now: Any = None) -> Any:
+    """Several texts are the items of a list. One that `now` holds only texts keeps to that."""
     kind, text = rule.get("type", "any"), texts[0]
+    item = str if isinstance(now, list) and now and all(isinstance(each, str) for each in now) else _guessed
     if len(texts) > 1:
         if kind not in ("list", "any"):
             raise Refused(f"{flag} gives {name!r} {len(texts)} values, and it is not a list. Give one")
-        return [_guessed(each) for each in texts]
+        return [item(each) for each in texts]
+    if not text and kind != "list" and rule.get("default", "") is None:
+        return None
     if kind == "string" or text in (rule.get("enum") or ()):
         return text
     if kind == "any":
@@ -70,7 +75,7 @@ def read_value(texts: Sequence[str], flag: str, name: str, rule: Rule) -> Any:
         return parse_json(text, f"{flag} {name}", f"{flag} {name}.KEY=VALUE")
     if kind == "boolean" and text.lower() in _BOOLEANS:
         return _BOOLEANS[text.lower()]
-    return [_guessed(text)] if kind == "list" else _guessed(text)
+    return [item(text)] if kind == "list" else _guessed(text)
 
 
 def _rule_like(value: Any) -> Rule:

@@ -3,6 +3,7 @@
 import copy
 import uuid
 from collections.abc import Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import Any, cast
 
@@ -139,8 +140,14 @@ def open_calls(messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
 
 
 def turn_start(messages: Sequence[BaseMessage]) -> int:
-    """Where the message being answered stands: the user's latest. With none, all is one turn."""
-    return next((index for index in reversed(range(len(messages))) if messages[index].type == "human"), 0)
+    """Where the message being answered stands: the user's latest, else the latest plain reply."""
+    newest_first = range(len(messages) - 1, -1, -1)
+    replies = (index for index in newest_first if is_plain_reply(messages[index]))
+    return next(chain((index for index in newest_first if messages[index].type == "human"), replies), 0)
+
+
+def is_plain_reply(message: BaseMessage) -> bool:
+    return isinstance(message, AIMessage) and not message.tool_calls
 
 
 def recent_history(messages: Sequence[BaseMessage], limit: int | None) -> list[BaseMessage]:

@@ -43,12 +43,15 @@ def total_of(numbers: list[Any]) -> Any:
 
 
 def rounded(number: Any, precision: int, method: str) -> Any:
-    """A whole number stays one. With the method "common", halves go to the even digit."""
+    """A whole number stays one. The method "common" is Python's, as in Jinja."""
     if method not in ("common", "ceil", "floor"):
         raise ValueError(f"the method is 'common', 'ceil' or 'floor', not {method!r}")
     if not isinstance(precision, int):
         raise ValueError("the number of decimals must be a whole number")
-    scale = Fraction(10) ** max(-20, min(precision, 20))
+    precision = max(-20, min(precision, 20))
+    if method == "common":
+        return round(number, precision)
+    scale = Fraction(10) ** precision
     scaled = Fraction(str(number)) * scale
-    whole = round(scaled) if method == "common" else math.ceil(scaled) if method == "ceil" else math.floor(scaled)
+    whole = math.ceil(scaled) if method == "ceil" else math.floor(scaled)
     return type(number)(whole / scale)

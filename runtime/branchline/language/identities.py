@@ -36,5 +36,5 @@ def _alike_texts(recorded: list[str], now: list[str]) -> bool:
 
 def _is_binary_error(recorded: float, now: float) -> bool:
     """A subtraction loses more than the last digits: in binary, 100.1 - 100 is 0.09999999999999432."""
-    is_near = abs(recorded - now) <= min(abs(now) * 1e-9, 1e-7)
+    is_near = abs(recorded - now) <= min(abs(now) * 1e-9 or 1e-12, 1e-7)
     return is_near and has_at_most(12, now) and not has_at_most(15, recorded)

@@ -16,7 +16,24 @@ from branchline.language.values import MAX_DEPTH, plain, same
 Schema = dict[str, Any]
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
-_KINDS = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+
+
+class _Fraction(float):
+    """It knows how it was written: as text, 3.10 is not 3.1."""
+
+    spelling = ""
+
+    @classmethod
+    def read(cls, text: str) -> "_Fraction":
+        number = cls(text)
+        number.spelling = text
+        return number
+
+
+# What it reads goes through `as_meant`, and then `plain`. Models also put raw line breaks into texts.
+MODEL_JSON = json.JSONDecoder(strict=False, parse_float=_Fraction.read)
+_KINDS = {str: "string", bool: "boolean", int: "integer", list: "array", dict: "object"}
+_KINDS |= {float: "number", _Fraction: "number"}
 
 
 def as_meant(values: dict[str, Any], schema: Schema) -> dict[str, Any]:
@@ -91,11 +108,13 @@ class _Reader:
 
 
 def _fits(value: Any, kinds: set[str]) -> bool:
-    whole = type(value) is int or (type(value) is float and value.is_integer())
+    whole = type(value) is int or (isinstance(value, float) and value.is_integer())
     return bool(kinds & ({"integer", "number"} if whole else {_KINDS.get(type(value), "null")}))
 
 
 def _converted(value: Any) -> Any:
+    if isinstance(value, _Fraction):
+        return value.spelling
     if type(value) in (int, float):
         return json.dumps(value)
     return _parsed(value) if isinstance(value, str) else value

@@ -143,12 +143,17 @@ class ModelSettings:
         if not _PROFILE_NAME.fullmatch(profile):
             raise InvalidValue("a profile's name has 1 to 40 letters, digits, - or _")
         with _editing() as settings:
+            draft = self.draft(profile, **changes)
+            is_whole = "base_url" in changes or ("model" in changes and draft.key)
+            if settings.default_profile and profile == DEFAULT_PROFILE and not is_whole:
+                # Else a new key for the profile in use would be saved for OpenAI.
+                raise InvalidValue(
+                    f"to change the profile in use, add --profile {settings.default_profile}. "
+                    "For a new default connection, give its base URL or a preset"
+                )
             # Else saving the empty form would end the scripted replies and put nothing in their place.
-            if (draft := self.draft(profile, **changes)).base_url == OPENAI_URL and not draft.key:
-                message = f"{OPENAI_URL} needs an API key; give one, or the base URL of another server"
-                if settings.default_profile and profile == DEFAULT_PROFILE and "base_url" not in changes:
-                    message += f". To change the profile in use, add --profile {settings.default_profile}"
-                raise InvalidValue(message)
+            if draft.base_url == OPENAI_URL and not draft.key:
+                raise InvalidValue(f"{OPENAI_URL} needs an API key; give one, or the base URL of another server")
             if "model" in changes and not draft.model:
                 raise InvalidValue(_NO_MODEL)
             if profile == DEFAULT_PROFILE:

@@ -172,7 +172,8 @@ def stays_on_server(old: httpx.URL, new: httpx.URL) -> bool:
 def read_answer(answer: httpx.Response) -> Any:
     """Its JSON, with integers past 64 bits as text and NaN as None, else its text."""
     kind = answer.headers.get("Content-Type", "").lower()
-    text = html_to_unicode(f"{kind}; charset=utf-8" if "json" in kind else kind, answer.content)[1]
+    is_page = not kind or kind.partition(";")[0].strip().endswith(("html", "xml"))
+    text = html_to_unicode(kind if is_page else f"{kind}; charset=utf-8", answer.content)[1]
     if "json" in kind:
         with suppress(ValueError):
             return json.loads(

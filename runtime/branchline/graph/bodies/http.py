@@ -181,8 +181,9 @@ def _stays_on_server(old: httpx2.URL, new: httpx2.URL) -> bool:
 
 def _value(response: httpx2.Response, content: bytes) -> Any:
     kind = response.headers.get("Content-Type", "").lower()
-    # JSON is UTF-8 unless its header says otherwise, even if it quotes a page that names another encoding.
-    _, text = html_to_unicode(f"{kind}; charset=utf-8" if "json" in kind else kind, content)
+    # Only a page can name its encoding inside itself. Any other text may merely quote one.
+    is_page = not kind or kind.partition(";")[0].strip().endswith(("html", "xml"))
+    _, text = html_to_unicode(kind if is_page else f"{kind}; charset=utf-8", content)
     if "json" in kind:
         with suppress(ValueError, RecursionError):
             return read_json(text)

@@ -1,6 +1,8 @@
 """Starting or reaching an MCP server."""
 
 import json
+import os
+import re
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -30,7 +32,7 @@ class Server:
         if not body.command:
             return cls(url=render_url(body.url or "", scope), headers=render_headers(body.headers, scope))
         program, *arguments = body.command
-        env = {name: render_text(value, scope) for name, value in body.env.items()}
+        env = {name: _expanded(render_text(value, scope)) for name, value in body.env.items()}
         # start.py does not put .venv on the PATH. A flow that gives its own PATH has chosen its Python.
         if program == "python" and "PATH" not in env:
             program = sys.executable
@@ -75,3 +77,8 @@ class Server:
                 streamable_http_client(self.url, http_client=http) as web,
             ):
                 yield web
+
+
+def _expanded(value: str) -> str:
+    """`${NAME}`, as other MCP clients' settings write it. A bare `$` may be part of a password."""
+    return re.sub(r"\$\{([^}]+)\}", lambda found: os.environ.get(found[1], found[0]), value)

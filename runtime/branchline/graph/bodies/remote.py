@@ -22,7 +22,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _guarding = ContextVar("guarding", default=False)
 
 # These log whole addresses and variables.
-for _name in ("httpx2", "mcp.client.stdio", "mcp.client.streamable_http"):
+for _name in ("httpx", "httpx2", "mcp.client.stdio", "mcp.client.streamable_http"):
     logging.getLogger(_name).addFilter(lambda record: not _guarding.get())
 
 

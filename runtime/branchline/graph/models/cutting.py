@@ -5,6 +5,8 @@ from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
+from branchline.graph.messages import is_plain_reply
+
 _SHORTEST_RESULT = 300
 _EARLIER_RESULT = 2000
 
@@ -18,22 +20,34 @@ def cut_to(budget: int, messages: Sequence[BaseMessage], turn_start: int) -> lis
     """About `budget` characters. The calls of this turn all stay: a model would make a forgotten one again."""
     system = list(takewhile(lambda message: message.type == "system", messages))
     earlier = [_shortened(message, _EARLIER_RESULT) for message in messages[len(system) : turn_start]]
-    whole_turn = messages[max(turn_start, len(system)) :]
     room = budget - size(system)
-    longest = _longest_result(whole_turn, room - min(size(earlier), room // 4))
-    turn = [_shortened(message, longest) for message in whole_turn]
+    whole_turn = messages[max(turn_start, len(system)) :]
+    kept_turn = _without_old_replies(whole_turn, room * 3 // 4)
+    longest = _longest_result(kept_turn, room - min(size(earlier), room // 4))
+    turn = [_shortened(message, longest) for message in kept_turn]
     room -= size(turn)
-    start = len(earlier)
+    start, without_user = len(earlier), not any(message.type == "human" for message in earlier)
     for index in reversed(range(len(earlier))):
         room -= size([earlier[index]])
         if room < 0:
             break
-        if index == 0 or earlier[index].type == "human":
+        if index == 0 or earlier[index].type == "human" or (without_user and is_plain_reply(earlier[index - 1])):
             start = index
-    if start:
-        notice = f"[The first {start} messages of this conversation were cut to fit.]"
+    if left_out := start + len(whole_turn) - len(turn):
+        notice = f"[{left_out} earlier messages of this conversation were cut to fit.]"
         system = [SystemMessage("\n\n".join([*(message.text for message in system), notice]))]
     return [*system, *earlier[start:], *turn]
+
+
+def _without_old_replies(turn: Sequence[BaseMessage], room: int) -> list[BaseMessage]:
+    """Such as the drafts of a loop. The latest stays."""
+    excess = size([message for message in turn if message.type != "tool"]) - room
+    old: set[int] = set()
+    for index in [index for index, message in enumerate(turn) if is_plain_reply(message)][:-1]:
+        if excess > 0:
+            old.add(index)
+            excess -= size([turn[index]])
+    return [message for index, message in enumerate(turn) if index not in old]
 
 
 def _longest_result(turn: Sequence[BaseMessage], room: int) -> int:

@@ -47,7 +47,7 @@ _OPENAI = r"(api\.openai\.com|\S+\.(openai|cognitiveservices)\.azure\.com) "
 _GEMINI = r"generativelanguage\.googleapis\.com "
 _MISTRAL = r"api\.mistral\.ai "
 _UNKNOWN_FIELD = "unsupported|not supported|not permitted|not allowed|unknown|unrecognized|extra_forbidden"
-_FORMAT = "response_format|json|schema"
+_FORMAT = "^HTTP (400|422|501) .*(response_format|json|schema)"
 
 # After a refusal, the first rule that fits and changes the request is followed.
 RULES = (
@@ -59,11 +59,11 @@ RULES = (
     Rule(Quirk.NO_RESPONSES, "^HTTP (404|405|501)|not implemented|unsupported (endpoint|path)"),
     Rule(Quirk.NO_REASONING_WITH_TOOLS, "tools with reasoning_effort"),
     Rule(Quirk.NEW_LIMIT_NAME, "max_completion_tokens", known=_OPENAI),
-    Rule(Quirk.NO_TEMPERATURE, "temperature"),
+    Rule(Quirk.NO_TEMPERATURE, f"^(?=.*temperature)(?=.*({_UNKNOWN_FIELD}|does not support|only|deprecated))"),
     Rule(Quirk.NO_USAGE, "stream_options"),
     Rule(
         Quirk.NOTHING_BACK,
-        rf"(?=.*(reasoning_content|reasoning_details|extra_content))(?=.*({_UNKNOWN_FIELD}))"
+        rf"^(?=.*(reasoning_content|reasoning_details|extra_content))(?=.*({_UNKNOWN_FIELD}))"
         "|encrypted.content|(corrupted|invalid).{0,12}signature|signature is not valid",
         lasting=False,
     ),

@@ -14,7 +14,7 @@ from branchline.graph.models.base import KEPT
 from branchline.graph.models.names import is_numbered, new_call_id, wire_name
 from branchline.graph.models.providers import LENGTH_ENDINGS, NORMAL_ENDINGS, REASONING_KEYS
 from branchline.graph.models.thinking import ThinkingFilter
-from branchline.language.lenient import lone_list_field
+from branchline.language.lenient import MODEL_JSON, as_meant, lone_list_field
 from branchline.language.values import brief, plain
 
 MAX_REPLY_CHARACTERS = 1_000_000
@@ -80,9 +80,10 @@ class Transcript:
             raise ModelError(f"the server's content filter stopped the reply (content_filter), so {lost}")
         if self._ending not in NORMAL_ENDINGS:
             raise ModelError(f"the server ended the reply with {brief(self._ending)}, so {lost}: try again")
+        rest = self._text.finish()
         if self._text.inside and not self._calls:
             raise ModelError("the reply ended inside <think>, before any answer: try again")
-        return self._text.finish()
+        return rest
 
     @property
     def reasoning(self) -> str:
@@ -175,12 +176,12 @@ def _mended(text: str) -> str:
 
 
 def _arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
-    value = json.loads(text.strip() or "{}")
+    value = MODEL_JSON.decode(text.strip() or "{}")
     if isinstance(value, str):
-        value = json.loads(value)
+        value = MODEL_JSON.decode(value)
     if isinstance(value, list) and (lone := lone_list_field(schema)):
         value = {lone: value}
     if not isinstance(value, dict | None):
         raise ValueError(f"got {brief(value)}")
     own_names = {wire_name(name): name for name in schema.get("properties", ())}
-    return {own_names.get(name, name): item for name, item in plain(value or {}).items()}
+    return dict(plain(as_meant({own_names.get(name, name): item for name, item in (value or {}).items()}, schema)))

@@ -23,6 +23,8 @@ from branchline.graph.models.transport import client_options
 if TYPE_CHECKING:
     from branchline.graph.models.chat import Chat
 
+_LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+
 
 class ServerModel:
     scripted = False
@@ -135,7 +137,8 @@ class _Client:
             body |= {"text": {"format": flat}} if to_responses else {"response_format": shape}
         if sent.tools and Quirk.NO_REASONING_WITH_TOOLS in quirks and not to_responses:
             body["reasoning_effort"] = "none"
-        body = _overlaid(body, connection.extra)
+        own = {"temperature": request.temperature} | dict.fromkeys(_LIMIT_NAMES, request.max_tokens)
+        body = _overlaid(body, {key: value for key, value in connection.extra.items() if own.get(key) is None})
         options: dict[str, Any] = {"extra_body": body} | ({"tools": sent.tools} if sent.tools else {})
         if not to_responses:
             return _Attempt(False, sent.messages, options | {"stream_usage": Quirk.NO_USAGE not in quirks})

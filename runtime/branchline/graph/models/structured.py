@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from branchline.errors import InvalidValue
-from branchline.language.lenient import as_meant, lone_list_field
+from branchline.language.lenient import MODEL_JSON, as_meant, lone_list_field
 from branchline.language.values import brief, plain
 
 _MAX_OBJECTS_TRIED = 100
@@ -30,7 +30,7 @@ def read_values(text: str, schema: dict[str, Any]) -> dict[str, Any]:
         word = bare.strip("`'\"*.。 \n")
         if (choice := as_meant({name: word}, schema).get(name)) in rules.get("enum", ()):
             return {name: choice}
-        if word.casefold() in ("", "null", "none") and '"null"' in json.dumps(rules):
+        if word.casefold() in ("", "null", "none", "{}") and '"null"' in json.dumps(rules):
             return {name: None}
     raise InvalidValue(f"it was asked for JSON with {', '.join(properties)}, and answered {brief(text, 200)}")
 
@@ -40,7 +40,7 @@ def _objects_in(text: str) -> Iterator[dict[str, Any]]:
     for opening in islice(re.finditer(r"\{", text), _MAX_OBJECTS_TRIED):
         if opening.start() >= end:
             try:
-                value, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+                value, end = MODEL_JSON.raw_decode(text, opening.start())
             except (ValueError, RecursionError):
                 continue
             yield value

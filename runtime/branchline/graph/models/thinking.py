@@ -14,6 +14,7 @@ class ThinkingFilter:
         # The end of the text so far, while it could still become a tag.
         self._held = ""
         self._thought = False
+        self._block_start = 0
 
     @property
     def answer(self) -> str:
@@ -36,6 +37,7 @@ class ThinkingFilter:
                 # Some chat templates open the block themselves, so only its end arrives.
                 self._reasoning, self._answer, shown = self._reasoning + self._answer, [], ""
             self.inside, self._thought = tag[0] == _OPEN, True
+            self._block_start = len(self._reasoning)
         start = text.rfind("<")
         undecided = start >= 0 and any(whole.startswith(text[start:]) for whole in (_OPEN, _CLOSE))
         self._held = text[start:] if undecided else ""
@@ -43,13 +45,25 @@ class ThinkingFilter:
 
     def finish(self) -> str:
         held, self._held = self._held, ""
+        if self.inside and self._answer:
+            # A tag that an answer opens and never closes was part of that answer.
+            held, self.inside = _OPEN + "".join(self._reasoning[self._block_start :]) + held, False
+            del self._reasoning[self._block_start :]
         return self._take(held)
 
     def _is_text(self, tag: str) -> bool:
-        """An answer may speak of the tags in quotes or code, and only the first block can lack its start."""
+        """An answer may speak of the tags: within a line, in quotes or in code."""
         if self.inside:
             return tag == _OPEN
-        return (bool(self._answer) and self._answer[-1][-1] in "`\"'") or (tag == _CLOSE and self._thought)
+        before = self.answer
+        if not before.strip():
+            return False
+        if before.count("```") % 2:
+            return True
+        if tag == _OPEN:
+            return not before.endswith("\n")
+        opens_a_quote = before[-1] in "`\"'" and before.count(before[-1]) % 2 == 1
+        return self._thought or _OPEN in before or before[-1] == " " or opens_a_quote
 
     def _take(self, text: str) -> str:
         if self.inside:

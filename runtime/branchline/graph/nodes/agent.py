@@ -103,12 +103,12 @@ def _handoff_fields(target: str) -> dict[str, Any]:
 
 
 def _noted(called: Called) -> dict[str, Any]:
-    noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args, "result": called.result}
+    noted = {"decision": called.decision, "reason": called.reason, "args": called.call.args}
     return noted | {key: value for key, value in (("edited", called.edited), ("goto", called.on_expire)) if value}
 
 
 def _result_fields(called: Called) -> dict[str, Any]:
-    noted = _noted(called)
+    noted = _noted(called) | {"result": called.result}
     if not called.refused:
         noted |= {"direct": called.call.tool.return_direct, "reused": called.reused}
         return {"content": as_text(called.result), "artifact": noted}

@@ -24,8 +24,9 @@ _SCHEMA = {
 }
 # Matches a whole answer, less its spaces and punctuation. "No" and "0" are answers, so they are not here.
 _NOTHING = re.compile(
-    r"((memory|value)?(null|none|nil|na|undefined|empty|unknown|unchanged|nothing(new)?(to(remember|add))?"
-    r"|not(applicable|available|mentioned|specified|provided|stated)|no(new)?(memory|information|info|changes?)"
+    r"((memory|value|thereis|theconversationadds)?(null|none|nil|na|undefined|empty|unknown|unchanged"
+    r"|(nothing(new)?|no(new)?(memory|information|info|changes?))(to(remember|add|store|save))?"
+    r"|not(applicable|available|mentioned|specified|provided|stated)"
     r"|[暂暫]?([无無]|[没沒]有)(新的?)?(信息|内容|记忆)?|空|未知|未提及|不适用))?"
 )
 _turns: WeakValueDictionary[tuple[str, ...], threading.Semaphore] = WeakValueDictionary()

@@ -1,6 +1,7 @@
 """`flow`: the way into a subflow, and the way out. Its own nodes are in the graph beside ours."""
 
 from dataclasses import replace
+from typing import Any
 
 from langgraph.types import Overwrite
 
@@ -28,7 +29,15 @@ def leave(at: Visit, node: FlowNode) -> Outcome:
     inner = replace(at.scope, part=at.site.subflow)
     if ended := ended_badly(at):
         return ended
-    return Outcome(at.step("set"), {ours: inner[theirs] for ours, theirs in node.output.items()})
+    writes: dict[str, Any] = {}
+    raw: dict[str, Any] = {}
+    for ours, theirs in node.output.items():
+        if inner[theirs] is not None or inner.part.flow.state[theirs].type == "any":
+            writes[ours] = inner[theirs]
+        elif at.site.part.flow.state[ours].reducer == "replace":
+            # A field that was left empty stays so, whatever our field's rules, as after a form of our own.
+            raw[at.site.part.prefix + ours] = None
+    return Outcome(at.step("set"), writes, raw=raw)
 
 
 def ended_badly(at: Visit) -> Outcome | None:

@@ -20,9 +20,13 @@ def in_order(items: list[Any], keys: list[Any], reverse: bool = False) -> list[A
 
 
 def without_repeats(items: list[Any], keys: list[Any]) -> list[Any]:
+    """Two texts differ, unless the number that both spell is there too."""
+    numbers = {key for key in keys if type(key) in (int, float)}
     firsts: dict[Any, Any] = {}
-    for item, key in zip(items, read_together(keys), strict=True):
-        firsts.setdefault(key if type(key) in (int, float) else json.dumps(key, default=str), item)
+    for item, key, read in zip(items, keys, read_together(keys), strict=True):
+        firsts.setdefault(
+            read if type(read) in (int, float) and read in numbers else json.dumps(key, default=str), item
+        )
     return list(firsts.values())
 
 

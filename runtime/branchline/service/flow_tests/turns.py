@@ -122,7 +122,7 @@ class _Reader:
             self._stand_in(pause.node, tool.gate.quote.tool, args=known, result=quote)
 
     def _reply(self, task: Task, *, shared: bool) -> None:
-        if call := task.step.get("model_call"):
+        if (call := task.step.get("model_call")) and not task.step.get("error"):
             said = call["reply"]
             calls = [Call(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
             given = {"values": said["values"] or {}} if "values" in said else {"text": said["content"], "calls": calls}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import peers
 from benchmarks.measuring import Result, milliseconds, taking_turns
-from branchline.service.folders import examples_folder
+from branchline.service.programs.folders import examples_folder
 
 IMPORT = "import langgraph.graph"
 

@@ -10,7 +10,7 @@ import click
 from branchline import Workspace
 from branchline.language.loading import load_file
 from branchline.records import View
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 MAX_APPROVALS = 5
 

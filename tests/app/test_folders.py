@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from branchline.errors import NotFound, Refused
-from branchline.service import folders
+from branchline.service.programs import folders
 
 
 @pytest.fixture(autouse=True)

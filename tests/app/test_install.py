@@ -17,7 +17,7 @@ import yaml
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 from support.running_app import RunningApp
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from branchline.cli import main
-from branchline.service.clock import ticking
+from branchline.service.runs.clock import ticking
 from branchline.ui import server
 from support.running_app import wait_until
 

@@ -19,7 +19,7 @@ from branchline.graph.models.connection import OPENAI_URL, Connection
 from branchline.graph.models.embeddings import ServerEmbeddings
 from branchline.graph.models.failures import explain
 from branchline.graph.models.transport import client_options
-from branchline.service import webhook
+from branchline.service.reviews import webhook
 from branchline.ui.sign_in import reaching
 from support.web import JSON, company_certificates, socks_proxy, web_server
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from branchline.service.folders import app_folder
+from branchline.service.programs.folders import app_folder
 from support.recorder import recorder
 from support.running_app import RunningApp
 

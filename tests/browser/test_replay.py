@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from branchline.service.comparison import compare
+from branchline.service.history.comparison import compare
 from branchline.service.workspace import Workspace
 from branchline.ui.timeline.replay_file import build
 from support.forked_trip import CARD, MARKUP, forked_trip

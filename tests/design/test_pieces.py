@@ -7,7 +7,7 @@ import pytest
 from branchline.language import edits
 from branchline.language.outline import outline
 from branchline.language.reading import read
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 from branchline.ui.design.pieces import cut
 
 AWKWARD = """\

@@ -7,7 +7,7 @@ from branchline.language import edits
 from branchline.language.checks import check_text
 from branchline.language.outline import END_ID, START_ID, outline
 from branchline.language.reading import read
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 FLOW = """\
 state:

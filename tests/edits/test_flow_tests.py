@@ -5,7 +5,7 @@ import pytest
 
 from branchline.cli import main
 from branchline.service.flow_tests import find_suites, run_file
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 FLOW = """\
 state: {receipt: any}

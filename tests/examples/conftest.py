@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from branchline import Workspace
-from branchline.service.folders import examples_folder
+from branchline.service.programs.folders import examples_folder
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from branchline.graph.models.demo import DemoModel
 from branchline.language.checks import check_file
 from branchline.language.loading import load_file
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 FLOWS = list_flows(examples_folder())
 MESSAGES = [(flow, message) for flow, path in FLOWS.items() for message in load_file(path).flow.examples]

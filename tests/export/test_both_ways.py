@@ -8,7 +8,7 @@ import pytest
 from branchline import Workspace
 from branchline.graph.messages import to_plain
 from branchline.graph.models.demo import DemoModel
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 from support.model_server import Failure, ModelServer, Reply, call
 from support.tour import CONVERSATIONS, converse, make_flows
 

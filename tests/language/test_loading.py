@@ -9,7 +9,7 @@ from branchline.language.loading import FlowError, load_file, load_source
 from branchline.language.outline import outline
 from branchline.language.parsing import parse
 from branchline.language.shapes import marked_values
-from branchline.service.folders import examples_folder
+from branchline.service.programs.folders import examples_folder
 
 FLOW = (
     "# 😀\nnodes:\n  问:\n    type: reply\n    text: |\n      你好\n      again\n"

@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 
 from branchline.language.parsing import parse
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 FLOW = """\
 state: {plan: string, ok: boolean}

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from branchline import Workspace
-from branchline.service.settings import ModelSettings
+from branchline.service.programs.settings import ModelSettings
 from support.model_server import KEY, ModelServer, Reply, call
 
 PAYING = """

@@ -10,7 +10,7 @@ from branchline.cli import main
 from branchline.errors import Forbidden, InvalidValue, ModelError, Refused
 from branchline.graph.models.connection import OPENAI_URL, choose
 from branchline.graph.models.presets import PRESETS
-from branchline.service.settings import (
+from branchline.service.programs.settings import (
     ModelSettings,
     connected_servers,
     current_model,

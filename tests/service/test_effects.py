@@ -6,7 +6,7 @@ import io
 import pytest
 
 from branchline import BranchlineError, Refused
-from branchline.service.audit_export import to_csv
+from branchline.service.reviews.audit_export import to_csv
 from support.model_server import call
 from support.running_app import wait_until
 from support.world import PAY, PAY_AGENT, PAY_UNASKED, said

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from branchline.service.folders import examples_folder
+from branchline.service.programs.folders import examples_folder
 from branchline.ui.server import is_serving, url_of
 
 PATIENCE_SECONDS = 90

@@ -2,7 +2,7 @@
 
 import shutil
 
-from branchline.service.folders import examples_folder
+from branchline.service.programs.folders import examples_folder
 
 FILES = {
     "trip.yaml": """

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from branchline.errors import Forbidden, NotFound, Refused
-from branchline.service.comparison import Change, compare, state_changes
+from branchline.service.history.comparison import Change, compare, state_changes
 from branchline.ui.timeline import payloads
 from branchline.ui.timeline.branch_map import places
 from support.forked_trip import forked_trip

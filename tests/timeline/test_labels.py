@@ -3,7 +3,7 @@ import re
 import pytest
 
 from branchline.records import Checkpoint, Step
-from branchline.service.labels import Wording, describe, is_choice, is_routine, label, marks
+from branchline.service.history.labels import Wording, describe, is_choice, is_routine, label, marks
 from branchline.ui.words import catalog
 
 BOOKING = {"tool": "book_hotel", "args": {"hotel": "Hilton", "nights": 2, "extras": ["spa"]}}

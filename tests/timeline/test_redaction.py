@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from branchline.service.redaction import MASK, Redaction
+from branchline.service.history.redaction import MASK, Redaction
 
 
 def hiding(value):

@@ -10,7 +10,7 @@ from branchline.language.loading import load_file
 from branchline.language.outline import outline
 from branchline.language.values import json_schema
 from branchline.records import Json
-from branchline.service.folders import list_flows
+from branchline.service.programs.folders import list_flows
 from branchline.service.workspace import Workspace
 
 

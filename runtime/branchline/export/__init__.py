@@ -9,9 +9,9 @@ from pathlib import Path
 
 from branchline.export import support
 from branchline.export.code import Names, docstring, literal
+from branchline.export.exported import ExportedFlow, Module
 from branchline.export.gaps import gaps
 from branchline.export.graphs import write_graph
-from branchline.export.part import Module, Part
 from branchline.language.flow import LoadedFlow
 
 # The generated code's own variables.
@@ -40,7 +40,7 @@ class Export:
 def export(loaded: LoadedFlow, to: Path | None = None) -> Export:
     """With `to`, the module finds the flow's Python files from its own place, so the two can move together."""
     module = Module(Names([*support.reserved_names(), *_LOCALS]), loaded.folder, notes=list(gaps(loaded)))
-    write_graph(Part(module, loaded), "builder")
+    write_graph(ExportedFlow(module, loaded), "builder")
     limit = loaded.flow.max_steps * _STEPS_PER_NODE
     module.blocks[-1] += f"\n\ngraph = builder.compile().with_config(recursion_limit={limit})"
     if any("FLOW_FOLDER /" in block for block in module.blocks):

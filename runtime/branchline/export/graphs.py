@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from branchline.export.code import Code, call, enclosed, function, indented, literal
-from branchline.export.part import Part, target
-from branchline.export.steps import STATE, Body, Place, body_of
+from branchline.export.exported import ExportedFlow, target
+from branchline.export.steps import STATE, Body, ExportedNode, body_of
 from branchline.export.tools import write_tools
 from branchline.language import nodes
 from branchline.language.fields import StateField
@@ -18,7 +18,7 @@ _BEGIN = "#begin"
 _HOLD = "#hold"
 
 
-def write_graph(part: Part, builder: str) -> None:
+def write_graph(part: ExportedFlow, builder: str) -> None:
     flow, blocks = part.flow, part.module.blocks
     state, place = part.claim("State"), len(blocks)
     write_tools(part)
@@ -41,7 +41,7 @@ def write_graph(part: Part, builder: str) -> None:
     blocks.append("\n".join(wiring))
 
 
-def _catches(part: Part) -> bool:
+def _catches(part: ExportedFlow) -> bool:
     return any(node.on_error for node in part.flow.nodes.values())
 
 
@@ -54,7 +54,7 @@ def _starts_by_itself(spec: StateField) -> bool:
     return spec.reducer != "replace" and spec.type != "any" and spec.initial() == StateField(type=spec.type).initial()
 
 
-def _state(part: Part, name: str, *, with_table: bool) -> list[str]:
+def _state(part: ExportedFlow, name: str, *, with_table: bool) -> list[str]:
     flow = part.flow
     is_edited = any(tool.gate for tool in flow.tools.values()) or bool(part.loaded.subflows)
     reducers = {"messages": "with_edits" if is_edited else "add_messages"}
@@ -77,7 +77,7 @@ def _state(part: Part, name: str, *, with_table: bool) -> list[str]:
 
 @dataclass
 class _Graph:
-    part: Part
+    part: ExportedFlow
     builder: str
     wiring: list[str]
     needs_reducers: bool = False
@@ -140,12 +140,12 @@ class _Node:
     chooser: str = field(init=False, default="")
 
     @property
-    def part(self) -> Part:
+    def part(self) -> ExportedFlow:
         return self.graph.part
 
     @property
-    def at(self) -> Place:
-        return Place(self.part, self.name, self.part.translator)
+    def exported(self) -> ExportedNode:
+        return ExportedNode(self.part, self.name, self.part.translator)
 
     @property
     def pauses_after(self) -> bool:
@@ -161,17 +161,20 @@ class _Node:
             case nodes.MapNode() as node:
                 self._map(node)
             case nodes.RouterNode() as node:
-                routes = {name: self.at.scope.text(when) for name, when in node.routes.items()}
-                texts = {"system": self.at.scope.text(node.system), "prompt": self.at.scope.text(node.prompt)}
-                lines = [f"route = {call('choose_route', STATE, routes, **texts, **self.at.model_options(node))}"]
+                routes = {name: self.exported.scope.text(when) for name, when in node.routes.items()}
+                texts = {
+                    "system": self.exported.scope.text(node.system),
+                    "prompt": self.exported.scope.text(node.prompt),
+                }
+                lines = [f"route = {call('choose_route', STATE, routes, **texts, **self.exported.model_options(node))}"]
                 place = Code('END if route == "end" else route' if END in routes else "route")
                 self._add("", [*lines, self._leaving("{}", place)], list(routes))
             case nodes.FlowNode() as node:
                 self._step("", self._subflow(node))
             case node:
-                self._step("", body_of(self.at, node))
+                self._step("", body_of(self.exported, node))
         if self.pauses_after:
-            lines = [call("pause", "after", self.at.shown)]
+            lines = [call("pause", "after", self.exported.shown)]
             lines.append(f'return Command(goto=state.get("_goto") or {self._next("state")})')
             action = self.graph.define(f"pause_after_{self.name}", lines)
             self.graph.add(self.helper("after"), action, goes_to=[*nodes.successors(self.node), END])
@@ -184,7 +187,7 @@ class _Node:
         on_error = node.on_error and target(node.on_error)
         guards = [call("guarded", retry=retry or None, on_error=on_error)] if guard and (retry or on_error) else []
         if is_main and self.name in self.part.flow.interrupt_before:
-            guards.insert(0, call("pauses_before", self.at.shown))
+            guards.insert(0, call("pauses_before", self.exported.shown))
         wanted, about = (self.name, node.description) if is_main else (f"{self.name}_{role}", "")
         action = self.graph.define(wanted, lines, about=about, decorators=guards)
         if goes_to is not None and node.on_error and guard:
@@ -233,15 +236,15 @@ class _Node:
     def _map(self, node: nodes.MapNode) -> None:
         item, done = self.helper("item"), self.helper("done")
         lines = [
-            f"items = {self.at.scope.value(node.over)}",
+            f"items = {self.exported.scope.value(node.over)}",
             "if not isinstance(items, list):",
             '    raise TypeError("a map goes over a list")',
             f"calls = [Send({literal(item)}, {{**state, {literal(node.item)}: item}}) for item in items]",
             f"return Command(goto={self.graph.sending('calls')} if items else {literal(done)})",
         ]
         self._add("", lines, [item, done])
-        scope = self.at.scope.plus(**{node.item: f"state[{literal(node.item)}]"})
-        body = body_of(Place(self.part, self.name, scope), node.node)
+        scope = self.exported.scope.plus(**{node.item: f"state[{literal(node.item)}]"})
+        body = body_of(ExportedNode(self.part, self.name, scope), node.node)
         lines = list(body.lines)
         if body.detour:
             skipping = call("Command", update=Code(body.detour[1]), goto=done)
@@ -250,7 +253,7 @@ class _Node:
         self._step("done", Body())
 
     def _agent(self, node: nodes.AgentNode) -> None:
-        flow, shown = self.part.flow, self.at.shown
+        flow, shown = self.part.flow, self.exported.shown
         offers = [Code(self.part.tools[name]) for name in node.tools]
         for name in node.handoffs:
             about = flow.nodes[name].description if name in flow.nodes else ""
@@ -259,7 +262,12 @@ class _Node:
         self.part.module.blocks.append(f"{tools} = {literal(offers)}")
         one_call, results = self.helper("tool"), self.helper("results")
         asked = call(
-            "ask_agent", STATE, shown, tools, system=self.at.scope.text(node.system), **self.at.model_options(node)
+            "ask_agent",
+            STATE,
+            shown,
+            tools,
+            system=self.exported.scope.text(node.system),
+            **self.exported.model_options(node),
         )
         thinking = [
             f"reply = {asked}",
@@ -288,13 +296,13 @@ class _Node:
     def _subflow(self, node: nodes.FlowNode) -> Body:
         part = self.part
         model, retry = part.flow.model or part.model, node.retry or part.retry
-        inner = Part(part.module, part.loaded.subflows[self.name], f"{self.at.shown}/", model, retry)
+        inner = ExportedFlow(part.module, part.loaded.subflows[self.name], f"{self.exported.shown}/", model, retry)
         builder, compiled = inner.claim("builder"), inner.claim("graph")
         write_graph(inner, builder)
         part.module.blocks[-1] += f"\n\n{compiled} = {builder}.compile()"
         given = {
             "messages": Code('state["messages"]'),
-            **{key: self.at.scope.value(it) for key, it in node.input.items()},
+            **{key: self.exported.scope.value(it) for key, it in node.input.items()},
         }
         taken = {
             ours: Code(f"inner[{literal(theirs)}]") for ours, theirs in {"messages": "messages", **node.output}.items()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from branchline.export.code import Code, call, indented, literal
-from branchline.export.part import Part
+from branchline.export.exported import ExportedFlow
 from branchline.export.templates import Translator
 from branchline.language import nodes
 from branchline.language.fields import FieldSpec
@@ -23,8 +23,8 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Place:
-    part: Part
+class ExportedNode:
+    part: ExportedFlow
     name: str
     scope: Translator
 
@@ -40,43 +40,47 @@ class Place:
         return {"history": node.history, "model": model, "temperature": node.temperature, "max_tokens": node.max_tokens}
 
 
-def body_of(at: Place, node: nodes.Node) -> Body:
-    return _BODIES[node.type](at, node)
+def body_of(exported: ExportedNode, node: nodes.Node) -> Body:
+    return _BODIES[node.type](exported, node)
 
 
-def _set(at: Place, node: nodes.SetNode) -> Body:
-    return Body(update=at.scope.value(node.values))
+def _set(exported: ExportedNode, node: nodes.SetNode) -> Body:
+    return Body(update=exported.scope.value(node.values))
 
 
-def _reply(at: Place, node: nodes.ReplyNode) -> Body:
-    return Body(update=literal({"messages": [call("AIMessage", at.scope.text(node.text))]}))
+def _reply(exported: ExportedNode, node: nodes.ReplyNode) -> Body:
+    return Body(update=literal({"messages": [call("AIMessage", exported.scope.text(node.text))]}))
 
 
-def _llm(at: Place, node: nodes.LlmNode) -> Body:
-    request = {"system": at.scope.text(node.system), "prompt": at.scope.text(node.prompt), **at.model_options(node)}
+def _llm(exported: ExportedNode, node: nodes.LlmNode) -> Body:
+    request = {
+        "system": exported.scope.text(node.system),
+        "prompt": exported.scope.text(node.prompt),
+        **exported.model_options(node),
+    }
     if isinstance(node.output, list):
-        schema = json_schema({name: at.part.flow.state[name] for name in node.output})
+        schema = json_schema({name: exported.part.flow.state[name] for name in node.output})
         asked = call("ask_for_values", STATE, Code("schema"), **request)
         return Body([f"schema = {literal(schema)}", f"values = {asked}"], "checked(schema, values)")
     update = {node.output: Code("str(reply.text)")} if node.output else {"messages": [Code("AIMessage(reply.content)")]}
     return Body([f"reply = {call('ask_model', STATE, **request)}"], literal(update))
 
 
-def _tool(at: Place, node: nodes.ToolNode) -> Body:
-    tool = at.part.flow.tools[node.tool]
-    called = call(f"{at.part.tools[node.tool]}.call", STATE, at.scope.value(node.args), at.shown)
+def _tool(exported: ExportedNode, node: nodes.ToolNode) -> Body:
+    tool = exported.part.flow.tools[node.tool]
+    called = call(f"{exported.part.tools[node.tool]}.call", STATE, exported.scope.value(node.args), exported.shown)
     lines = [f"done = {called}" if node.output or tool.gate else called]
     if node.output and tool.gate and "respond" in (tool.gate.allow or ["respond"]):
-        spec = at.part.flow.state[node.output]
+        spec = exported.part.flow.state[node.output]
         if spec.type not in ("string", "any") and spec.reducer != "append":
             lines += ['if done["type"] == "respond":', indented('done["result"] = json.loads(done["result"])')]
     detour = ('done["type"] == "reject"', "{}", node.on_reject or nodes.END) if tool.gate else None
     return Body(lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour)
 
 
-def _approval(at: Place, node: nodes.ApprovalNode) -> Body:
-    fields = at.part.flow.state
-    question = {"kind": "approval", "node": at.shown, "message": at.scope.text(node.message)}
+def _approval(exported: ExportedNode, node: nodes.ApprovalNode) -> Body:
+    fields = exported.part.flow.state
+    question = {"kind": "approval", "node": exported.shown, "message": exported.scope.text(node.message)}
     for key, names in (("current_args", node.edit), ("show", node.show)):
         if names:
             question[key] = literal({name: Code(f"state[{literal(name)}]") for name in names})
@@ -96,46 +100,55 @@ def _approval(at: Place, node: nodes.ApprovalNode) -> Body:
     return Body(lines, "update", None if node.output else ('decision["type"] == "reject"', "update", nodes.END))
 
 
-def _ask(at: Place, node: nodes.AskNode) -> Body:
+def _ask(exported: ExportedNode, node: nodes.AskNode) -> Body:
     specs = {}
     for name in node.fields:
         own = node.fields[name] if isinstance(node.fields, dict) else FieldSpec()
-        specs[name] = FieldSpec(**tightened(at.part.flow.state[name], own))
-    question = {"kind": "ask", "node": at.shown, "message": at.scope.text(node.message)}
+        specs[name] = FieldSpec(**tightened(exported.part.flow.state[name], own))
+    question = {"kind": "ask", "node": exported.shown, "message": exported.scope.text(node.message)}
     lines = [f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"]
     for name, spec in specs.items():
-        if at.part.flow.state[name].reducer != "replace" and not spec.required and spec.default in (None, ""):
+        if exported.part.flow.state[name].reducer != "replace" and not spec.required and spec.default in (None, ""):
             answer = f'decision["args"][{literal(name)}]'
             lines += [f"if {answer} == {literal(spec.default)}:", indented(f"del {answer}")]
     return Body(lines, 'decision["args"]')
 
 
-def _remember(at: Place, node: nodes.RememberNode) -> Body:
-    namespace = [at.scope.text(label) for label in node.namespace]
-    key = at.scope.text(node.key) or (at.name if node.extract else Code("idempotency_key()"))
+def _remember(exported: ExportedNode, node: nodes.RememberNode) -> Body:
+    namespace = [exported.scope.text(label) for label in node.namespace]
+    key = exported.scope.text(node.key) or (exported.name if node.extract else Code("idempotency_key()"))
     if node.extract:
         return Body(
-            [call("extract_memory", STATE, namespace, key, at.scope.text(node.extract), **at.model_options(node))]
+            [
+                call(
+                    "extract_memory",
+                    STATE,
+                    namespace,
+                    key,
+                    exported.scope.text(node.extract),
+                    **exported.model_options(node),
+                )
+            ]
         )
-    return Body([call("write_memory", namespace, key, at.scope.value(node.value))])
+    return Body([call("write_memory", namespace, key, exported.scope.value(node.value))])
 
 
-def _recall(at: Place, node: nodes.RecallNode) -> Body:
-    namespace, spec = [at.scope.text(label) for label in node.namespace], at.part.flow.state[node.output]
+def _recall(exported: ExportedNode, node: nodes.RecallNode) -> Body:
+    namespace, spec = [exported.scope.text(label) for label in node.namespace], exported.part.flow.state[node.output]
     if node.key is None:
-        found = call("find_memories", namespace, node.limit, query=at.scope.text(node.query))
+        found = call("find_memories", namespace, node.limit, query=exported.scope.text(node.query))
     else:
         otherwise = None if spec.type == "any" else spec.initial()
-        found = call("read_memory", namespace, at.scope.text(node.key), otherwise=otherwise)
+        found = call("read_memory", namespace, exported.scope.text(node.key), otherwise=otherwise)
     return Body(update=literal({node.output: found}))
 
 
-def _python(at: Place, node: nodes.PythonNode) -> Body:
+def _python(exported: ExportedNode, node: nodes.PythonNode) -> Body:
     given = Code('{**state, "messages": plain_messages(state)}')
-    return Body([f"update = {call('run_python', *at.part.python(node.call), given)} or {{}}"], "update")
+    return Body([f"update = {call('run_python', *exported.part.python(node.call), given)} or {{}}"], "update")
 
 
-_BODIES: dict[str, Callable[[Place, Any], Body]] = {
+_BODIES: dict[str, Callable[[ExportedNode, Any], Body]] = {
     "set": _set,
     "reply": _reply,
     "llm": _llm,

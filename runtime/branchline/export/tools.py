@@ -3,20 +3,20 @@
 from dataclasses import replace
 
 from branchline.export.code import Code, call, chained, literal
-from branchline.export.part import Part
+from branchline.export.exported import ExportedFlow
 from branchline.export.templates import SECRETS, Translator, bare
 from branchline.language.bodies import HttpBody
 from branchline.language.tools import Tool, ToolApproval
 from branchline.language.values import json_schema
 
 
-def write_tools(part: Part) -> None:
+def write_tools(part: ExportedFlow) -> None:
     part.tools = {name: part.claim(name, constant=True) for name in part.flow.tools}
     for name, tool in part.flow.tools.items():
         part.module.blocks.append(f"{part.tools[name]} = {_tool(part, name, tool)}")
 
 
-def _tool(part: Part, name: str, tool: Tool) -> Code:
+def _tool(part: ExportedFlow, name: str, tool: Tool) -> Code:
     scope = part.translator.plus(args="args", idempotency_key="idempotency_key()")
     about: list[object] = [tool.description, json_schema(tool.args)]
     if tool.python and not tool.args_are_known:
@@ -34,7 +34,7 @@ def _tool(part: Part, name: str, tool: Tool) -> Code:
     )
 
 
-def _body(part: Part, name: str, tool: Tool, scope: Translator) -> Code:
+def _body(part: ExportedFlow, name: str, tool: Tool, scope: Translator) -> Code:
     if tool.python:
         return call("run_python", *part.python(tool.python), Code("**args"))
     if tool.http:
@@ -62,7 +62,7 @@ def _request(tool: Tool, body: HttpBody, scope: Translator) -> Code:
     )
 
 
-def _approval(part: Part, name: str, tool: Tool, gate: ToolApproval, scope: Translator) -> Code:
+def _approval(part: ExportedFlow, name: str, tool: Tool, gate: ToolApproval, scope: Translator) -> Code:
     def of_call(expression: object) -> Code | None:
         return None if expression is None else Code(f"lambda state, args, price: {expression}")
 

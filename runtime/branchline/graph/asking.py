@@ -10,7 +10,7 @@ from branchline.errors import InvalidValue
 from branchline.graph.messages import recent_history, to_plain, valid_history
 from branchline.graph.models.base import DEMO_MODEL, Form, Misfit, ModelReply, ModelRequest
 from branchline.graph.models.outgoing import as_sent
-from branchline.graph.visit import Visit
+from branchline.graph.task import Task
 from branchline.language.fields import FieldSpec
 from branchline.language.lenient import as_meant
 from branchline.language.nodes import ModelNode
@@ -22,12 +22,12 @@ MAX_CORRECTIONS = 2
 _LONGEST_MISFIT = 4000
 
 
-def rendered(at: Visit, template: str | None) -> str | None:
-    return None if template is None else render_text(template, at.scope)
+def rendered(task: Task, template: str | None) -> str | None:
+    return None if template is None else render_text(template, task.scope)
 
 
 def ask_model(
-    at: Visit,
+    task: Task,
     node: ModelNode,
     system: str | None,
     prompt: str | None = None,
@@ -37,28 +37,30 @@ def ask_model(
     check: Callable[[dict[str, Any]], dict[str, Any]] = dict,
 ) -> ModelReply:
     """`check` gives a structured reply's values as they are to be used, or raises InvalidValue."""
-    site, monitor = at.site, at.host.monitor
-    monitor.clear_text(site.name)
+    planned, monitor = task.planned, task.host.monitor
+    monitor.clear_text(planned.name)
     request = ModelRequest(
-        flow=site.part.flow,
-        node=site.local_name,
-        model=node.model or site.part.flow.model or next((m for c in site.callers if (m := c.part.flow.model)), None),
-        messages=_with_system(system, recent_history(at.messages, node.history) if prompt is None else prompt),
-        scope=at.scope,
+        flow=planned.within.flow,
+        node=planned.local_name,
+        model=node.model
+        or planned.within.flow.model
+        or next((m for c in planned.callers if (m := c.within.flow.model)), None),
+        messages=_with_system(system, recent_history(task.messages, node.history) if prompt is None else prompt),
+        scope=task.scope,
         tools=tools,
         schema=schema,
-        on_text=(lambda _: monitor.check()) if schema else (lambda text: monitor.add_text(site.name, at.task, text)),
+        on_text=(lambda _: monitor.check()) if schema else (lambda text: monitor.add_text(planned.name, task.id, text)),
         temperature=node.temperature,
         max_tokens=node.max_tokens,
     )
     # The conversation is in the checkpoint already, so its length stands in for it.
-    note: dict[str, Any] = {"node": site.name, "system": system, "prompt": prompt, "history": node.history}
-    note |= {"conversation": len(at.messages), "tools": list(tools), "schema": schema}
+    note: dict[str, Any] = {"node": planned.name, "system": system, "prompt": prompt, "history": node.history}
+    note |= {"conversation": len(task.messages), "tools": list(tools), "schema": schema}
     corrections: list[list[str]] = []
     spent = 0
     while True:
-        reply, fault = _attempt(at, replace(request, corrections=_as_turns(corrections)))
-        at.model_call = note | _noted_reply(reply) | ({"corrections": corrections} if corrections else {})
+        reply, fault = _attempt(task, replace(request, corrections=_as_turns(corrections)))
+        task.model_call = note | _noted_reply(reply) | ({"corrections": corrections} if corrections else {})
         spent += reply.tokens or 0
         if fault is None:
             try:
@@ -66,25 +68,25 @@ def ask_model(
                 return replace(reply, values=values, tokens=spent or None)
             except InvalidValue as error:
                 fault = str(error)
-        if at.host.model.scripted or len(corrections) == MAX_CORRECTIONS:
+        if task.host.model.scripted or len(corrections) == MAX_CORRECTIONS:
             raise Misfit(fault, reply)
         corrections = [*corrections, [reply.message.text[:_LONGEST_MISFIT], fault]]
 
 
 def ask_for_fields(
-    at: Visit, node: ModelNode, system: str | None, prompt: str | None, fields: Mapping[str, FieldSpec]
+    task: Task, node: ModelNode, system: str | None, prompt: str | None, fields: Mapping[str, FieldSpec]
 ) -> ModelReply:
     """The reply's `values` has a valid value for each field."""
 
     def check(values: dict[str, Any]) -> dict[str, Any]:
         return validate_all(fields, {name: value for name, value in values.items() if name in fields}, what="field")
 
-    return ask_model(at, node, system, prompt, schema=json_schema(fields), check=check)
+    return ask_model(task, node, system, prompt, schema=json_schema(fields), check=check)
 
 
-def _attempt(at: Visit, request: ModelRequest) -> tuple[ModelReply, str | None]:
+def _attempt(task: Task, request: ModelRequest) -> tuple[ModelReply, str | None]:
     try:
-        return at.wait_for(lambda: at.host.model.complete(request)), None
+        return task.wait_for(lambda: task.host.model.complete(request)), None
     except Misfit as misfit:
         return misfit.reply, misfit.fault
 
@@ -124,17 +126,17 @@ def noted_call(note: dict[str, Any], conversation: Sequence[BaseMessage]) -> Mod
     return ModelCall(note["node"], note["model"], [to_plain(it) for it in messages], tools, schema, note["reply"])
 
 
-def as_chat_message(at: Visit, reply: ModelReply) -> AIMessage:
+def as_chat_message(task: Task, reply: ModelReply) -> AIMessage:
     """An unreadable tool call stays, so that it can get its answer."""
     message = reply.message
     unreadable = [ToolCall(id=c["id"], name=c["name"] or "unnamed", args={}) for c in message.invalid_tool_calls]
-    marks = {"scripted": at.host.model.scripted, "cut": _was_cut(reply)}
+    marks = {"scripted": task.host.model.scripted, "cut": _was_cut(reply)}
     return AIMessage(
         message.content,
-        id=at.task,
+        id=task.id,
         tool_calls=[*message.tool_calls, *unreadable],
         additional_kwargs=message.additional_kwargs,
-        response_metadata={"node": at.site.name} | {mark: True for mark, holds in marks.items() if holds},
+        response_metadata={"node": task.name} | {mark: True for mark, holds in marks.items() if holds},
     )
 
 

@@ -18,7 +18,7 @@ from branchline.records import Effect
 
 
 @dataclass(frozen=True)
-class Call:
+class CheckedCall:
     name: str
     # The arguments that a model or a reviewer sees, with defaults filled in.
     args: dict[str, Any]
@@ -26,17 +26,17 @@ class Call:
     key: str
 
     @classmethod
-    def checked(cls, name: str, args: dict[str, Any], scope: Scope, key: str) -> "Call":
+    def checked(cls, name: str, args: dict[str, Any], scope: Scope, key: str) -> "CheckedCall":
         return cls(name, validate_all(signature_of(name, scope).args, args), scope, key)
 
     @classmethod
-    def declared(cls, call: ToolCall, scope: Scope, key: str) -> "Call":
+    def declared(cls, call: ToolCall, scope: Scope, key: str) -> "CheckedCall":
         """A `quote` or an `undo`."""
         return cls.checked(call.tool, render(call.args, scope), scope, key)
 
     @property
     def tool(self) -> Tool:
-        return self.outer.part.flow.tools[self.name]
+        return self.outer.within.flow.tools[self.name]
 
     @cached_property
     def all_args(self) -> dict[str, Any]:
@@ -55,7 +55,7 @@ class Call:
         if read := state_read(self.name, self.outer):
             compared[""] = read
         # Two subflows may each have a tool of this name.
-        home = self.outer.part.caller and self.outer.part.loaded.source.id
+        home = self.outer.within.caller and self.outer.within.loaded.source.id
         return json.dumps([home, _whole_numbers(compared)], sort_keys=True)
 
     def is_same_as(self, effect: Effect) -> bool:

@@ -12,10 +12,10 @@ from langgraph.types import Command
 from branchline.graph.execution import AFTER, Execution, break_after
 from branchline.graph.host import Host
 from branchline.graph.nodes import BODIES, HELPERS, Body
-from branchline.graph.plan import Plan, Site, entry_nodes, helper
+from branchline.graph.plan import Plan, PlannedNode, entry_nodes, helper
 from branchline.graph.scope import Scope
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, state_schemas
-from branchline.graph.visit import JOB, Visit
+from branchline.graph.task import JOB, Task
 from branchline.language.nodes import FlowNode
 
 HostFinder: TypeAlias = Callable[[Runtime[Any], RunnableConfig], Host]
@@ -39,36 +39,38 @@ def build_graph(plan: Plan, find_host: HostFinder = _host_in_context) -> Builder
     # Only `invoke` on the graph itself comes this way. The service writes a run's first checkpoint directly.
     builder.add_node(BEGIN, cast(Any, begin), input_schema=state, destinations=tuple(entry_nodes(plan.root)) or (END,))
     builder.add_edge(START, BEGIN)
-    for site in plan.sites.values():
-        bodies = graph_nodes(site)
+    for planned in plan.nodes.values():
+        bodies = graph_nodes(planned)
         for name, body in bodies.items():
-            action = _action(plan, site, Execution(plan, name, body), find_host)
-            builder.add_node(name, action, input_schema=state, destinations=_drawn_edges(site, name, list(bodies)))
+            action = _action(plan, planned, Execution(plan, name, body), find_host)
+            builder.add_node(name, action, input_schema=state, destinations=_drawn_edges(planned, name, list(bodies)))
     return builder
 
 
-def graph_nodes(site: Site) -> dict[str, Body]:
-    helpers = dict(HELPERS.get(site.node.type, {}))
-    if site.local_name in site.part.flow.interrupt_after:
+def graph_nodes(planned: PlannedNode) -> dict[str, Body]:
+    helpers = dict(HELPERS.get(planned.node.type, {}))
+    if planned.local_name in planned.within.flow.interrupt_after:
         helpers[AFTER] = break_after
-    return {site.name: BODIES[site.node.type]} | {helper(site.name, role): body for role, body in helpers.items()}
+    return {planned.name: BODIES[planned.node.type]} | {
+        helper(planned.name, role): body for role, body in helpers.items()
+    }
 
 
-def _action(plan: Plan, site: Site, execution: Execution, find_host: HostFinder) -> Any:
+def _action(plan: Plan, planned: PlannedNode, execution: Execution, find_host: HostFinder) -> Any:
     def act(values: dict[str, Any], config: RunnableConfig, runtime: Runtime[Any]) -> Command[Any]:
-        host, task, job = find_host(runtime, config), runtime.execution_info, values.get(JOB)
-        assert task is not None
+        host, info, job = find_host(runtime, config), runtime.execution_info, values.get(JOB)
+        assert info is not None
         if job is not None:
             values = ChannelRead.do_read(config, select=[*plan.fields, MESSAGES, EFFECTS, ERROR])
-        scope = Scope(site.part, values, host.user, host.thread)
-        return execution.run(Visit(site, host, scope, task.task_id, task.checkpoint_id, job or {}))
+        scope = Scope(planned.within, values, host.user, host.thread)
+        return execution.run(Task(planned, host, scope, info.task_id, info.checkpoint_id, job or {}))
 
     return act
 
 
-def _drawn_edges(site: Site, name: str, own: list[str]) -> tuple[str, ...]:
+def _drawn_edges(planned: PlannedNode, name: str, own: list[str]) -> tuple[str, ...]:
     """Only for LangGraph's own drawing of the graph: a node and its helpers as a chain."""
-    if isinstance(site.node, FlowNode) and name == site.name:
-        return tuple(entry_nodes(site.subflow))
+    if isinstance(planned.node, FlowNode) and name == planned.name:
+        return tuple(entry_nodes(planned.subflow))
     following = own[own.index(name) + 1 :]
-    return tuple(following[:1] or site.successors() or [END])
+    return tuple(following[:1] or planned.successors() or [END])

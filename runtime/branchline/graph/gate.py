@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from branchline.errors import Halt, ToolError
 from branchline.graph.bodies.dispatch import signature_of
-from branchline.graph.calls import Call
+from branchline.graph.calls import CheckedCall
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
-from branchline.graph.visit import Visit, explain
+from branchline.graph.task import Task, explain
 from branchline.language.identities import alike
 from branchline.language.templates import as_text, holds, names_in_condition, render_text
 from branchline.language.tools import ToolApproval
@@ -21,10 +21,10 @@ _TOPIC = "approval"
 
 
 @dataclass(frozen=True)
-class Called:
+class CallOutcome:
     """How a call ended. An ordinary failure is raised instead."""
 
-    call: Call
+    call: CheckedCall
     result: Any = None
     decision: Literal["approve", "edit", "reject", "respond", "expire"] | None = None
     reason: str = ""
@@ -41,8 +41,8 @@ class Called:
         gate = self.call.tool.gate
         return gate.on_expire if gate and self.decision == "expire" else None
 
-    def step(self, at: Visit) -> Step:
-        return at.step(
+    def step(self, task: Task) -> Step:
+        return task.step(
             "tool",
             None if self.refused else as_text(self.result),
             tool=self.call.name,
@@ -56,35 +56,37 @@ class Called:
 
 
 class Gate:
-    def __init__(self, at: Visit, call: Call, result_rule: dict[str, Any] | None = None) -> None:
-        self._at, self._ledger = at, at.host.ledger
+    def __init__(self, task: Task, call: CheckedCall, result_rule: dict[str, Any] | None = None) -> None:
+        self._task, self._ledger = task, task.host.ledger
         self._proposed = call
         self._approval = call.tool.gate
         self._result_rule = result_rule
         # What a reviewer's edit made of the call. It holds even if the call then fails.
-        self.edit: Called | None = None
+        self.edit: CallOutcome | None = None
 
-    def run(self) -> Called:
+    def run(self) -> CallOutcome:
         call = self._proposed
         if not call.tool.is_effect:
-            return Called(call, self._at.wait_for(call.prepare(self._at.host.call_tool)))
-        answer = self._at.recall(_TOPIC) if self._approval else None
-        effect = self._ledger.of_task(self._at.task)
+            return CallOutcome(call, self._task.wait_for(call.prepare(self._task.host.call_tool)))
+        answer = self._task.recall(_TOPIC) if self._approval else None
+        effect = self._ledger.of_task(self._task.id)
         if effect and (effect.status != "failed" or _given_up(effect)):
             return self._conclude(self._decided(answer), effect, answer)
         if answer is None and self._approval and self._must_ask(self._approval):
             answer = self._ask(call, self._quote(call))
         if answer is None:
-            return self._conclude(call, self._reuse(call, again=self._at.host.again) or self._start(call, effect), None)
+            return self._conclude(
+                call, self._reuse(call, again=self._task.host.again) or self._start(call, effect), None
+            )
         return self._act_on(answer, effect)
 
-    def _act_on(self, answer: Answer, failed: Effect | None) -> Called:
+    def _act_on(self, answer: Answer, failed: Effect | None) -> CallOutcome:
         while True:
             call, decision = self._decided(answer), answer.decision
             if decision.type == "reject":
-                return Called(call, None, "expire" if decision.expired else "reject", decision.message)
+                return CallOutcome(call, None, "expire" if decision.expired else "reject", decision.message)
             if decision.type == "respond":
-                return Called(call, decision.result, "respond")
+                return CallOutcome(call, decision.result, "respond")
             card_holds = self._card_told_all(answer.pause, call)
             if card_holds and (reused := self._reuse(call, again=decision.again)):
                 return self._conclude(call, reused, answer)
@@ -95,12 +97,12 @@ class Gate:
                 return self._conclude(call, self._start(call, failed), answer)
             answer = self._ask(call, quote, answer.pause)
 
-    def _decided(self, answer: Answer | None) -> Call:
+    def _decided(self, answer: Answer | None) -> CheckedCall:
         if answer is None:
             return self._proposed
         call = replace(self._proposed, args={**(answer.pause.current_args or {}), **answer.decision.args})
         edited = {name: value for name, value in call.args.items() if not alike(value, self._proposed.args.get(name))}
-        self.edit = Called(call, None, "edit", answer.decision.message, edited=edited) if edited else None
+        self.edit = CallOutcome(call, None, "edit", answer.decision.message, edited=edited) if edited else None
         return call
 
     def _must_ask(self, approval: ToolApproval) -> bool:
@@ -109,22 +111,22 @@ class Gate:
         quote = self._quote(self._proposed) if "quote" in names_in_condition(approval.when) else None
         return holds(approval.when, self._proposed.scope.plus(quote=quote))
 
-    def _quote(self, call: Call, last_quote: Any = None) -> Any:
+    def _quote(self, call: CheckedCall, last_quote: Any = None) -> Any:
         if not (self._approval and self._approval.quote):
             return None
-        lookup = Call.declared(self._approval.quote, call.scope.plus(last_quote=last_quote), call.key)
-        return self._at.wait_for(lookup.prepare(self._at.host.call_tool))
+        lookup = CheckedCall.declared(self._approval.quote, call.scope.plus(last_quote=last_quote), call.key)
+        return self._task.wait_for(lookup.prepare(self._task.host.call_tool))
 
-    def _elsewhere(self, call: Call) -> list[Effect]:
+    def _elsewhere(self, call: CheckedCall) -> list[Effect]:
         """The undo of some other call is no news to this reviewer."""
-        found = self._ledger.elsewhere(call.name, self._at.scope.state.get(EFFECTS, []))
+        found = self._ledger.elsewhere(call.name, self._task.scope.state.get(EFFECTS, []))
         return [effect for effect in found if effect.undo_of is None or call.is_same_as(effect)]
 
-    def _card_told_all(self, pause: Pause, call: Call) -> bool:
+    def _card_told_all(self, pause: Pause, call: CheckedCall) -> bool:
         told = {note["effect"] for note in [*(pause.standing or []), *filter(None, [pause.recorded])]}
         return all(effect.id in told for effect in self._elsewhere(call))
 
-    def _ask(self, call: Call, quote: Any, before: Pause | None = None) -> Answer:
+    def _ask(self, call: CheckedCall, quote: Any, before: Pause | None = None) -> Answer:
         approval = self._approval or ToolApproval()
         scope = call.scope.plus(quote=quote)
         others = self._elsewhere(call)
@@ -137,7 +139,7 @@ class Gate:
         fields = signature_of(call.name, call.outer).args
         pause = Pause(
             "tool",
-            self._at.site.name,
+            self._task.name,
             render_text(approval.message, scope) if approval.message else f"Run {call.name}?",
             [kind for kind in approval.decisions if kind != "edit" or fields],
             tool_name=call.name,
@@ -151,26 +153,26 @@ class Gate:
         )
         if before and before.quote != quote:
             pause = replace(pause, previous=_as_seen(before))
-        return self._at.ask(_TOPIC, pause, approval)
+        return self._task.ask(_TOPIC, pause, approval)
 
-    def _reuse(self, call: Call, *, again: bool) -> Effect | None:
+    def _reuse(self, call: CheckedCall, *, again: bool) -> Effect | None:
         same = [] if again else [effect for effect in self._elsewhere(call) if call.is_same_as(effect)]
-        return next((e for e in same if self._ledger.reuse(self._at.task, e, self._at.job.get("call"))), None)
+        return next((e for e in same if self._ledger.reuse(self._task.id, e, self._task.job.get("call"))), None)
 
-    def _start(self, call: Call, failed: Effect | None) -> Effect:
-        at = self._at
+    def _start(self, call: CheckedCall, failed: Effect | None) -> Effect:
+        task = self._task
         if failed and call.is_same_as(failed):
-            return try_again(at, call, failed)
-        body = call.prepare(at.host.call_tool)
-        at.host.monitor.check()
-        entry = entry_for(call, at.site.name, at.checkpoint, at.job.get("call"))
-        return attempt(at, self._ledger.begin(at.task, entry), body)
+            return try_again(task, call, failed)
+        body = call.prepare(task.host.call_tool)
+        task.host.monitor.check()
+        entry = entry_for(call, task.name, task.checkpoint, task.job.get("call"))
+        return attempt(task, self._ledger.begin(task.id, entry), body)
 
-    def _impact(self, call: Call, quote: Any) -> str | None:
+    def _impact(self, call: CheckedCall, quote: Any) -> str | None:
         template = self._approval and self._approval.impact
         return render_text(template, call.scope.plus(quote=quote)) if template else None
 
-    def _requoted(self, call: Call, seen: Pause) -> Pause:
+    def _requoted(self, call: CheckedCall, seen: Pause) -> Pause:
         """`seen` itself if running the call again would cost what it said, else the card to show instead."""
         try:
             quote = self._quote(call, seen.quote)
@@ -183,10 +185,10 @@ class Gate:
             return seen
         return replace(seen, quote=quote, impact=self._impact(call, quote), previous=_as_seen(seen))
 
-    def _conclude(self, call: Call, effect: Effect, answer: Answer | None) -> Called:
+    def _conclude(self, call: CheckedCall, effect: Effect, answer: Answer | None) -> CallOutcome:
         card = Pause(
             "unknown_outcome",
-            self._at.site.name,
+            self._task.name,
             "",
             ["approve", "respond", "reject"],
             tool_name=call.name,
@@ -195,13 +197,13 @@ class Gate:
             quote=answer.pause.quote if answer else None,
             result_rule=self._result_rule,
         )
-        effect = settle(self._at, call, effect, card, lambda seen: self._requoted(call, seen) if answer else seen)
+        effect = settle(self._task, call, effect, card, lambda seen: self._requoted(call, seen) if answer else seen)
         if _given_up(effect):
-            return Called(call, None, "reject", effect.error or "", effect)
+            return CallOutcome(call, None, "reject", effect.error or "", effect)
         if effect.status == "failed":
             raise ToolError(effect.error)
-        self._at.effects.append(effect.id)
-        done = Called(call, effect.result, effect=effect, reused=effect.key != call.key)
+        self._task.effects.append(effect.id)
+        done = CallOutcome(call, effect.result, effect=effect, reused=effect.key != call.key)
         if answer is None:
             return done
         edited = self.edit.edited if self.edit else None
@@ -216,5 +218,5 @@ def _given_up(effect: Effect) -> bool:
     return effect.status == "failed" and (effect.error or "").startswith(REVIEWER_SAYS_FAILED)
 
 
-def _visible(call: Call, effect: Effect) -> dict[str, Any]:
+def _visible(call: CheckedCall, effect: Effect) -> dict[str, Any]:
     return {name: value for name, value in effect.args.items() if name not in call.tool.inject}

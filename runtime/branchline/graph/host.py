@@ -15,7 +15,7 @@ from branchline.records import Answer, Effect, EffectCall, Pause
 ToolCaller: TypeAlias = Callable[[str, Tool, dict[str, Any], Callable[[], Any]], Any]
 
 
-class Desk(Protocol):
+class Questions(Protocol):
     """Where a node puts its questions. A node runs again from the top after each pause, and `task` stays the same."""
 
     def recall(self, task: str, topic: str) -> Answer | None:
@@ -62,7 +62,7 @@ class Host:
     branch: str
     model: Model
     memories: Memories
-    desk: Desk
+    questions: Questions
     ledger: Ledger
     monitor: Monitor
     # From `fork --again`: effects without an approval run even where another branch recorded them.

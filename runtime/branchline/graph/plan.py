@@ -38,11 +38,11 @@ def owner(graph_node: str) -> str:
 
 
 @dataclass(frozen=True)
-class Part:
+class PlannedFlow:
     """The flow itself, or one subflow within it."""
 
     loaded: LoadedFlow
-    caller: "Site | None" = None
+    caller: "PlannedNode | None" = None
 
     @property
     def flow(self) -> Flow:
@@ -59,24 +59,24 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Site:
+class PlannedNode:
     """A flow node, and where it stands."""
 
-    part: Part
+    within: PlannedFlow
     local_name: str
     node: Node
 
     @cached_property
     def name(self) -> str:
-        return self.part.prefix + self.local_name
+        return self.within.prefix + self.local_name
 
     @property
-    def callers(self) -> list["Site"]:
-        return [self.part.caller, *self.part.caller.callers] if self.part.caller else []
+    def callers(self) -> list["PlannedNode"]:
+        return [self.within.caller, *self.within.caller.callers] if self.within.caller else []
 
     @cached_property
-    def subflow(self) -> Part:
-        return Part(self.part.loaded.subflows[self.local_name], self)
+    def subflow(self) -> PlannedFlow:
+        return PlannedFlow(self.within.loaded.subflows[self.local_name], self)
 
     @property
     def failures(self) -> str:
@@ -90,21 +90,21 @@ class Site:
     def successors(self) -> list[str]:
         worker = self.worker
         tools = worker.tools if isinstance(worker, AgentNode) else [worker.tool] if isinstance(worker, ToolNode) else []
-        gates = [self.part.flow.tools[tool].gate for tool in tools]
+        gates = [self.within.flow.tools[tool].gate for tool in tools]
         expiries = [gate.on_expire for gate in gates if gate and gate.on_expire]
-        return self.part.resolve([*edges_of(self.node), *expiries])
+        return self.within.resolve([*edges_of(self.node), *expiries])
 
 
 class Plan:
     def __init__(self, loaded: LoadedFlow) -> None:
-        self.root = Part(loaded)
-        self.sites = {site.name: site for site in _sites(self.root)}
-        parts = [self.root, *(site.subflow for site in self.sites.values() if isinstance(site.node, FlowNode))]
-        self.parts = {part.prefix: part for part in parts}
-        self.fields = {part.prefix + name: spec for part in parts for name, spec in part.flow.state.items()}
+        self.root = PlannedFlow(loaded)
+        self.nodes = {planned.name: planned for planned in _planned_nodes(self.root)}
+        flows = [self.root, *(planned.subflow for planned in self.nodes.values() if isinstance(planned.node, FlowNode))]
+        self.flows = {within.prefix: within for within in flows}
+        self.fields = {within.prefix + name: spec for within in flows for name, spec in within.flow.state.items()}
         self.fields.pop("messages", None)
-        containers = [site for site in self.sites.values() if isinstance(site.node, FlowNode | MapNode)]
-        self.fields |= {site.failures: StateField(type="list", reducer="append") for site in containers}
+        containers = [planned for planned in self.nodes.values() if isinstance(planned.node, FlowNode | MapNode)]
+        self.fields |= {planned.failures: StateField(type="list", reducer="append") for planned in containers}
 
     @cached_property
     def verdicts(self) -> dict[str, str]:
@@ -112,45 +112,45 @@ class Plan:
 
     @cached_property
     def uses_model(self) -> bool:
-        workers = [site.worker for site in self.sites.values()]
+        workers = [planned.worker for planned in self.nodes.values()]
         return any(node.extract if isinstance(node, RememberNode) else isinstance(node, ModelNode) for node in workers)
 
     def must_wait(self, graph_node: str, going: Iterable[str]) -> bool:
         """Parallel nodes all finish before any goes on, and a join also waits for whatever could still reach it."""
-        site = self.sites[owner(graph_node)]
-        if graph_node == helper(site.name, EXIT):
-            return any(other.startswith(site.subflow.prefix) for other in going)
-        if graph_node != site.name:
+        planned = self.nodes[owner(graph_node)]
+        if graph_node == helper(planned.name, EXIT):
+            return any(other.startswith(planned.subflow.prefix) for other in going)
+        if graph_node != planned.name:
             return False
-        beside = [other for other in going if other.startswith(site.part.prefix)]
+        beside = [other for other in going if other.startswith(planned.within.prefix)]
         # An agent, a map or a subflow takes several of LangGraph's steps: its helpers, or the nodes inside it.
-        if any(other not in self.sites or self.sites[other].part is not site.part for other in beside):
+        if any(other not in self.nodes or self.nodes[other].within is not planned.within for other in beside):
             return True
-        others = (other for other in beside if site.node.join and other != site.name)
-        return any(self._holds_back(other, site.name) for other in others)
+        others = (other for other in beside if planned.node.join and other != planned.name)
+        return any(self._holds_back(other, planned.name) for other in others)
 
     def running(self, going: list[str]) -> list[str]:
         """The flow nodes at work in a step, without those that only wait."""
         return list(dict.fromkeys(owner(node) for node in going if not self.must_wait(node, going)))
 
     def _holds_back(self, other: str, join: str) -> bool:
-        site = self.sites[other]
+        planned = self.nodes[other]
         if join not in self._reach[other]:
             return False
         # In a loop two joins can reach each other. The one that comes first in the flow goes first.
-        mutual = site.node.join and other in self._reach[join]
+        mutual = planned.node.join and other in self._reach[join]
         return not mutual or self._rank[other] < self._rank[join]
 
     @cached_property
     def _edges(self) -> dict[str, list[str]]:
         edges: dict[str, list[str]] = {}
-        for site in self.sites.values():
-            leaving = [*site.successors(), *site.part.resolve([])]
-            if isinstance(site.node, FlowNode):
-                edges[site.name] = entry_nodes(site.subflow)
-                edges[helper(site.name, EXIT)] = leaving
+        for planned in self.nodes.values():
+            leaving = [*planned.successors(), *planned.within.resolve([])]
+            if isinstance(planned.node, FlowNode):
+                edges[planned.name] = entry_nodes(planned.subflow)
+                edges[helper(planned.name, EXIT)] = leaving
             else:
-                edges[site.name] = leaving
+                edges[planned.name] = leaving
         return edges
 
     @cached_property
@@ -177,13 +177,13 @@ class Plan:
         return order[:-1]
 
 
-def entry_nodes(part: Part) -> list[str]:
-    return part.resolve(target for route in routes_of(part.flow.entry) for target in route.targets)
+def entry_nodes(within: PlannedFlow) -> list[str]:
+    return within.resolve(target for route in routes_of(within.flow.entry) for target in route.targets)
 
 
-def _sites(part: Part) -> Iterator[Site]:
-    for name, node in part.flow.nodes.items():
-        site = Site(part, name, node)
-        yield site
+def _planned_nodes(within: PlannedFlow) -> Iterator[PlannedNode]:
+    for name, node in within.flow.nodes.items():
+        planned = PlannedNode(within, name, node)
+        yield planned
         if isinstance(node, FlowNode):
-            yield from _sites(site.subflow)
+            yield from _planned_nodes(planned.subflow)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from branchline.graph.messages import latest_input, to_plain
-from branchline.graph.plan import Part
+from branchline.graph.plan import PlannedFlow
 from branchline.graph.state import ERROR, MESSAGES
 from branchline.language.nodes import Next, routes_of
 from branchline.language.templates import holds
@@ -15,7 +15,7 @@ from branchline.language.templates import holds
 class Scope(Mapping[str, Any]):
     """Lazy, so that a template pays for a long conversation only when it names `messages`."""
 
-    part: Part
+    within: PlannedFlow
     state: Mapping[str, Any]
     user: str
     thread: str
@@ -33,7 +33,7 @@ class Scope(Mapping[str, Any]):
                 return getattr(self, name)
             case "error":
                 return self.state.get(ERROR, "")
-        spec, channel = self.part.flow.state[name], self.part.prefix + name
+        spec, channel = self.within.flow.state[name], self.within.prefix + name
         return self.state[channel] if channel in self.state else spec.initial()
 
     def __contains__(self, name: object) -> bool:
@@ -46,7 +46,7 @@ class Scope(Mapping[str, Any]):
         return len(self._names())
 
     def _names(self) -> dict[str, None]:
-        return dict.fromkeys([*self.part.flow.state, "messages", "input", "user", "thread", "error", *self.extra])
+        return dict.fromkeys([*self.within.flow.state, "messages", "input", "user", "thread", "error", *self.extra])
 
     def plus(self, **names: Any) -> "Scope":
         return replace(self, extra={**self.extra, **names})
@@ -54,4 +54,4 @@ class Scope(Mapping[str, Any]):
     def follow(self, next_: Next) -> list[str]:
         """The graph nodes that a `next` leads to."""
         taken = (route for route in routes_of(next_) if route.when is None or holds(route.when, self))
-        return self.part.resolve(next((route.targets for route in taken), []))
+        return self.within.resolve(next((route.targets for route in taken), []))

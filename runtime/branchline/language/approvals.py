@@ -12,7 +12,7 @@ from branchline.language.templates import holds
 from branchline.language.templates.syntax import parse_condition
 from branchline.language.writes import writes_of
 
-_Visit = tuple[str, frozenset[str]]
+_Reached = tuple[str, frozenset[str]]
 # Each node is visited once for each set of refusals that can lead to it, up to this many.
 _MAX_VISITS_PER_NODE = 16
 
@@ -43,7 +43,7 @@ def unapproved_paths(flow: Flow, subflows: Mapping[str, LoadedFlow] | None = Non
             side_exits.setdefault(edge.source, []).append(edge.target)
     came_from: dict[str, str] = {}
     seen: dict[str, set[frozenset[str]]] = {}
-    queue: list[tuple[str, _Visit]] = [(START_ID, (name, frozenset())) for name in _open(flow.entry, frozenset())]
+    queue: list[tuple[str, _Reached]] = [(START_ID, (name, frozenset())) for name in _open(flow.entry, frozenset())]
     for source, (name, refused) in queue:
         if name not in flow.nodes or name in flow.interrupt_before:
             continue

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from branchline.graph.host import ToolCaller
     from branchline.graph.models.base import Model
     from branchline.graph.monitor import Monitor
-    from branchline.service.checkpoints import TimelineSaver
-    from branchline.service.programs import Programs
+    from branchline.service.programs.compiling import Programs
+    from branchline.service.runs.checkpoints import TimelineSaver
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,25 @@ class Backend:
 
     @cached_property
     def saver(self) -> "TimelineSaver":
-        from branchline.service.checkpoints import TimelineSaver
+        from branchline.service.runs.checkpoints import TimelineSaver
 
         return TimelineSaver(self.db, lambda version: self.programs.at(version).plan)
 
     @cached_property
     def programs(self) -> "Programs":
-        from branchline.service.programs import Programs
+        from branchline.service.programs.compiling import Programs
 
         return Programs(self.db, self.saver, self._flows)
 
     def model(self) -> "Model":
         """Looked up for each run, so that a change in the settings applies at once."""
-        from branchline.service.settings import current_model
+        from branchline.service.programs.settings import current_model
 
         return self._model or current_model(self._demo)
 
     def scripted(self) -> bool:
         """Like `model().scripted`, without waiting for LangChain to load."""
-        from branchline.service.settings import connected_servers
+        from branchline.service.programs.settings import connected_servers
 
         return self._model.scripted if self._model else not connected_servers(self._demo)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from branchline.errors import Conflict
 from branchline.records import Thread
-from branchline.service.access import Access
-from branchline.service.leases import holding, noticing_crash
+from branchline.service.runs.leases import holding, noticing_crash
+from branchline.service.team.access import Access
 from branchline.storage.database import Row, dump, filters, page
 
 _SELECT = "SELECT t.*, m.metadata FROM threads t LEFT JOIN thread_metadata m ON m.thread = t.id"

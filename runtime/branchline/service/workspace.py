@@ -28,14 +28,15 @@ from branchline.records import (
     Thread,
     View,
 )
-from branchline.service import inbox, timeline
-from branchline.service.access import Access, Listener
 from branchline.service.backend import Backend
 from branchline.service.directory import Directory, to_thread
-from branchline.service.folders import default_database, find_flow, flows_folder
-from branchline.service.leases import noticing_crash
+from branchline.service.history import timeline
 from branchline.service.names import checked_id
-from branchline.service.team import Team, roles_of
+from branchline.service.programs.folders import default_database, find_flow, flows_folder
+from branchline.service.reviews import inbox
+from branchline.service.runs.leases import noticing_crash
+from branchline.service.team.access import Access, Listener
+from branchline.service.team.members import Team, roles_of
 from branchline.storage import audit, ledger, runs
 from branchline.storage.connect import connect
 from branchline.storage.database import Row
@@ -135,7 +136,7 @@ class Workspace:
         wait: bool = True,
     ) -> View:
         """Send a message and run to the next stop. With `wait=False` the run goes on in the background."""
-        from branchline.service.starting import start
+        from branchline.service.runs.starting import start
 
         thread = uuid.uuid4().hex[:12] if thread is None else thread
         return start(self._access, self._load(flow), thread, message, input or {}, wait=wait)
@@ -144,7 +145,7 @@ class Workspace:
         self, thread: str, decision: Any = None, *, pause: str | Sequence[str] | None = None, wait: bool = True
     ) -> View:
         """Decide a pause, or several with a list. With no decision, pass a breakpoint or continue a failed run."""
-        from branchline.service.resuming import resume
+        from branchline.service.reviews.resuming import resume
 
         return resume(
             self._access, thread, decision, [pause] if isinstance(pause, str) else list(pause or ()), wait=wait
@@ -161,20 +162,20 @@ class Workspace:
         wait: bool = True,
     ) -> View:
         """Start a new branch at a checkpoint, and run on. `values` replace state; `latest` takes today's flow file."""
-        from branchline.service.forking import ForkRequest, fork
+        from branchline.service.history.forking import ForkRequest, fork
 
         return fork(self._access, thread, ForkRequest(at, values or {}, latest, again), wait=wait)
 
     def update(self, thread: str, values: Mapping[str, Any], at: str | None = None) -> View:
         """LangGraph's `update_state`: a fork whose values go through their reducers, and that waits for `resume`."""
-        from branchline.service.forking import ForkRequest, fork
+        from branchline.service.history.forking import ForkRequest, fork
 
         request = ForkRequest(at or self._access.thread(thread)["head"], values, as_update=True)
         return fork(self._access, thread, request, wait=True)
 
     def switch(self, thread: str, branch: str) -> View:
         """Make a branch, given by id or name, the current one."""
-        from branchline.service.forking import switch
+        from branchline.service.history.forking import switch
 
         return switch(self._access, thread, branch)
 
@@ -200,8 +201,8 @@ class Workspace:
         return self.state(thread)
 
     def state(self, thread: str, at: str | None = None) -> View:
-        from branchline.service.resuming import expire
-        from branchline.service.views import view_of
+        from branchline.service.reviews.resuming import expire
+        from branchline.service.runs.views import view_of
 
         self._row(thread)
         if at is None:
@@ -257,7 +258,7 @@ class Workspace:
 
     def stranded(self, flow: "str | Path | LoadedFlow") -> dict[str, str]:
         """The threads that could not move to this version of their flow, each with the reason."""
-        from branchline.service.forking import stranded
+        from branchline.service.history.forking import stranded
 
         return stranded(self._access, self._load(flow))
 
@@ -273,13 +274,13 @@ class Workspace:
     def expire_due(self, *, wait: bool = False) -> None:
         """Reject the pauses whose time is up, and run their threads on."""
         for thread in self._backend.pauses.overdue_threads(self._access.viewer):
-            from branchline.service.resuming import expire
+            from branchline.service.reviews.resuming import expire
 
             expire(self._backend, thread, wait=wait)
 
     def announce_due(self, app_url: str) -> None:
         """Tell BRANCHLINE_WEBHOOK_URL of the pauses that it has not heard of, with links into the app."""
-        from branchline.service.webhook import announce_due
+        from branchline.service.reviews.webhook import announce_due
 
         announce_due(self._backend, app_url)
 
@@ -295,7 +296,7 @@ class Workspace:
 
     def undo(self, thread: str, effect: int | str, *, happened: bool | None = None) -> Effect:
         """Run an effect's undo, once. `happened` settles an earlier undo whose outcome is unknown."""
-        from branchline.service.undoing import undo
+        from branchline.service.reviews.undoing import undo
 
         return undo(self._access, thread, effect, happened)
 
@@ -306,12 +307,12 @@ class Workspace:
 
     def delete(self, thread: str) -> None:
         """Remove a thread's checkpoints and pauses. Its ledger and audit trail stay."""
-        from branchline.service.retention import delete
+        from branchline.service.history.retention import delete
 
         delete(self._access, thread)
 
     def prune(self, *, keep: int | None = None, older_than: str | None = None, dry_run: bool = False) -> Pruned:
-        from branchline.service.retention import prune
+        from branchline.service.history.retention import prune
 
         return prune(self._access, keep, older_than, dry_run=dry_run)
 

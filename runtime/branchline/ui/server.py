@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import uvicorn
 
 from branchline.errors import Refused
-from branchline.service.folders import app_folder
+from branchline.service.programs.folders import app_folder
 from branchline.ui import backend
 from branchline.web.listening import listen
 from branchline.web.stopping import StoppingServer

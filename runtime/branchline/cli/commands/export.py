@@ -20,7 +20,7 @@ def export_flow(output: Output, flow: str, file: Path | None, force: bool, flows
     from branchline.language.files import exists
     from branchline.language.loading import load_file
     from branchline.service.drafts.disk import write_atomically
-    from branchline.service.folders import find_flow, flows_folder
+    from branchline.service.programs.folders import find_flow, flows_folder
 
     if file and file.suffix != ".py":
         raise Refused(f"the file's name must end in .py, such as {file.stem or 'graph'}.py")

@@ -12,7 +12,7 @@ from branchline.errors import ModelError, Refused
 if TYPE_CHECKING:
     from branchline.graph.models.connection import Connection
     from branchline.graph.models.presets import Preset
-    from branchline.service.settings import ModelSettings, Settings
+    from branchline.service.programs.settings import ModelSettings, Settings
 
 profile_option = click.option(
     "--profile", default="default", show_default=True, help="Flows use it with `model: profile:NAME`."
@@ -175,7 +175,7 @@ def embeddings(output: Output, name: str) -> None:
 def _settings() -> "ModelSettings":
     """Whoever runs the command owns the settings file."""
     from branchline.records import ADMINISTRATOR
-    from branchline.service.settings import ModelSettings
+    from branchline.service.programs.settings import ModelSettings
 
     return ModelSettings(ADMINISTRATOR)
 
@@ -194,7 +194,7 @@ def _server(preset_name: str | None, base_url: str | None) -> "tuple[Preset | No
 
 def _require_model(profile: str, base_url: str) -> None:
     """A saved name will do only on its own server. Asked before the key, so that nobody types that in vain."""
-    from branchline.service.settings import saved_settings
+    from branchline.service.programs.settings import saved_settings
 
     draft, saved = _settings().draft(profile, base_url=base_url, model=""), saved_settings().profiles.get(profile)
     if not (draft.model or (saved and saved.model and saved.base_url == draft.base_url)):
@@ -208,7 +208,7 @@ def _read_key() -> str:
 
 def _connected(profile: str, model: str = "") -> "Connection":
     from branchline.graph.models.connection import PROFILE_PREFIX, choose
-    from branchline.service.settings import current_settings
+    from branchline.service.programs.settings import current_settings
 
     connections = current_settings().connections
     if not connections:
@@ -231,7 +231,7 @@ def _default_in_words(settings: "Settings") -> str:
 
 
 def _show(output: Output, note: str = "") -> None:
-    from branchline.service.settings import current_settings, overriding_variables, settings_path
+    from branchline.service.programs.settings import current_settings, overriding_variables, settings_path
 
     settings, variables = current_settings(), list(overriding_variables().values())
     lines = [

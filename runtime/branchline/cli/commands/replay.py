@@ -10,7 +10,7 @@ from branchline.cli.options import Output, with_workspace
 from branchline.errors import Refused
 
 if TYPE_CHECKING:
-    from branchline.service.comparison import Comparison
+    from branchline.service.history.comparison import Comparison
     from branchline.service.workspace import Workspace
 
 
@@ -54,7 +54,7 @@ def compare(workspace: "Workspace", output: Output, thread: str, left: str | Non
 
     Give each by its id or name. RIGHT defaults to the current branch, and LEFT to the branch that RIGHT left.
     """
-    from branchline.service import comparison
+    from branchline.service.history import comparison
 
     found = comparison.compare(workspace, thread, left, right)
     names = {branch.id: branch.name for branch in workspace.branches(thread)}
@@ -64,7 +64,7 @@ def compare(workspace: "Workspace", output: Output, thread: str, left: str | Non
 def _lines(found: "Comparison", names: dict[str, str]) -> Iterator[str]:
     import json
 
-    from branchline.service import labels
+    from branchline.service.history import labels
 
     parted = found.parted_at
     yield f"The same up to {parted.id}: {labels.describe(parted)}" if parted else "They share no stored checkpoint."

@@ -42,7 +42,7 @@ def run(
     values, assignments = json_and_assignments(given, "--input")
     if assignments:
         from branchline.language.loading import load_file
-        from branchline.service.folders import find_flow
+        from branchline.service.programs.folders import find_flow
 
         rules = _rules(load_file(find_flow(workspace.flows, flow)))
         values = (values or {}) | read_assignments(assignments, "--input", rules, values)

@@ -25,7 +25,7 @@ def run_tests(
     """Run NAME.test.yaml files offline, with no real effect."""
     from branchline.service import flow_tests
     from branchline.service.drafts.disk import write_atomically
-    from branchline.service.folders import flows_folder
+    from branchline.service.programs.folders import flows_folder
 
     if junit and junit.suffix.lower() != ".xml":
         raise Refused(f"the report's name must end in .xml, such as {junit.stem or 'report'}.xml")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def signature_of(name: str, scope: Scope) -> Signature:
     """What the flow declares. Where it leaves out `args` or `description`, a LangChain or MCP tool's own."""
-    tool = scope.part.flow.tools[name]
+    tool = scope.within.flow.tools[name]
     if not declares_args(tool) and (body := _self_describing(name, scope)):
         return Signature.brought(tool, *body.describe())
     if tool.python and not tool.description:
@@ -33,10 +33,10 @@ def signature_of(name: str, scope: Scope) -> Signature:
 
 def state_read(name: str, scope: Scope) -> dict[str, Any]:
     """What a body takes from the state beside its arguments. Two calls that differ here are different calls."""
-    tool = scope.part.flow.tools[name]
+    tool = scope.within.flow.tools[name]
     names: set[str] = set()
     if tool.http:
-        names = names_in(tool.http.model_dump()) & {*scope.part.flow.state, "input"}
+        names = names_in(tool.http.model_dump()) & {*scope.within.flow.state, "input"}
     elif tool.python:
         with suppress(ToolError):
             if body := _langchain_tool(tool.python, scope):
@@ -46,7 +46,7 @@ def state_read(name: str, scope: Scope) -> dict[str, Any]:
 
 def prepare_call(name: str, scope: Scope) -> Callable[[], Any]:
     """The call, ready to run. `scope` has `idempotency_key`, and `args` with the injected ones."""
-    tool, args = scope.part.flow.tools[name], scope["args"]
+    tool, args = scope.within.flow.tools[name], scope["args"]
     if tool.http:
         from branchline.graph.bodies.http import prepare_http
 
@@ -56,7 +56,7 @@ def prepare_call(name: str, scope: Scope) -> Callable[[], Any]:
     if tool.python is None:
         result = render(tool.result, scope)
         return lambda: result
-    function = load_function(scope.part.loaded.folder, tool.python)
+    function = load_function(scope.within.loaded.folder, tool.python)
     try:
         inspect.signature(function).bind(**args)
     except TypeError as error:
@@ -65,16 +65,16 @@ def prepare_call(name: str, scope: Scope) -> Callable[[], Any]:
 
 
 def _self_describing(name: str, scope: Scope) -> "LangChainTool | McpTool | None":
-    tool = scope.part.flow.tools[name]
+    tool = scope.within.flow.tools[name]
     if tool.mcp:
         from branchline.graph.bodies.mcp import McpTool
 
-        return McpTool(name, tool.mcp, scope.part.loaded.folder)
+        return McpTool(name, tool.mcp, scope.within.loaded.folder)
     return _langchain_tool(tool.python, scope) if tool.python else None
 
 
 def _langchain_tool(reference: str, scope: Scope) -> "LangChainTool | None":
-    function = load_function(scope.part.loaded.folder, reference)
+    function = load_function(scope.within.loaded.folder, reference)
     if not isinstance(function, BaseTool):
         return None
     from branchline.graph.bodies.langchain import LangChainTool

@@ -38,8 +38,8 @@ class LangChainTool:
         """The state fields that the tool is given."""
         wanted = {getattr(mark, "field", None) for mark in self._marked(InjectedState).values()}
         if None in wanted or self._marked(ToolRuntime):
-            return set(scope.part.flow.state)
-        return {name for name in scope.part.flow.state if name in wanted}
+            return set(scope.within.flow.state)
+        return {name for name in scope.within.flow.state if name in wanted}
 
     def prepare(self, scope: Scope) -> Callable[[], Any]:
         if self._marked(InjectedStore):
@@ -67,7 +67,7 @@ class LangChainTool:
         }
 
     def _state(self, scope: Scope, mark: Any) -> Any:
-        state = {name: scope[name] for name in scope.part.flow.state} | {MESSAGES: scope.state.get(MESSAGES, [])}
+        state = {name: scope[name] for name in scope.within.flow.state} | {MESSAGES: scope.state.get(MESSAGES, [])}
         field = getattr(mark, "field", None)
         if field is not None and field not in state:
             raise ToolError(f"{self._tool.name} wants the state field {field!r}, which this flow does not have")

@@ -21,7 +21,7 @@ MAX_REPLY_CHARACTERS = 1_000_000
 
 
 @dataclass
-class _Call:
+class _StreamedCall:
     index: int | None
     id: str | None
     name: str = ""
@@ -36,7 +36,7 @@ class Transcript:
         self.tokens: int | None = None
         self.size = 0
         self._text = ThinkingFilter()
-        self._calls: list[_Call] = []
+        self._calls: list[_StreamedCall] = []
         # What each delta held beside its text and calls, and the Responses API's blocks of content.
         self._beside: list[dict[str, Any]] = []
         self._blocks: list[dict[str, Any]] = []
@@ -117,10 +117,10 @@ class Transcript:
             additional_kwargs={KEPT: kept | {"by": connection}} if kept or self._calls else {},
         )
 
-    def _call_for(self, piece: ToolCallChunk) -> _Call:
+    def _call_for(self, piece: ToolCallChunk) -> _StreamedCall:
         call = next((call for call in reversed(self._calls) if call.index == piece["index"]), None)
         if call is None or _starts_another(piece, call):
-            call = _Call(piece["index"], piece["id"])
+            call = _StreamedCall(piece["index"], piece["id"])
             self._calls.append(call)
         return call
 
@@ -157,7 +157,7 @@ def _whole(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return details
 
 
-def _starts_another(piece: ToolCallChunk, call: _Call) -> bool:
+def _starts_another(piece: ToolCallChunk, call: _StreamedCall) -> bool:
     """Some servers give every call the same index, or none. Others repeat the name in every piece of one call."""
     if not (piece["name"] and call.name):
         return False
@@ -183,5 +183,6 @@ def _arguments(text: str, schema: dict[str, Any]) -> dict[str, Any]:
         value = {lone: value}
     if not isinstance(value, dict | None):
         raise ValueError(f"got {brief(value)}")
-    own_names = {wire_name(name): name for name in schema.get("properties", ())}
-    return dict(plain(as_meant({own_names.get(name, name): item for name, item in (value or {}).items()}, schema)))
+    own_names: dict[str, str] = {wire_name(name): name for name in schema.get("properties", ())}
+    given: dict[str, Any] = value or {}
+    return dict(plain(as_meant({own_names.get(name, name): item for name, item in given.items()}, schema)))

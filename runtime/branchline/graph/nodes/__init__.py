@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 from branchline.graph.nodes import agent, approval, ask, fan_out, llm, memory, python, router, simple, subflow, tool
 from branchline.graph.plan import EXIT
-from branchline.graph.visit import Outcome, Visit
+from branchline.graph.task import Outcome, Task
 
-Body: TypeAlias = Callable[[Visit, Any], Outcome]
+Body: TypeAlias = Callable[[Task, Any], Outcome]
 
 BODIES: dict[str, Body] = {
     "set": simple.set_values,
@@ -26,8 +26,8 @@ BODIES: dict[str, Body] = {
 }
 
 
-def _run_item(at: Visit, node: Any) -> Outcome:
-    return fan_out.run_item(at, node, BODIES[node.node.type])
+def _run_item(task: Task, node: Any) -> Outcome:
+    return fan_out.run_item(task, node, BODIES[node.node.type])
 
 
 HELPERS: dict[str, dict[str, Body]] = {

@@ -6,7 +6,7 @@ from langgraph.types import Overwrite
 
 from branchline.errors import InvalidValue
 from branchline.graph.state import rule_for_writing
-from branchline.graph.visit import Outcome, Visit
+from branchline.graph.task import Outcome, Task
 from branchline.language.fields import StateField
 from branchline.language.nodes import ApprovalNode
 from branchline.language.templates import render_text
@@ -14,10 +14,10 @@ from branchline.language.values import validate
 from branchline.records import Pause
 
 
-def run(at: Visit, node: ApprovalNode) -> Outcome:
-    decision = (at.recall("approval") or at.ask("approval", _question(at, node), node)).decision
+def run(task: Task, node: ApprovalNode) -> Outcome:
+    decision = (task.recall("approval") or task.ask("approval", _question(task, node), node)).decision
     approved = decision.type != "reject"
-    fields = at.site.part.flow.state
+    fields = task.flow.state
     # The reviewer edits the value that they saw, so it replaces whatever the field's reducer is.
     writes: dict[str, Any] = {
         name: value if fields[name].reducer == "replace" else Overwrite(value) for name, value in decision.args.items()
@@ -29,13 +29,13 @@ def run(at: Visit, node: ApprovalNode) -> Outcome:
         writes[node.reason] = decision.message
     elif node.reason:
         # Nothing was said, or the clock said it, and the field's rules do not take that.
-        raw[at.site.part.prefix + node.reason] = fields[node.reason].initial()
-    step = at.step(
+        raw[task.planned.within.prefix + node.reason] = fields[node.reason].initial()
+    step = task.step(
         "approval",
-        render_text(node.message, at.scope),
+        render_text(node.message, task.scope),
         decision="expire" if decision.expired else decision.type,
         reason=decision.message or None,
-        edited={name: value for name, value in decision.args.items() if value != at.scope[name]} or None,
+        edited={name: value for name, value in decision.args.items() if value != task.scope[name]} or None,
     )
     if decision.expired and node.on_expire:
         return Outcome(step, writes, goto=[node.on_expire], raw=raw)
@@ -50,15 +50,15 @@ def _fits(field: StateField, text: str) -> bool:
         return False
 
 
-def _question(at: Visit, node: ApprovalNode) -> Pause:
-    fields = at.site.part.flow.state
+def _question(task: Task, node: ApprovalNode) -> Pause:
+    fields = task.flow.state
     return Pause(
         "approval",
-        at.site.name,
-        render_text(node.message, at.scope),
+        task.name,
+        render_text(node.message, task.scope),
         ["approve", "edit", "reject"] if node.edit else ["approve", "reject"],
-        current_args={name: at.scope[name] for name in node.edit} or None,
+        current_args={name: task.scope[name] for name in node.edit} or None,
         fields={name: fields[name].rules() for name in node.edit} or None,
-        show={name: at.scope[name] for name in node.show} or None,
+        show={name: task.scope[name] for name in node.show} or None,
         result_rule=rule_for_writing(fields[node.reason]) if node.reason else None,
     )

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from branchline.errors import Conflict
 from branchline.graph.asking import ask_model, usage
 from branchline.graph.memories import as_memory
-from branchline.graph.visit import Outcome, Visit
+from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import RememberNode
 from branchline.language.templates import as_text
 
@@ -33,22 +33,22 @@ _turns: WeakValueDictionary[tuple[str, ...], threading.Semaphore] = WeakValueDic
 _turns_lock = threading.Lock()
 
 
-def extract(at: Visit, node: RememberNode, wanted: str, namespace: list[str], key: str) -> Outcome:
-    memories = at.host.memories
-    if (written := memories.written(namespace, key, at.origin)) is not None:
+def extract(task: Task, node: RememberNode, wanted: str, namespace: list[str], key: str) -> Outcome:
+    memories = task.host.memories
+    if (written := memories.written(namespace, key, task.origin)) is not None:
         # The step runs again after a crash. Its fact is in, and may have been corrected since.
-        return Outcome(at.step("remember", key, args=written))
+        return Outcome(task.step("remember", key, args=written))
     spent = 0
-    with _turn(at, (*namespace, key)):
+    with _turn(task, (*namespace, key)):
         for _ in range(MAX_ATTEMPTS):
-            known = memories.read(namespace, key, at.origin)
-            reply = ask_model(at, node, _instruction(wanted, known), schema=_SCHEMA)
+            known = memories.read(namespace, key, task.origin)
+            reply = ask_model(task, node, _instruction(wanted, known), schema=_SCHEMA)
             spent += reply.tokens or 0
             value, details = (reply.values or {}).get("memory"), usage(reply) | {"tokens": spent or reply.tokens}
             if says_nothing(value):
-                return Outcome(at.step("remember", "", **details))
-            if memories.replace(namespace, key, known, as_memory(value), at.origin):
-                return Outcome(at.step("remember", key, args=as_memory(value), **details))
+                return Outcome(task.step("remember", "", **details))
+            if memories.replace(namespace, key, known, as_memory(value), task.origin):
+                return Outcome(task.step("remember", key, args=as_memory(value), **details))
     raise Conflict(
         f"the memory {key!r} was changed by others each of the {MAX_ATTEMPTS} times that the model rewrote it, "
         "so nothing was written. Resume the thread to try again"
@@ -68,12 +68,12 @@ def _instruction(wanted: str, known: dict[str, Any] | None) -> str:
 
 
 @contextmanager
-def _turn(at: Visit, memory: tuple[str, ...]) -> Iterator[None]:
+def _turn(task: Task, memory: tuple[str, ...]) -> Iterator[None]:
     """Steps of one process queue for a memory. If they raced, a map of 32 items would ask the model 528 times."""
     with _turns_lock:
         turn = _turns.setdefault(memory, threading.Semaphore())
     while not turn.acquire(timeout=0.1):
-        at.host.monitor.check()
+        task.host.monitor.check()
     try:
         yield
     finally:

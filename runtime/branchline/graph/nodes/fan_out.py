@@ -9,7 +9,7 @@ from langgraph.types import Overwrite
 from branchline.errors import InvalidValue
 from branchline.graph.nodes.subflow import ended_badly
 from branchline.graph.plan import helper
-from branchline.graph.visit import Outcome, Visit
+from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import MapNode
 from branchline.language.templates import render
 
@@ -18,23 +18,25 @@ GATHER = "gather"
 MAX_ITEMS = 1000
 
 
-def spread(at: Visit, node: MapNode) -> Outcome:
-    items = render(node.over, at.scope)
+def spread(task: Task, node: MapNode) -> Outcome:
+    items = render(node.over, task.scope)
     if not isinstance(items, list):
         raise InvalidValue(f"`over` must give a list, not {type(items).__name__}")
     if len(items) > MAX_ITEMS:
         raise InvalidValue(f"`over` gave {len(items)} items, and a map takes at most {MAX_ITEMS}")
-    sends = [at.send(ITEM, item=item, position=position) for position, item in enumerate(items)]
-    return Outcome(at.step("map", str(len(items))), then=list(sends) or None, raw={at.site.failures: Overwrite([])})
+    sends = [task.send(ITEM, item=item, position=position) for position, item in enumerate(items)]
+    return Outcome(
+        task.step("map", str(len(items))), then=list(sends) or None, raw={task.planned.failures: Overwrite([])}
+    )
 
 
-def run_item(at: Visit, node: MapNode, body: Callable[[Visit, Any], Outcome]) -> Outcome:
-    at.scope = at.scope.plus(**{node.item: at.job["item"]})
-    outcome = body(at, node.node)
-    raw = outcome.raw | ({at.site.failures: [None]} if outcome.refused else {})
+def run_item(task: Task, node: MapNode, body: Callable[[Task, Any], Outcome]) -> Outcome:
+    task.scope = task.scope.plus(**{node.item: task.job["item"]})
+    outcome = body(task, node.node)
+    raw = outcome.raw | ({task.planned.failures: [None]} if outcome.refused else {})
     # A rejected call is skipped, and the rest go on.
-    return replace(outcome, goto=None, then=[helper(at.site.name, GATHER)], refused=False, raw=raw)
+    return replace(outcome, goto=None, then=[helper(task.name, GATHER)], refused=False, raw=raw)
 
 
-def gather(at: Visit, node: MapNode) -> Outcome:
-    return ended_badly(at) or Outcome(at.step("routine"))
+def gather(task: Task, node: MapNode) -> Outcome:
+    return ended_badly(task) or Outcome(task.step("routine"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from branchline.errors import InvalidValue
 from branchline.graph.bodies.code import call_function, load_function
-from branchline.graph.visit import Outcome, Visit
+from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import PythonNode
 
 
@@ -19,12 +19,12 @@ class Message(dict[str, Any]):
         raise AttributeError(name)
 
 
-def run(at: Visit, node: PythonNode) -> Outcome:
-    function = load_function(at.site.part.loaded.folder, node.call)
+def run(task: Task, node: PythonNode) -> Outcome:
+    function = load_function(task.planned.within.loaded.folder, node.call)
     # A copy, because checkpoints share their values.
-    state = {name: copy.deepcopy(at.scope[name]) for name in [*at.site.part.flow.state, *at.scope.extra]}
-    state["messages"] = [Message(message) for message in at.scope["messages"]]
-    update = at.wait_for(lambda: call_function(function, state))
+    state = {name: copy.deepcopy(task.scope[name]) for name in [*task.flow.state, *task.scope.extra]}
+    state["messages"] = [Message(message) for message in task.scope["messages"]]
+    update = task.wait_for(lambda: call_function(function, state))
     if not isinstance(update, Mapping | None):
         raise InvalidValue(f"{node.call} must return a dict of the fields to write, not {type(update).__name__}")
-    return Outcome(at.step("python"), dict(update or {}))
+    return Outcome(task.step("python"), dict(update or {}))

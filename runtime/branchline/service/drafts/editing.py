@@ -18,7 +18,7 @@ from branchline.language.files import read_text
 from branchline.records import ADMINISTRATOR
 from branchline.service.drafts.disk import encoded_like, text_at_head, write_atomically, writing
 from branchline.service.drafts.lines import difference, merge, with_endings_of, with_newlines
-from branchline.service.folders import default_database, list_flows
+from branchline.service.programs.folders import default_database, list_flows
 
 MAX_SET_ASIDE = 20
 

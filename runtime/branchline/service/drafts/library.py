@@ -14,7 +14,7 @@ from branchline.language.problems import FlowError, KeyPath
 from branchline.language.shapes import marked_values
 from branchline.service.drafts.disk import encoded_like, safe_id, write_atomically, writing
 from branchline.service.drafts.editing import Editing, layout_path
-from branchline.service.folders import examples_folder, list_flows
+from branchline.service.programs.folders import examples_folder, list_flows
 
 _BLANK = 'name: ""\n\nnodes:\n  greet:\n    type: reply\n    text: "You said: {{ input }}"\n'
 

@@ -6,7 +6,7 @@ from branchline.graph.plan import owner
 from branchline.language.flow import Flow
 from branchline.language.outline import END_ID, START_ID, Edge, outline
 from branchline.service.flow_tests.sandbox import Played
-from branchline.service.flow_tests.trace import Task
+from branchline.service.flow_tests.trace import TracedTask
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Coverage:
             if leaving or not task.going:
                 self._edges.update(self._edge(task, target) for target in leaving or [END_ID])
 
-    def _edge(self, task: Task, target: str) -> tuple[str, str, str]:
+    def _edge(self, task: TracedTask, target: str) -> tuple[str, str, str]:
         """Two edges may join the same nodes, and how the step ended tells them apart."""
         step, is_agent = task.step, self._flow.nodes[task.node].type == "agent"
         likely = ["next", "route", "handoff", "on_reject", "on_expire"]

@@ -17,7 +17,7 @@ from branchline.language.reading import conform
 from branchline.language.shapes import Shape
 
 
-class Call(Spec):
+class ScriptedCall(Spec):
     tool: str
     args: dict[str, Any] = Field(default_factory=dict)
 
@@ -29,7 +29,7 @@ class Reply(Spec):
     asked: str | None = None
     """Only for a request that holds this message. It tells the calls of a `map` apart."""
     text: str = ""
-    calls: list[Call] = Field(default_factory=list)
+    calls: list[ScriptedCall] = Field(default_factory=list)
     values: dict[str, Any] | None = None
     error: str | None = None
 

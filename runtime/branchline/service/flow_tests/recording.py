@@ -14,12 +14,12 @@ from branchline.language.parsing import parse
 from branchline.language.shapes import marked_values
 from branchline.language.templates import as_text, names_in, names_in_condition
 from branchline.records import ADMINISTRATOR, Checkpoint, Decision, Pause, View
-from branchline.service.access import ROLE
 from branchline.service.flow_tests.comparing import differences
 from branchline.service.flow_tests.format import Reply, StandIns, Step
 from branchline.service.flow_tests.sandbox import EXPIRE, RESUME, Sandbox
 from branchline.service.flow_tests.stage import Scene, tools_in
 from branchline.service.flow_tests.turns import Turn, turns_to
+from branchline.service.team.access import ROLE
 from branchline.service.workspace import Workspace
 
 

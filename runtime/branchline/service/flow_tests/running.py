@@ -20,7 +20,7 @@ from branchline.service.flow_tests.coverage import Coverage, Unreached
 from branchline.service.flow_tests.format import Step, Suite, flow_of, read_suite, suite_of
 from branchline.service.flow_tests.sandbox import Played, Sandbox
 from branchline.service.flow_tests.stage import Scene, tools_in
-from branchline.service.folders import find_flow
+from branchline.service.programs.folders import find_flow
 
 
 @dataclass(frozen=True)

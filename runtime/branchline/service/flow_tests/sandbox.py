@@ -12,9 +12,9 @@ from branchline.language.templates import as_text
 from branchline.records import ADMINISTRATOR, Checkpoint, Pause, View, to_json
 from branchline.service.flow_tests.format import Fork, Step
 from branchline.service.flow_tests.stage import Scene, Stage
-from branchline.service.flow_tests.trace import Task, tasks_from
+from branchline.service.flow_tests.trace import TracedTask, tasks_from
 from branchline.service.memory import rank_by_keywords_only
-from branchline.service.team import DEFAULT_ROLES
+from branchline.service.team.members import DEFAULT_ROLES
 from branchline.service.workspace import Workspace
 
 # Beside the real decisions: let the pause run out of time, and go on after a breakpoint or a failure.
@@ -25,7 +25,7 @@ EXPIRE, RESUME = "expire", "resume"
 class Played:
     # Under the names that `expect` uses.
     seen: dict[str, Any]
-    tasks: list[Task]
+    tasks: list[TracedTask]
     # Nodes that were entered and have not finished.
     waiting: list[str]
 
@@ -108,7 +108,7 @@ class Sandbox(Workspace):
             raise Refused(f"this branch stood before {fork.before!r} {len(points)} times{advice}")
         return points[-1 - fork.back].id
 
-    def _new_tasks(self) -> list[Task]:
+    def _new_tasks(self) -> list[TracedTask]:
         points = [point.id for point in self.line() if point.id not in self._finished]
         tasks = [task for point in points for task in tasks_from(self._backend, self.thread_id, point)]
         tasks = [task for task in tasks if task.id not in self._seen_tasks]
@@ -116,7 +116,7 @@ class Sandbox(Workspace):
         self._seen_tasks.update(task.id for task in tasks)
         return tasks
 
-    def _observed(self, known: set[str], tasks: list[Task], scene: Scene) -> dict[str, Any]:
+    def _observed(self, known: set[str], tasks: list[TracedTask], scene: Scene) -> dict[str, Any]:
         view = self.view
         messages = [message for message in view.state["messages"] if message["id"] not in known] if view else []
         replies = [

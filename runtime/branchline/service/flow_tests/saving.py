@@ -11,14 +11,14 @@ from branchline.graph.plan import Plan
 from branchline.language import edits
 from branchline.language.files import read_text
 from branchline.language.loading import load_file
-from branchline.service.branches import require_branch
 from branchline.service.drafts.disk import encoded_like, write_atomically
 from branchline.service.flow_tests.coverage import Coverage
 from branchline.service.flow_tests.format import read_suite, suite_of
 from branchline.service.flow_tests.recording import Recorder
 from branchline.service.flow_tests.running import run_case
 from branchline.service.flow_tests.stage import tools_in
-from branchline.service.folders import default_database
+from branchline.service.history.branches import require_branch
+from branchline.service.programs.folders import default_database
 from branchline.service.workspace import Workspace
 
 

@@ -24,7 +24,7 @@ RECORDED_MODEL = "recorded"
 
 
 def tools_in(plan: Plan) -> list[tuple[str, Tool]]:
-    flows = {site.part.prefix: site.part.flow for site in plan.sites.values()}
+    flows = {planned.within.prefix: planned.within.flow for planned in plan.nodes.values()}
     return [entry for flow in flows.values() for entry in flow.tools.items()]
 
 
@@ -59,7 +59,7 @@ class Stage:
     def complete(self, request: ModelRequest) -> ModelReply:
         if self.scene.replies is None:
             return DemoModel().complete(request)
-        prefix = request.scope.part.prefix if isinstance(request.scope, Scope) else ""
+        prefix = request.scope.within.prefix if isinstance(request.scope, Scope) else ""
         node, sent = prefix + request.node, [text_of(message) for message in request.messages]
         with self._lock:
             fitting = (it for it in self.scene.replies if it.node == node and (it.asked is None or it.asked in sent))

@@ -10,7 +10,7 @@ from branchline.storage.saver import checkpoint_config
 
 
 @dataclass(frozen=True)
-class Task:
+class TracedTask:
     id: str
     # A timeline step as plain data, with its `model_call`.
     step: dict[str, Any]
@@ -25,11 +25,11 @@ class Task:
         return list(self.writes.get(GOING, []))
 
 
-def tasks_from(backend: Backend, thread: str, checkpoint: str) -> list[Task]:
+def tasks_from(backend: Backend, thread: str, checkpoint: str) -> list[TracedTask]:
     """The tasks that started at this checkpoint and have finished, by node name."""
     stored = backend.saver.get_tuple(checkpoint_config(thread, checkpoint))
     writes: dict[str, dict[str, Any]] = defaultdict(dict)
     for task, channel, value in (stored.pending_writes if stored else None) or []:
         writes[task][channel] = value
-    tasks = [Task(task, written[STEPS][0], written) for task, written in writes.items() if STEPS in written]
+    tasks = [TracedTask(task, written[STEPS][0], written) for task, written in writes.items() if STEPS in written]
     return sorted(tasks, key=lambda task: task.node)

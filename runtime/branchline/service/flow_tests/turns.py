@@ -15,9 +15,9 @@ from branchline.language.templates import names_in_condition, render
 from branchline.language.tools import Tool
 from branchline.records import Checkpoint, Decision, Pause
 from branchline.service.backend import Backend
-from branchline.service.flow_tests.format import Call, Memory, Reply, StandIn
+from branchline.service.flow_tests.format import Memory, Reply, ScriptedCall, StandIn
 from branchline.service.flow_tests.stage import is_template_tool
-from branchline.service.flow_tests.trace import Task, tasks_from
+from branchline.service.flow_tests.trace import TracedTask, tasks_from
 from branchline.storage.memory.paths import to_namespace
 from branchline.storage.pauses import to_pause
 
@@ -80,7 +80,7 @@ class _Reader:
         self._turn.memories = list({(*it.namespace, it.key): it for it in self._recalled()}.values())
 
     def _stand_in(self, node: str, name: str, **given: Any) -> None:
-        tool = self._plan.sites[node].part.flow.tools.get(name)
+        tool = self._plan.nodes[node].within.flow.tools.get(name)
         # A template is part of the flow, and so of what is tested, unless it differs from run to run.
         if tool and not (is_template_tool(tool) and "idempotency_key" not in tool.model_dump_json()):
             self._turn.stand_ins[name].append(StandIn(**given))
@@ -107,7 +107,7 @@ class _Reader:
 
     def _quotes(self, pause: Pause, decision: Decision | None, *, is_first: bool, again: Pause | None) -> None:
         """A quote is taken for the `if`, for the first card, and at each approval."""
-        tool: Tool = self._plan.sites[pause.node].part.flow.tools[str(pause.tool_name)]
+        tool: Tool = self._plan.nodes[pause.node].within.flow.tools[str(pause.tool_name)]
         if not (tool.gate and tool.gate.quote):
             return
         taken = [(pause.current_args, pause.quote)] * is_first
@@ -121,18 +121,18 @@ class _Reader:
                     known[name] = render(template, {"args": args})
             self._stand_in(pause.node, tool.gate.quote.tool, args=known, result=quote)
 
-    def _reply(self, task: Task, *, shared: bool) -> None:
+    def _reply(self, task: TracedTask, *, shared: bool) -> None:
         if (call := task.step.get("model_call")) and not task.step.get("error"):
             said = call["reply"]
-            calls = [Call(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
+            calls = [ScriptedCall(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
             given = {"values": said["values"] or {}} if "values" in said else {"text": said["content"], "calls": calls}
             asked = (call["prompt"] or call["system"]) if shared else None
             self._turn.replies.append(Reply(node=task.node, asked=asked, **given))
         elif task.step.get("error") and task.step["kind"] != "tool":
             self._fail(task.node, task.step["error"])
 
-    def _result(self, task: Task) -> None:
-        step, site = task.step, self._plan.sites[task.node]
+    def _result(self, task: TracedTask) -> None:
+        step, planned = task.step, self._plan.nodes[task.node]
         if step["kind"] != "tool" or step.get("decision") in ("reject", "respond", "expire"):
             return
         if "tool" not in step:
@@ -143,19 +143,19 @@ class _Reader:
         elif MESSAGES in task.writes:
             self._stand_in(task.node, step["tool"], args=step["args"], result=notes(task.writes[MESSAGES][0])["result"])
         else:
-            output = site.part.prefix + str(getattr(site.worker, "output", ""))
+            output = planned.within.prefix + str(getattr(planned.worker, "output", ""))
             self._stand_in(task.node, step["tool"], args=step["args"], result=task.writes.get(output))
 
     def _failure(self, point: Checkpoint) -> None:
         node, _, error = (point.error or "").partition(": ")
-        if node in self._plan.sites:
+        if node in self._plan.nodes:
             self._fail(node, error)
 
     def _fail(self, node: str, error: str) -> None:
-        site = self._plan.sites[node]
-        for _ in range(1 + (site.worker.retry or site.node.retry)):
-            if site.worker.type == "tool":
-                self._stand_in(node, site.worker.tool, error=error)
+        planned = self._plan.nodes[node]
+        for _ in range(1 + (planned.worker.retry or planned.node.retry)):
+            if planned.worker.type == "tool":
+                self._stand_in(node, planned.worker.tool, error=error)
             else:
                 self._turn.replies.append(Reply(node=node, error=error))
 

@@ -19,7 +19,7 @@ class Embedder(Protocol):
 
 
 def current_embedder() -> Embedder | None:
-    from branchline.service.settings import embedding_setting, server_embeddings
+    from branchline.service.programs.settings import embedding_setting, server_embeddings
 
     setting = embedding_setting()
     kind, _, source = setting.partition(":")

@@ -12,7 +12,7 @@ from branchline.language import edits
 from branchline.language.flow import Flow
 from branchline.language.shapes import keys_of
 from branchline.service.drafts import Drafts
-from branchline.service.folders import list_flows
+from branchline.service.programs.folders import list_flows
 
 _MOST_PYTHON_FILES = 100
 _DURATIONS = ["30m", "12h", "2d"]

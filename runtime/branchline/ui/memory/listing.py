@@ -8,7 +8,7 @@ import streamlit as st
 from branchline.service.memory import MemoryService
 from branchline.service.memory.filters import parse_filter
 from branchline.service.memory.records import Matches, Memory, MemoryPage
-from branchline.service.settings import embedding_setting
+from branchline.service.programs.settings import embedding_setting
 from branchline.ui import refusals, theme
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import indexing_bar, summary, trail, when

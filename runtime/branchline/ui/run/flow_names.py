@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from branchline.errors import BranchlineError
-from branchline.service.folders import list_flows
+from branchline.service.programs.folders import list_flows
 
 
 def flow_names(folder: Path) -> dict[str, str]:

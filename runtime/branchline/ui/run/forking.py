@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from branchline.errors import BranchlineError, InvalidValue, NotFound, Refused
 from branchline.records import Json, View
-from branchline.service.branches import lineage
+from branchline.service.history.branches import lineage
 from branchline.ui.run.forms import FormField, as_json, form_of, parse
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import streamlit as st
 from branchline.errors import BranchlineError, NotFound, Refused
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
-from branchline.service.folders import list_flows
+from branchline.service.programs.folders import list_flows
 from branchline.ui import links, session, theme
 from branchline.ui.run import place
 from branchline.ui.run.conversation import Scene, conversation, scene_of

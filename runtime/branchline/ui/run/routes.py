@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.records import Json, View, to_json
-from branchline.service.folders import list_flows
+from branchline.service.programs.folders import list_flows
 from branchline.ui.routing import get_json, post_json, required, workspace_of
 from branchline.ui.run import forking
 from branchline.ui.run.demos import new_demo_id
@@ -135,7 +135,7 @@ def _inbox(call: Call) -> Json:
 
 
 def _audit(request: Request) -> Response:
-    from branchline.service.audit_export import to_csv
+    from branchline.service.reviews.audit_export import to_csv
 
     entries, kind = workspace_of(request).audit(required(request, "thread")), required(request, "format")
     if kind not in ("csv", "json"):

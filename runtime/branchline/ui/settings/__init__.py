@@ -3,7 +3,7 @@
 import streamlit as st
 
 from branchline.records import ADMINISTRATOR
-from branchline.service.settings import ModelSettings
+from branchline.service.programs.settings import ModelSettings
 from branchline.ui import session
 from branchline.ui.settings.connection_form import connection_form
 from branchline.ui.settings.in_use import embeddings_form, in_use

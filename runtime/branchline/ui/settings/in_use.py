@@ -3,7 +3,13 @@
 import streamlit as st
 
 from branchline.graph.models.connection import DEFAULT_PROFILE, PROFILE_PREFIX, Connection
-from branchline.service.settings import ModelSettings, Settings, current_settings, overriding_variables, saved_settings
+from branchline.service.programs.settings import (
+    ModelSettings,
+    Settings,
+    current_settings,
+    overriding_variables,
+    saved_settings,
+)
 from branchline.ui import refusals, session
 from branchline.ui.settings.notices import done, show_test
 from branchline.ui.text import escape

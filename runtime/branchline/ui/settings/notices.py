@@ -6,7 +6,7 @@ import streamlit as st
 
 from branchline.graph.models.checks import TITLES, Check
 from branchline.graph.models.connection import Connection
-from branchline.service.settings import ModelSettings
+from branchline.service.programs.settings import ModelSettings
 from branchline.ui import refusals, theme
 from branchline.ui.text import escape
 from branchline.ui.words import t

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from branchline.records import Branch
-from branchline.service import labels
+from branchline.service.history import labels
 from branchline.ui.text import shorten
 from branchline.ui.words import t
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from branchline.records import Checkpoint, Effect, Json, to_json
-from branchline.service import comparison, labels
+from branchline.service.history import comparison, labels
 from branchline.ui.words import LANGUAGES, catalog
 
 if TYPE_CHECKING:

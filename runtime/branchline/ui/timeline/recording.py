@@ -13,9 +13,9 @@ from branchline.language.flow import LoadedFlow
 from branchline.language.outline import outline
 from branchline.language.values import same
 from branchline.records import Checkpoint, Effect, Json, Pause, Step, to_json
-from branchline.service import labels
-from branchline.service.comparison import shared_length
-from branchline.service.redaction import MASK, Redaction, named_values
+from branchline.service.history import labels
+from branchline.service.history.comparison import shared_length
+from branchline.service.history.redaction import MASK, Redaction, named_values
 from branchline.ui.display import for_display
 from branchline.ui.text import shorten
 from branchline.ui.timeline import payloads

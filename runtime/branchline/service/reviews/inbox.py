@@ -4,10 +4,10 @@ import json
 
 from branchline.errors import Conflict
 from branchline.records import Pause
-from branchline.service.access import Access
 from branchline.service.backend import Backend
-from branchline.service.leases import is_held, noticing_crash
 from branchline.service.names import doubt_id
+from branchline.service.runs.leases import is_held, noticing_crash
+from branchline.service.team.access import Access
 from branchline.storage import ledger
 from branchline.storage.database import Row
 

@@ -10,17 +10,17 @@ from functools import partial
 from branchline.graph.host import Host
 from branchline.graph.monitor import Monitor, Stopped
 from branchline.graph.state import MESSAGES, STEPS
-from branchline.graph.visit import explain
+from branchline.graph.task import explain
 from branchline.records import View
-from branchline.service.access import Listener
 from branchline.service.backend import Backend, Running
-from branchline.service.checkpoints import RUN, run_config
-from branchline.service.desks import StoredDesk
-from branchline.service.events import Events
-from branchline.service.leases import Hold
 from branchline.service.memory import MemoryService
-from branchline.service.programs import Program
-from branchline.service.views import view_of
+from branchline.service.programs.compiling import Program
+from branchline.service.reviews.questions import StoredQuestions
+from branchline.service.runs.checkpoints import RUN, run_config
+from branchline.service.runs.events import Events
+from branchline.service.runs.leases import Hold
+from branchline.service.runs.views import view_of
+from branchline.service.team.access import Listener
 from branchline.storage import runs
 from branchline.storage.database import Lease
 from branchline.storage.ledger import BranchLedger
@@ -116,7 +116,7 @@ class _Run:
             branch=branch,
             model=backend.model(),
             memories=MemoryService(backend.db, owner),
-            desk=StoredDesk(backend.pauses, self._thread, self._fenced),
+            questions=StoredQuestions(backend.pauses, self._thread, self._fenced),
             ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor, self._fence),
             monitor=self.monitor,
             again=backend.threads.runs_again(self._thread, branch),

@@ -4,7 +4,7 @@ import json
 
 from branchline.records import Status, View
 from branchline.service.backend import Backend
-from branchline.service.events import plain_state
+from branchline.service.runs.events import plain_state
 from branchline.storage.database import Row
 from branchline.storage.pauses import to_pause
 

@@ -9,12 +9,14 @@ from branchline.errors import Forbidden
 from branchline.graph.plan import Plan
 from branchline.graph.plan import owner as graph_owner
 from branchline.language.nodes import ApprovalNode
-from branchline.service.access import Access
+from branchline.service.team.access import Access
 
 
 def _reserved(access: Access, plan: Plan, owner: str) -> list[str]:
     """The approval nodes that this user may not decide."""
-    approvals = {name: site.worker for name, site in plan.sites.items() if isinstance(site.worker, ApprovalNode)}
+    approvals = {
+        name: planned.worker for name, planned in plan.nodes.items() if isinstance(planned.worker, ApprovalNode)
+    }
     return [name for name, node in approvals.items() if not access.may_approve(node, owner)]
 
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 
 from branchline.errors import Refused
 from branchline.records import Checkpoint, Json, ModelCall, Step, restored
-from branchline.service.access import Access
-from branchline.service.branches import find_branch
+from branchline.service.history.branches import find_branch
 from branchline.service.names import checked_id
+from branchline.service.team.access import Access
 from branchline.storage.database import Row, load_column
 
 _COLUMNS = ("id", "parent", "branch", "next", "steps", "created_at", "flow_version", "error", "name", "pinned")

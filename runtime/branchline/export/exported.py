@@ -20,7 +20,7 @@ class Module:
 
 
 @dataclass
-class Part:
+class ExportedFlow:
     module: Module
     loaded: LoadedFlow
     # As in "outer/inner/": the nodes that run this subflow.

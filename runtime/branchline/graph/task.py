@@ -1,4 +1,4 @@
-"""One visit to a node: what its code can read and do, and what it hands back."""
+"""A task is one run of one node: what its code can read and do, and what it hands back."""
 
 import time
 from collections.abc import Callable
@@ -11,9 +11,10 @@ from langgraph.types import Send
 from branchline.errors import BranchlineError
 from branchline.graph.host import Host
 from branchline.graph.memories import Origin
-from branchline.graph.plan import Site, helper
+from branchline.graph.plan import PlannedNode, helper
 from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
+from branchline.language.flow import Flow
 from branchline.language.tools import Expiring, Reviewed
 from branchline.language.values import parse_duration
 from branchline.records import Answer, Pause, Step, StepKind
@@ -41,11 +42,11 @@ class Outcome:
 
 
 @dataclass
-class Visit:
-    site: Site
+class Task:
+    planned: PlannedNode
     host: Host
     scope: Scope
-    task: str
+    id: str
     checkpoint: str
     job: dict[str, Any]
     # Kept when the node fails afterwards: the effects that it used, and what it asked a model.
@@ -53,29 +54,38 @@ class Visit:
     model_call: dict[str, Any] | None = None
 
     @property
+    def name(self) -> str:
+        return self.planned.name
+
+    @property
+    def flow(self) -> Flow:
+        """The flow or subflow that the node is written in."""
+        return self.planned.within.flow
+
+    @property
     def messages(self) -> list[BaseMessage]:
         return self.scope.state.get(MESSAGES, [])  # type: ignore[no-any-return]
 
     @property
     def origin(self) -> Origin:
-        return Origin(self.host.thread, self.host.branch, self.checkpoint, self.site.name, self.task)
+        return Origin(self.host.thread, self.host.branch, self.checkpoint, self.name, self.id)
 
     def setting(self, key: str) -> Any:
         """`retry` or `timeout`: the node's own, else that of the map or subflow node around it."""
-        nodes = [self.site.worker, self.site.node, *(caller.node for caller in self.site.callers)]
+        nodes = [self.planned.worker, self.planned.node, *(caller.node for caller in self.planned.callers)]
         return next((value for node in nodes if (value := getattr(node, key))), None)
 
     def step(self, kind: StepKind, text: str | None = None, **details: Any) -> Step:
-        return Step(self.site.name, kind, text=text and summary(text), **details)
+        return Step(self.name, kind, text=text and summary(text), **details)
 
     def send(self, role: str, **job: Any) -> Send:
-        return Send(helper(self.site.name, role), {JOB: job})
+        return Send(helper(self.name, role), {JOB: job})
 
     def wait_for(self, work: Callable[[], T]) -> T:
         return self.host.monitor.call(work, self.setting("timeout"))
 
     def recall(self, topic: str) -> Answer | None:
-        return self.host.desk.recall(self.task, topic)
+        return self.host.questions.recall(self.id, topic)
 
     def ask(self, topic: str, pause: Pause, rules: Expiring | None = None) -> Answer:
         pause = replace(pause, checkpoint=self.checkpoint)
@@ -84,7 +94,7 @@ class Visit:
             pause = replace(pause, expires_at=time.time() + parse_duration(rules.expires))
         if isinstance(rules, Reviewed):
             pause = replace(pause, approvers=rules.approvers, excluded=self.host.user if rules.not_requester else None)
-        return self.host.desk.ask(self.task, topic, pause, self.job.get("position", 0))
+        return self.host.questions.ask(self.id, topic, pause, self.job.get("position", 0))
 
 
 def summary(text: str) -> str:

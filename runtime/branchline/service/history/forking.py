@@ -11,22 +11,22 @@ from branchline.graph.messages import from_plain, latest_input
 from branchline.graph.plan import Plan, owner
 from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
-from branchline.graph.visit import summary
+from branchline.graph.task import summary
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.language.values import validate
 from branchline.records import Pause, Step, View
-from branchline.service.access import Access
 from branchline.service.backend import Backend
-from branchline.service.branches import require_branch
-from branchline.service.checkpoints import Position, run_config
-from branchline.service.inbox import require_settled
-from branchline.service.leases import Hold, after_crash, holding
-from branchline.service.reserved import require_forkable, void_verdicts
-from branchline.service.resuming import expire
-from branchline.service.runner import launch, mark_running
-from branchline.service.values import carried_over, require_settable, take_input
-from branchline.service.views import status_at, view_of
+from branchline.service.history.branches import require_branch
+from branchline.service.reviews.inbox import require_settled
+from branchline.service.reviews.reserved import require_forkable, void_verdicts
+from branchline.service.reviews.resuming import expire
+from branchline.service.runs.checkpoints import Position, run_config
+from branchline.service.runs.leases import Hold, after_crash, holding
+from branchline.service.runs.runner import launch, mark_running
+from branchline.service.runs.values import carried_over, require_settable, take_input
+from branchline.service.runs.views import status_at, view_of
+from branchline.service.team.access import Access
 from branchline.storage import audit
 from branchline.storage.database import Row
 
@@ -103,13 +103,13 @@ def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]
 
 def _judge_again(plan: Plan, position: Position, thread: Row) -> None:
     for name, chosen in position.judged.items():
-        site = plan.sites.get(name)
-        part = site.part if site else plan.parts.get(name)
+        planned = plan.nodes.get(name)
+        part = planned.within if planned else plan.flows.get(name)
         if part is None:
             continue
         scope = Scope(part, position.values, thread["owner"], thread["id"])
         try:
-            position.judged[name] = scope.follow(site.node.next if site else part.flow.entry)
+            position.judged[name] = scope.follow(planned.node.next if planned else part.flow.entry)
         except TemplateError as error:
             raise Refused(
                 f"the conditions after {name or 'start'!r} cannot be judged on these values: {error}"
@@ -123,11 +123,11 @@ def _judge_again(plan: Plan, position: Position, thread: Row) -> None:
 def _require_nodes(plan: Plan, going: list[str]) -> None:
     for node in going:
         name = owner(node)
-        if name not in plan.sites:
+        if name not in plan.nodes:
             raise Refused(
-                f"the thread is at the node {name!r}, which the flow no longer has{suggestion(name, plan.sites)}"
+                f"the thread is at the node {name!r}, which the flow no longer has{suggestion(name, plan.nodes)}"
             )
-        if node not in graph_nodes(plan.sites[name]):
+        if node not in graph_nodes(plan.nodes[name]):
             raise Refused(f"the thread is in the middle of the node {name!r}, whose type or breakpoint has changed")
 
 

@@ -1,4 +1,4 @@
-"""The desk that a run's nodes put their questions to. Answers come from our table, not from LangGraph's memory."""
+"""The questions that a run's nodes ask. Answers come from our table, not from LangGraph's memory."""
 
 import json
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from branchline.storage.pauses import Pauses, to_pause
 
 
 @dataclass
-class StoredDesk:
+class StoredQuestions:
     pauses: Pauses
     thread: str
     # Around each write: refuses it if the lease has been lost.

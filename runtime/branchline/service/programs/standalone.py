@@ -26,10 +26,10 @@ from branchline.graph.plan import Plan
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.records import ADMINISTRATOR, Answer, Pause, to_json
-from branchline.service.decisions import EXPIRED, fit, is_overdue, parse_decisions
-from branchline.service.desks import StoredDesk
 from branchline.service.memory import MemoryService
-from branchline.service.settings import current_model
+from branchline.service.programs.settings import current_model
+from branchline.service.reviews.decisions import EXPIRED, fit, is_overdue, parse_decisions
+from branchline.service.reviews.questions import StoredQuestions
 from branchline.storage.connect import connect
 from branchline.storage.ledger import BranchLedger
 from branchline.storage.memory.paths import store_namespace, to_path
@@ -72,7 +72,7 @@ class FlowGraph:
                 branch=task.checkpoint_id,
                 model=current_model(demo),
                 memories=_StoreMemories(runtime.store) if runtime.store else MemoryService(db, user),
-                desk=_InterruptDesk(Pauses(db), key),
+                questions=_InterruptQuestions(Pauses(db), key),
                 ledger=BranchLedger(db, key, task.checkpoint_id, self.loaded.source.version, user),
                 monitor=Monitor(sys.maxsize),
             )
@@ -82,7 +82,7 @@ class FlowGraph:
 
 
 @dataclass
-class _InterruptDesk(StoredDesk):
+class _InterruptQuestions(StoredQuestions):
     """Takes its answers from `interrupt()`. There is one for each run of a task."""
 
     _replayed: int = 0

@@ -10,20 +10,20 @@ from branchline.graph.messages import NOT_RUN, latest_input, new_id, open_calls
 from branchline.graph.plan import Plan
 from branchline.graph.scope import Scope
 from branchline.graph.state import EFFECTS, ERROR, MESSAGES, apply_write
-from branchline.graph.visit import summary
+from branchline.graph.task import summary
 from branchline.language.flow import LoadedFlow
 from branchline.language.templates import as_text
 from branchline.language.values import plain
 from branchline.records import Effect, Step, View
-from branchline.service.access import Access
 from branchline.service.backend import Backend
-from branchline.service.checkpoints import Position, run_config
-from branchline.service.inbox import require_settled
-from branchline.service.leases import after_crash, holding
-from branchline.service.reserved import void_verdicts
-from branchline.service.resuming import describe_waiting, expire
-from branchline.service.runner import launch, mark_running
-from branchline.service.values import carried_over, take_input
+from branchline.service.reviews.inbox import require_settled
+from branchline.service.reviews.reserved import void_verdicts
+from branchline.service.reviews.resuming import describe_waiting, expire
+from branchline.service.runs.checkpoints import Position, run_config
+from branchline.service.runs.leases import after_crash, holding
+from branchline.service.runs.runner import launch, mark_running
+from branchline.service.runs.values import carried_over, take_input
+from branchline.service.team.access import Access
 from branchline.storage.database import Row
 from branchline.storage.ledger import BranchLedger
 from branchline.storage.threads import MAIN
@@ -71,7 +71,7 @@ def start(
 
 def first_nodes(scope: Scope) -> list[str]:
     try:
-        return scope.follow(scope.part.flow.entry)
+        return scope.follow(scope.within.flow.entry)
     except TemplateError as error:
         raise Refused(f"the flow's `start` cannot be judged: {error}") from None
 
@@ -106,7 +106,7 @@ def _closing_messages(messages: list[BaseMessage], ran: dict[str | None, Effect]
     for call in open_calls(messages):
         fields: dict[str, Any] = {"content": NOT_RUN, "status": "error"}
         if effect := ran.get(call["id"]):
-            tools = [site.part.flow.tools.get(effect.tool) for site in plan.sites.values()]
+            tools = [planned.within.flow.tools.get(effect.tool) for planned in plan.nodes.values()]
             injected = {name for tool in tools if tool for name in tool.inject}
             args = {name: value for name, value in effect.args.items() if name not in injected}
             edited = any(args.get(name) != value for name, value in call["args"].items())

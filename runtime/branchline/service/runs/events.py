@@ -11,7 +11,7 @@ from branchline.graph.messages import to_plain
 from branchline.graph.plan import owner
 from branchline.graph.state import MESSAGES, STEPS, is_public
 from branchline.records import Json, RunEvent
-from branchline.service.access import Listener
+from branchline.service.team.access import Listener
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from typing import Any
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.records import Decision, Pause, View
-from branchline.service.access import Access
 from branchline.service.backend import Backend
-from branchline.service.decisions import EXPIRED, fit, is_overdue, parse_decisions
-from branchline.service.inbox import require_settled
-from branchline.service.leases import after_crash, holding
 from branchline.service.names import checked_id
-from branchline.service.runner import launch, mark_running
+from branchline.service.reviews.decisions import EXPIRED, fit, is_overdue, parse_decisions
+from branchline.service.reviews.inbox import require_settled
+from branchline.service.runs.leases import after_crash, holding
+from branchline.service.runs.runner import launch, mark_running
+from branchline.service.team.access import Access
 from branchline.storage import audit
 from branchline.storage.database import Row
 

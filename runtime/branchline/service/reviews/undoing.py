@@ -5,15 +5,15 @@ import re
 from dataclasses import replace
 
 from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused, suggestion
-from branchline.graph.calls import Call
+from branchline.graph.calls import CheckedCall
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, entry_for, recorded
 from branchline.graph.scope import Scope
 from branchline.records import Effect
-from branchline.service.access import Access
 from branchline.service.backend import Backend
-from branchline.service.forking import refresh_cards
-from branchline.service.leases import holding
+from branchline.service.history.forking import refresh_cards
 from branchline.service.names import checked_id
+from branchline.service.runs.leases import holding
+from branchline.service.team.access import Access
 from branchline.storage import ledger
 from branchline.storage.database import Row
 from branchline.storage.ledger import BranchLedger, to_effect
@@ -44,7 +44,7 @@ def _entitled(access: Access, thread: str, effect_id: int | str) -> Row:
     effect = ledger.find(backend.db, thread, id=int(effect_id)) if re.fullmatch(r"\d{1,18}", str(effect_id)) else None
     gates = []
     if row and effect and effect["undo_scope"] is not None:
-        tools = backend.programs.at(effect["flow_version"]).plan.sites[effect["node"]].part.flow.tools
+        tools = backend.programs.at(effect["flow_version"]).plan.nodes[effect["node"]].within.flow.tools
         tool = tools[effect["tool"]]
         gates = [gate for gate in (tool.gate, tool.undo and tools[tool.undo.tool].gate) if gate]
     named = [gate for gate in gates if gate.approvers]
@@ -76,17 +76,17 @@ def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:
     return row
 
 
-def _reverse_call(backend: Backend, thread: Row, original: Row) -> Call:
+def _reverse_call(backend: Backend, thread: Row, original: Row) -> CheckedCall:
     effect = to_effect(original)
-    part = backend.programs.at(original["flow_version"]).plan.sites[original["node"]].part
+    part = backend.programs.at(original["flow_version"]).plan.nodes[original["node"]].within
     key = f"{effect.key}-undo"
     names = json.loads(original["undo_scope"]) | {"args": effect.args, "result": effect.result, "idempotency_key": key}
     reverse = part.flow.tools[effect.tool].undo
     assert reverse is not None
-    return Call.declared(reverse, Scope(part, {}, thread["owner"], thread["id"], names), key)
+    return CheckedCall.declared(reverse, Scope(part, {}, thread["owner"], thread["id"], names), key)
 
 
-def _attempt(backend: Backend, book: BranchLedger, original: Row, call: Call, happened: bool | None) -> Effect:
+def _attempt(backend: Backend, book: BranchLedger, original: Row, call: CheckedCall, happened: bool | None) -> Effect:
     found = ledger.find(backend.db, book.thread, undo_of=original["id"])
     earlier = to_effect(found) if found else None
     if earlier and earlier.status != "failed":

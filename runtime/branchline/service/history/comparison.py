@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from branchline.errors import NotFound, Refused, suggestion
 from branchline.language.values import same
 from branchline.records import Branch, Checkpoint, Effect, Json
-from branchline.service.branches import find_branch, lineage
+from branchline.service.history.branches import find_branch, lineage
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace

@@ -13,7 +13,7 @@ from branchline.language.files import is_flow, is_folder
 
 def app_folder() -> Path:
     """The folder of app.py, pages/ and the examples: inside the package once installed, else the checkout."""
-    package = Path(__file__).resolve().parents[1]
+    package = Path(__file__).resolve().parents[2]
     return package / "_app" if (package / "_app").is_dir() else package.parents[1]
 
 

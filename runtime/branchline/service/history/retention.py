@@ -5,11 +5,11 @@ import time
 from branchline.errors import Conflict, Refused
 from branchline.language.values import parse_duration
 from branchline.records import Pruned
-from branchline.service.access import Access
 from branchline.service.backend import Backend
 from branchline.service.directory import Directory
-from branchline.service.inbox import require_settled
-from branchline.service.leases import holding
+from branchline.service.reviews.inbox import require_settled
+from branchline.service.runs.leases import holding
+from branchline.service.team.access import Access
 from branchline.storage import audit, ledger
 
 

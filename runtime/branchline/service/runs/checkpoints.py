@@ -18,7 +18,7 @@ from langgraph.types import Send
 from branchline.graph.plan import Plan
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write
 from branchline.records import Json, Step, to_json
-from branchline.service.labels import is_routine
+from branchline.service.history.labels import is_routine
 from branchline.storage.database import Database, Row, dump
 from branchline.storage.points import Points
 from branchline.storage.saver import CompactSaver, checkpoint_config

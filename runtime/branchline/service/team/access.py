@@ -8,7 +8,7 @@ from branchline.errors import Forbidden, NotFound, suggestion
 from branchline.records import ADMINISTRATOR, Pause, RunEvent
 from branchline.service.backend import Backend
 from branchline.service.names import checked_id
-from branchline.service.team import ROLES, roles_of
+from branchline.service.team.members import ROLES, roles_of
 from branchline.storage.database import Row
 from branchline.storage.pauses import Viewer
 

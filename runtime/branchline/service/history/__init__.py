@@ -1,0 +1,1 @@
+"""A thread's past: timeline, branches, forks, comparison, redaction and retention."""

@@ -1,0 +1,1 @@
+"""Flows on disk, their versions, compiling them, and the model settings."""

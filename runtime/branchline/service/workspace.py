@@ -34,6 +34,7 @@ from branchline.service.history import timeline
 from branchline.service.names import checked_id
 from branchline.service.programs.folders import default_database, find_flow, flows_folder
 from branchline.service.reviews import inbox
+from branchline.service.runs.changes import Changes
 from branchline.service.runs.leases import noticing_crash
 from branchline.service.team.access import Access, Listener
 from branchline.service.team.members import Team, roles_of
@@ -110,6 +111,10 @@ class Workspace:
     @property
     def directory(self) -> Directory:
         return Directory(self._access)
+
+    @property
+    def changes(self) -> Changes:
+        return Changes(self._access)
 
     @property
     def user(self) -> str:
@@ -201,13 +206,20 @@ class Workspace:
         return self.state(thread)
 
     def state(self, thread: str, at: str | None = None) -> View:
+        """Expire the thread's pauses that are due, which runs it on, and then give its `view`."""
         from branchline.service.reviews.resuming import expire
+
+        if at is None:
+            self._row(thread)
+            expire(self._backend, thread, wait=True)
+        return self.view(thread, at)
+
+    def view(self, thread: str, at: str | None = None) -> View:
+        """The thread at a checkpoint, or at its head. It only reads."""
         from branchline.service.runs.views import view_of
 
         self._row(thread)
-        if at is None:
-            expire(self._backend, thread, wait=True)
-        else:
+        if at is not None:
             self._access.point(thread, at)
         return view_of(self._backend, thread, at)
 
@@ -265,7 +277,14 @@ class Workspace:
     def inbox(
         self, flow: str | None = None, kind: str | None = None, limit: int | None = None, offset: int = 0
     ) -> list[Pause]:
+        """Expire the pauses that are due, and then give those `waiting`."""
         self.expire_due(wait=True)
+        return self.waiting(flow, kind, limit, offset)
+
+    def waiting(
+        self, flow: str | None = None, kind: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> list[Pause]:
+        """The pauses that wait for this user. It only reads."""
         return inbox.inbox(self._access, flow, kind, limit, offset)
 
     def inbox_count(self) -> int:

@@ -1,5 +1,6 @@
 """The front door of the service: one user's handle on a database and a folder of flows.
 
+Front ends import this module, `plain` for types and pure functions, and `no_database`: nothing else of the service.
 Methods import what they need, so that listing threads or the inbox does not wait for LangGraph to load.
 """
 
@@ -32,6 +33,7 @@ from branchline.service.backend import Backend
 from branchline.service.directory import Directory, to_thread
 from branchline.service.history import timeline
 from branchline.service.names import checked_id
+from branchline.service.programs.files import FlowFiles
 from branchline.service.programs.folders import default_database, find_flow, flows_folder
 from branchline.service.reviews import inbox
 from branchline.service.runs.changes import Changes
@@ -46,7 +48,11 @@ if TYPE_CHECKING:
     from branchline.graph.host import ToolCaller
     from branchline.graph.models.base import Model
     from branchline.language.flow import LoadedFlow
+    from branchline.service.drafts import Drafts
+    from branchline.service.flow_tests import SavedTest
+    from branchline.service.history.comparison import Comparison
     from branchline.service.memory import MemoryService
+    from branchline.service.programs.settings import ModelSettings
 
 
 class Workspace:
@@ -130,6 +136,24 @@ class Workspace:
         from branchline.service.memory import MemoryService
 
         return MemoryService(self._backend.db, self.user)
+
+    @property
+    def files(self) -> FlowFiles:
+        return FlowFiles(self.flows)
+
+    @property
+    def drafts(self) -> "Drafts":
+        """This user's unsaved changes to flows. Whoever changes one asks `require_role("design")` first."""
+        from branchline.service.drafts import Drafts
+
+        return Drafts(self.flows, self.user)
+
+    @property
+    def models(self) -> "ModelSettings":
+        """The model settings. Only the administrator may use them."""
+        from branchline.service.programs.settings import ModelSettings
+
+        return ModelSettings(self.user)
 
     def run(
         self,
@@ -254,6 +278,18 @@ class Workspace:
     def branches(self, thread: str) -> list[Branch]:
         self._access.thread(thread)
         return self._backend.threads.branches(thread)
+
+    def compare(self, thread: str, left: str | None = None, right: str | None = None) -> "Comparison":
+        """Two checkpoints or branches, by id or name. By default, the current branch and the one that it left."""
+        from branchline.service.history.comparison import compare
+
+        return compare(self, thread, left, right)
+
+    def save_as_test(self, thread: str, branch: str | None = None, name: str | None = None) -> "SavedTest":
+        """Add a branch, given by id or name, to its flow's test file."""
+        from branchline.service.flow_tests import save_as_test
+
+        return save_as_test(self, thread, branch, name)
 
     def label(self, thread: str, target: str, *, name: str | None = None, pinned: bool | None = None) -> None:
         """Name or pin a checkpoint or a branch. An empty name clears it. Pruning spares what is pinned."""

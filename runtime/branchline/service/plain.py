@@ -1,0 +1,37 @@
+"""What front ends may name beside `branchline.records`: the types that a `Workspace` hands out, and pure functions.
+
+Nothing here is a way to the database. Get `Drafts` and `MemoryService` from a workspace; they are here for annotations.
+"""
+
+from typing import TYPE_CHECKING
+
+from branchline.service.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from branchline.graph.models.checks import TITLES, Check
+    from branchline.graph.models.connection import DEFAULT_PROFILE, PROFILE_PREFIX, Connection, choose
+    from branchline.graph.models.extra_fields import read_extra
+    from branchline.graph.models.presets import AZURE_EXAMPLE, OTHER, PRESETS, Preset, preset_at, preset_named
+    from branchline.service.drafts import Draft, Drafts
+    from branchline.service.drafts.editing import SetAside
+    from branchline.service.drafts.lines import with_newlines
+    from branchline.service.flow_tests import SavedTest
+    from branchline.service.history import labels
+    from branchline.service.history.branches import lineage
+    from branchline.service.history.comparison import Change, Comparison, EffectUse, Side, shared_length, state_changes
+    from branchline.service.history.labels import Mark, Phrase, Wording
+    from branchline.service.history.redaction import MASK, Redaction, named_values
+    from branchline.service.memory import MemoryService
+    from branchline.service.memory.editing import NEW
+    from branchline.service.memory.files import FILE_BYTES, parse_value
+    from branchline.service.memory.filters import parse_filter
+    from branchline.service.memory.names import labels_of, spell
+    from branchline.service.memory.records import Matches, Memory, MemoryPage, Namespace, Source, Version
+    from branchline.service.names import doubt_id, signed_in_as
+    from branchline.service.programs.settings import Settings
+    from branchline.service.reviews.audit_export import to_csv
+    from branchline.service.reviews.decisions import fit, parse_decisions
+    from branchline.service.team.members import TOKEN_PREFIX
+    from branchline.storage.memory.journal import Action
+else:
+    __getattr__ = on_first_use(__name__)

@@ -1,0 +1,40 @@
+"""The flow files of a workspace, as they are on disk. Nothing here waits for LangGraph to load."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from branchline.service.programs.folders import find_flow, list_flows
+
+if TYPE_CHECKING:
+    from branchline.language.fields import StateField
+    from branchline.language.flow import LoadedFlow
+
+
+@dataclass(frozen=True)
+class FlowFiles:
+    """`workspace.files`."""
+
+    folder: Path
+
+    def all(self) -> dict[str, Path]:
+        """Each flow's file, by its id and in that order. Look a name from a request up here, and nowhere else."""
+        return list_flows(self.folder)
+
+    def load(self, flow: str | Path) -> "LoadedFlow":
+        """Read and check a flow, given by its id or by any path. Raises `FlowError`, listing its errors."""
+        from branchline.language.loading import load_file
+
+        return load_file(find_flow(self.folder, flow))
+
+    def fields(self, flow: "LoadedFlow") -> "dict[str, StateField]":
+        """The state of the flow and its subflows, whose fields are named `outer/inner`."""
+        from branchline.graph.plan import Plan
+
+        return Plan(flow).fields
+
+    def uses_model(self, flow: "LoadedFlow") -> bool:
+        """Whether it, or a subflow, asks a model. If so, `workspace.scripted` says who answers."""
+        from branchline.graph.plan import Plan
+
+        return Plan(flow).uses_model

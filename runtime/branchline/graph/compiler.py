@@ -5,12 +5,12 @@ from typing import Any, TypeAlias, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
-from langgraph.pregel._read import ChannelRead
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from branchline.graph.execution import AFTER, Execution, break_after
 from branchline.graph.host import Host
+from branchline.graph.langgraph_compat import read_channels
 from branchline.graph.nodes import BODIES, HELPERS, Body
 from branchline.graph.plan import Plan, PlannedNode, entry_nodes, helper
 from branchline.graph.scope import Scope
@@ -61,7 +61,7 @@ def _action(plan: Plan, planned: PlannedNode, execution: Execution, find_host: H
         host, info, job = find_host(runtime, config), runtime.execution_info, values.get(JOB)
         assert info is not None
         if job is not None:
-            values = ChannelRead.do_read(config, select=[*plan.fields, MESSAGES, EFFECTS, ERROR])
+            values = read_channels(config, [*plan.fields, MESSAGES, EFFECTS, ERROR])
         scope = Scope(planned.within, values, host.user, host.thread)
         return execution.run(Task(planned, host, scope, info.task_id, info.checkpoint_id, job or {}))
 

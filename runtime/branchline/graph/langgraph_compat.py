@@ -1,0 +1,101 @@
+"""All that Branchline uses of LangGraph and LangChain beyond their public interface.
+
+Any release of theirs may change these, so read this file against their source when raising a pin.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph.checkpoint.base.id import uuid6
+from langgraph.pregel._read import ChannelRead
+from langgraph.types import Send
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import LanguageModelInput
+    from langchain_core.outputs import ChatGenerationChunk
+    from langchain_openai import ChatOpenAI as _ChatOpenAI
+else:
+    # langchain-openai is slow to import, and a run with no model server never needs it.
+    _ChatOpenAI = object
+
+# The channels that schedule work, and the checkpoint format that they belong to.
+_SENDS = "__pregel_tasks"
+_TRIGGER = "branch:to:"
+_FORMAT = 4
+
+
+def read_channels(config: RunnableConfig, names: list[str]) -> dict[str, Any]:
+    """The state, for a task that a `Send` started with an input of its own."""
+    return cast(dict[str, Any], ChannelRead.do_read(config, select=names))
+
+
+def sends_in(checkpoint: Checkpoint) -> list[Send]:
+    """The `Send`s that are to run after a checkpoint."""
+    return list(checkpoint["channel_values"].get(_SENDS, []))
+
+
+def checkpoint_to_run(
+    saver: BaseCheckpointSaver[str],
+    parent: CheckpointTuple | None,
+    values: Mapping[str, Any],
+    nodes: Sequence[str],
+    sends: Sequence[Send],
+    source: Literal["fork", "update"],
+) -> tuple[Checkpoint, CheckpointMetadata]:
+    """An unsaved checkpoint from which LangGraph runs `nodes`, or in their place the `sends` that name them.
+
+    Every channel is new in it, so its `channel_versions` are also the new versions that a saver's `put` asks for.
+    """
+    sent = {send.node for send in sends}
+    channels = {**values, **({_SENDS: list(sends)} if sent else {})}
+    channels |= {_TRIGGER + node: None for node in nodes if node not in sent}
+    latest = max(parent.checkpoint["channel_versions"].values()) if parent else None
+    number = parent.metadata["step"] + 1 if parent else 0
+    checkpoint = Checkpoint(
+        v=_FORMAT,
+        id=str(uuid6(clock_seq=number)),
+        ts=datetime.now(UTC).isoformat(),
+        channel_values=channels,
+        channel_versions=dict.fromkeys(channels, saver.get_next_version(cast(str | None, latest), None)),
+        versions_seen={},
+        updated_channels=None,
+    )
+    return checkpoint, CheckpointMetadata(source=source, step=number, parents={})
+
+
+def is_repeated_update(chunk: Mapping[str, Any]) -> bool:
+    """The `updates` stream repeats, marked as cached, the writes of tasks that finished before a pause."""
+    return "__metadata__" in chunk
+
+
+class ChatHooks(_ChatOpenAI):
+    """Goes before `ChatOpenAI` in a class's bases. It overrides what LangChain's own provider packages do."""
+
+    def write_request(
+        self, messages: list[BaseMessage], usual: Callable[[list[BaseMessage]], dict[str, Any]]
+    ) -> dict[str, Any]:
+        """The body of a request. `usual` writes it as langchain-openai would."""
+        return usual(messages)
+
+    def read_chunk(
+        self, chunk: dict[str, Any], usual: "Callable[[dict[str, Any]], ChatGenerationChunk | None]"
+    ) -> "ChatGenerationChunk | None":
+        """One event of a streamed chat completion. `usual` reads it as langchain-openai would."""
+        return usual(chunk)
+
+    def _get_request_payload(
+        self, input_: "LanguageModelInput", *, stop: list[str] | None = None, **kwargs: Any
+    ) -> dict[str, Any]:
+        usual = partial(super()._get_request_payload, stop=stop, **kwargs)
+        return self.write_request(self._convert_input(input_).to_messages(), usual)
+
+    def _convert_chunk_to_generation_chunk(
+        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: dict[str, Any] | None
+    ) -> "ChatGenerationChunk | None":
+        convert = super()._convert_chunk_to_generation_chunk
+        return self.read_chunk(chunk, lambda each: convert(each, default_chunk_class, base_generation_info))

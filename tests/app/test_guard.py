@@ -93,6 +93,6 @@ def test_only_the_administrator_may_act_as_another_user(client):
 
 @pytest.mark.parametrize(("query", "status"), [("", 400), ("?language=../zh", 404)])
 def test_a_bad_request_to_a_route_gets_a_message(client, query, status):
-    response = client.get(f"/api/words{query}")
+    response = client.get(f"/api/shell/words{query}")
     assert response.status_code == status
     assert "language" in response.json()["error"]

@@ -8,15 +8,20 @@ from websockets.sync.client import connect
 
 from branchline.cli import main
 from branchline.errors import Refused
-from branchline.ui.routing import all_routes
+from branchline.ui.routing import features, routes_of
 from branchline.ui.sign_in.provider import origin_of
+from branchline.web.routes import Endpoint
 from support.sign_in import email, team_app
 
-ROUTES = [("POST" if "POST" in route.methods else "GET", f"/api{route.path}") for route in all_routes()[0].routes]
+ENDPOINTS = {f"/api{route.path}": route for feature in features() for route in routes_of(feature)}
+ROUTES = [
+    (route.method if isinstance(route, Endpoint) else "POST" if "POST" in route.methods else "GET", path)
+    for path, route in ENDPOINTS.items()
+]
 PAGES = ["/", "/run", "/inbox", "/design", "/memory", "/settings"]
 FILES = ["/ui/shell/index.js", "/media/a.html", "/_stcore/metrics", "/_stcore/host-config", "/_stcore/upload_file/a/b"]
 # These take no thread, and answer with the caller's own data or none.
-IMPERSONAL = {"/api/words", "/api/inbox-count", "/api/run/inbox"}
+IMPERSONAL = {"/api/shell/words", "/api/run/inbox"}
 AUTH = {
     "redirect_uri": "https://flows.example/oauth2callback",
     "cookie_secret": "x" * 32,
@@ -43,6 +48,13 @@ def browser_of(app, account=None):
 def statuses(client):
     requests = [*ROUTES, *(("GET", path) for path in PAGES + FILES)]
     return {client.request(method, path).status_code for method, path in requests}
+
+
+def taken_by(path, given):
+    """A request that is well formed, so that only the caller's rights stand in its way."""
+    route = ENDPOINTS[path]
+    fields = route.request.model_fields if isinstance(route, Endpoint) else given
+    return {name: value for name, value in given.items() if name in fields}
 
 
 def socket_of(app, client):
@@ -99,7 +111,7 @@ def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
         }
         with browser_of(app, "bob") as bob:
             answers = {
-                path: bob.post(path, json=given) if method == "POST" else bob.get(path, params=given)
+                path: bob.request(method, path, **{"json" if method == "POST" else "params": taken_by(path, given)})
                 for method, path in ROUTES
             }
         assert {path: answer.status_code for path, answer in answers.items()} == {

@@ -32,6 +32,29 @@ export function postJson<Result>(path: string, body: object, signal?: AbortSigna
   return request(apiUrl(path), { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
+/** What each file in src/api offers for its own routes. A call rejects with an Error that can be shown to the user. */
+export function client<Routes extends Record<"get" | "post", object>>() {
+  type Part<Route, Name> = Route[Name & keyof Route];
+  return {
+    get: <Path extends keyof Routes["get"] & string>(
+      path: Path,
+      query: Part<Routes["get"][Path], "request">,
+      signal?: AbortSignal,
+    ) => getJson<Part<Routes["get"][Path], "result">>(path, query as Query, signal),
+    post: <Path extends keyof Routes["post"] & string>(
+      path: Path,
+      body: Part<Routes["post"][Path], "request">,
+      signal?: AbortSignal,
+    ) => postJson<Part<Routes["post"][Path], "result">>(path, body as object, signal),
+    /** The address of a download. */
+    url: <Path extends keyof Routes["get"] & string>(path: Path, query: Part<Routes["get"][Path], "request">) =>
+      apiUrl(path, query as Query),
+    /** A post that outlives the page. False if the browser will not take it. */
+    beacon: <Path extends keyof Routes["post"] & string>(path: Path, body: Part<Routes["post"][Path], "request">) =>
+      navigator.sendBeacon(apiUrl(path), JSON.stringify(body)),
+  };
+}
+
 async function request<Result>(url: string, options: RequestInit): Promise<Result> {
   const response = await fetch(url, options).catch((error: unknown) => {
     throw options.signal?.aborted ? error : new Unreachable(t("The app does not answer. Is it still running?"));

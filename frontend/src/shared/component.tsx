@@ -1,7 +1,8 @@
 /** Turns a React component into one that `ui.components.mount` can show. */
 import { Component, type ComponentType, type ReactNode } from "react";
 import { createRoot, type Root } from "react-dom/client";
-import { actAs, getJson } from "./api";
+import { get } from "../api/shell";
+import { actAs } from "./api";
 import type { Host } from "./host";
 import { Themed } from "./Themed";
 import { setWords, t } from "./words";
@@ -25,7 +26,7 @@ let styles: Promise<CSSStyleSheet> | undefined;
 
 function catalogOf(language: string): Promise<Record<string, string>> {
   if (!catalogs.has(language)) {
-    catalogs.set(language, language === "en" ? Promise.resolve({}) : getJson("/words", { language }));
+    catalogs.set(language, language === "en" ? Promise.resolve({}) : get("/shell/words", { language }));
   }
   return catalogs.get(language)!;
 }

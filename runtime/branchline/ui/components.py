@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
-from branchline.records import to_json
 from branchline.ui import session
 from branchline.ui.words import language
+from branchline.web.encoding import encode
 
 if TYPE_CHECKING:
     from streamlit.components.v2.bidi_component import ComponentResult
@@ -34,7 +34,7 @@ def mount(
     `data` is sent on every rerun, so keep it small and fetch the bulk from a route.
     """
     # As text: given a list or a dict, Streamlit imports pandas to see whether it is a table.
-    envelope = {"json": json.dumps(to_json(data), ensure_ascii=False), "language": language(), "user": session.user()}
+    envelope = {"json": encode(data), "language": language(), "user": session.user()}
     return _renderer(bundle, export)(
         key=key, data=envelope, default=default, width="stretch", height=height, **callbacks
     )

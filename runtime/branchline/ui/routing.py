@@ -8,12 +8,13 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 
-from branchline.errors import BranchlineError, NotFound, Refused
+from branchline.errors import BranchlineError, Refused
 from branchline.records import to_json
-from branchline.ui import index_page, words
+from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
 from branchline.web.requests import json_body, status_of
@@ -51,20 +52,35 @@ def _refusal(_request: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, status_of(error))
 
 
-def _catalog(request: Request) -> dict[str, str]:
-    code = required(request, "language")
-    if code not in words.LANGUAGES:
-        raise NotFound(f"no language {code!r}")
-    return words.catalog(code)
+def features() -> list[str]:
+    return sorted(file.parent.name for file in Path(__file__).parent.glob("*/routes.py"))
+
+
+def routes_of(feature: str) -> list[Any]:
+    return list(import_module(f"branchline.ui.{feature}.routes").ROUTES)
+
+
+class _Feature:
+    """One feature's routes, imported when the first of them is called so that the app's start waits for none."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._router: Router | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._router = self._router or await run_in_threadpool(self._load)
+        await self._router(scope, receive, send)
+
+    def _load(self) -> Router:
+        listed = routes_of(self._name)
+        return Router([each if isinstance(each, Route) else each.route(workspace_of) for each in listed])
 
 
 def all_routes() -> list[BaseRoute]:
     routes: list[BaseRoute] = [
-        get_json("/words", _catalog),
         get_json("/inbox-count", lambda request: workspace_of(request).inbox_count()),
     ]
-    for file in sorted(Path(__file__).parent.glob("*/routes.py")):
-        routes += import_module(f"branchline.ui.{file.parent.name}.routes").ROUTES
+    routes += [Route(f"/{name}/{{rest:path}}", _Feature(name)) for name in features()]
     return [Mount("/api", routes=routes), Mount("/ui", StaticFiles(directory=STATIC)), *index_page.ROUTES]
 
 

@@ -1,0 +1,1 @@
+"""What every page has in the browser: its words, its preferences and the count on the inbox."""

@@ -1,0 +1,99 @@
+"""A route is a typed function from the user's workspace and a request model to a result.
+
+    class Rename(Payload):                                          # in ui/design/routes.py
+        flow: str
+        name: str
+
+    def _rename(workspace: "Workspace", request: Rename) -> Renamed: ...
+
+    ROUTES = [post("/design/rename", _rename)]                      # the path begins with the feature's folder
+    PAYLOADS = [DesignProps]                                        # other types that the front end needs
+
+    import * as api from "../api/design";                           // written by scripts/api_types.py
+    const renamed = await api.post("/design/rename", { flow, name });    // also api.get and api.url
+
+The function runs in a worker thread, and may raise a refusal. It returns payload models, dataclasses, plain data or
+None, in any nesting, or a `Download`. Its request and result types must be imported at run time, and not only for
+type checking. A `get` takes flat fields, as they travel in the query; a route that needs none takes a bare `Payload`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import signature
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from branchline.web.encoding import encode
+from branchline.web.payloads import Payload, from_body, from_query
+from branchline.web.requests import json_body
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+_Request = TypeVar("_Request", bound=Payload)
+# The query parameter in which a tab names its user.
+_USER = "as"
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file for the browser to save. Link to its route with `api.url`."""
+
+    name: str
+    content: str | bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: Literal["GET", "POST"]
+    path: str
+    handler: Callable[["Workspace", Any], object]
+    long_numbers_as_text: bool = False
+
+    @cached_property
+    def request(self) -> type[Payload]:
+        _, request = signature(self.handler).parameters.values()
+        model: type[Payload] = request.annotation
+        return model
+
+    @property
+    def result(self) -> Any:
+        return signature(self.handler).return_annotation
+
+    def route(self, workspace_of: Callable[[HTTPConnection], "Workspace"]) -> Route:
+        def answer(request: Request, body: dict[str, Any] | None) -> Response:
+            workspace = workspace_of(request)
+            query = {name: value for name, value in request.query_params.items() if name != _USER}
+            given = from_query(self.request, query) if body is None else from_body(self.request, body)
+            return self._response(self.handler(workspace, given))
+
+        async def receive(request: Request) -> Response:
+            return await run_in_threadpool(answer, request, await json_body(request) if self.method == "POST" else None)
+
+        return Route(self.path, receive, methods=[self.method])
+
+    def _response(self, result: object) -> Response:
+        if isinstance(result, Download):
+            name = quote(result.name, safe="")
+            named = f'filename="{name}"' if name == result.name else f"filename*=UTF-8''{name}"
+            headers = {"Content-Disposition": f"attachment; {named}"}
+            return Response(result.content, media_type=result.media_type, headers=headers)
+        return Response(encode(result, long_numbers_as_text=self.long_numbers_as_text), media_type="application/json")
+
+
+def get(
+    path: str, handler: Callable[["Workspace", _Request], object], *, long_numbers_as_text: bool = False
+) -> Endpoint:
+    """A route that only reads. Ids go in its request and not in its path, since they may hold slashes."""
+    return Endpoint("GET", path, handler, long_numbers_as_text)
+
+
+def post(path: str, handler: Callable[["Workspace", _Request], object]) -> Endpoint:
+    return Endpoint("POST", path, handler)

@@ -11,9 +11,60 @@ export interface Routes {
     };
   };
   post: object;
+  payloads: Subscription | News;
 }
 export interface WordsRequest {
   language: string;
+}
+export interface Subscription {
+  id: number;
+  topic?: (ThreadTopic | ProgressTopic | ThreadsTopic | InboxTopic | FlowsTopic | DraftTopic | ModelsTopic) | null;
+}
+export interface ThreadTopic {
+  trial?: string | null;
+  kind: "thread";
+  thread: string;
+}
+export interface ProgressTopic {
+  trial?: string | null;
+  kind: "progress";
+  thread: string;
+}
+export interface ThreadsTopic {
+  trial?: string | null;
+  kind: "threads";
+  flow?: string | null;
+  limit?: number;
+}
+export interface InboxTopic {
+  trial?: string | null;
+  kind: "inbox";
+}
+export interface FlowsTopic {
+  trial?: string | null;
+  kind: "flows";
+}
+export interface DraftTopic {
+  trial?: string | null;
+  kind: "draft";
+  flow: string;
+}
+export interface ModelsTopic {
+  trial?: string | null;
+  kind: "models";
+}
+export interface News {
+  id: number;
+  refusal?: string;
+  progress?: Progress;
+  waiting?: number;
+  scripted?: boolean;
+}
+export interface Progress {
+  nodes: string[];
+  text: {
+    [k: string]: string;
+  };
 }
 
 export const { get, post, url, beacon } = client<Routes>();

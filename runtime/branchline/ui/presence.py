@@ -1,4 +1,4 @@
-"""How many pages are open, counted by their WebSockets. The desktop app stops when there are none."""
+"""How many pages are open, counted by Streamlit's WebSockets. The desktop app stops when there are none."""
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -10,7 +10,7 @@ class Presence:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_page = scope["type"] == "websocket"
+        is_page = scope["type"] == "websocket" and not scope["path"].startswith("/api/")
         Presence.open_pages += is_page
         try:
             await self._app(scope, receive, send)

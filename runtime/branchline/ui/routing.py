@@ -8,7 +8,7 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
@@ -17,6 +17,7 @@ from branchline.records import to_json
 from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
+from branchline.ui.shell.feed import feed
 from branchline.web.requests import json_body, status_of
 
 __all__ = ["EXCEPTION_HANDLERS", "all_routes", "get_json", "post_json", "required", "workspace_of"]
@@ -78,6 +79,7 @@ class _Feature:
 
 def all_routes() -> list[BaseRoute]:
     routes: list[BaseRoute] = [
+        WebSocketRoute("/feed", feed.serve),
         get_json("/inbox-count", lambda request: workspace_of(request).inbox_count()),
     ]
     routes += [Route(f"/{name}/{{rest:path}}", _Feature(name)) for name in features()]

@@ -6,6 +6,7 @@ from branchline.errors import NotFound
 from branchline.ui import words
 from branchline.web.payloads import Payload
 from branchline.web.routes import get
+from branchline.web.topics import News, Subscription
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -22,3 +23,4 @@ def _words(_: "Workspace", request: WordsRequest) -> dict[str, str]:
 
 
 ROUTES = [get("/shell/words", _words)]
+PAYLOADS = [Subscription, News]

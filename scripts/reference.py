@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from branchline.language import assembly, files, names, parsing, patterns, values
 from branchline.language.flow import Flow
-from branchline.language.nodes import BaseNode
+from branchline.language.nodes import NODE_TYPES, BaseNode
 from branchline.language.problems import RULES
 from branchline.language.scope import EVERYWHERE, SOMEWHERE
 from branchline.language.shapes import Key, Shape, keys_of
@@ -16,7 +16,6 @@ from branchline.language.templates import syntax, work
 from branchline.language.templates.filters import FILTERS, TESTS, Function
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
-NODE_TYPES = keys_of(Flow)["nodes"].shape.parts[1].tagged
 ROLE_WORDS = {"code": "file.py:function", "flow": "file"}
 LIMIT_WORDS = {"ge": "at least", "gt": "over", "le": "at most"}
 
@@ -104,9 +103,9 @@ def sections() -> Iterator[str]:
     yield from ("## Top level", keys_table(keys_of(Flow)), "Keys that start with `x-` are ignored: put anchors there.")
     shared = keys_of(BaseNode)
     yield from ("## Nodes", "Every node has a `type`, and may have these keys:", keys_table(shared))
-    for tag, shape in NODE_TYPES.items():
-        own = {name: key for name, key in keys_of(shape.model).items() if name not in (*shared, "type")}
-        yield from (f"### `{tag}`", inspect.getdoc(shape.model) or "", keys_table(own))
+    for tag, node in NODE_TYPES.items():
+        own = {name: key for name, key in keys_of(node).items() if name not in (*shared, "type")}
+        yield from (f"### `{tag}`", inspect.getdoc(node) or "", keys_table(own))
     yield "## Parts"
     for model in parts_of(Flow):
         if model is not Flow and not issubclass(model, BaseNode):

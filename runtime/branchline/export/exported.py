@@ -1,5 +1,6 @@
 """What the writers of one flow, or of one subflow, share."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -44,6 +45,9 @@ class ExportedFlow:
     def reducers(self) -> str:
         return self.claim("REDUCERS", constant=True)
 
+    def note(self, gap: str) -> None:
+        self.module.notes.append(gap)
+
     def claim(self, name: str, *, constant: bool = False) -> str:
         wanted = self.prefix + name
         return self.module.names.claim(wanted.upper() if constant else wanted)
@@ -53,20 +57,23 @@ class ExportedFlow:
         written, _, name = reference.rpartition(":")
         file = self.loaded.folder / written.replace("\\", "/")
         source = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
-        for sign, problem in _UNSUPPORTED.items():
-            if sign in source:
-                self.module.notes.append(f"{written} {problem}.")
+        self.note(f"Reloading {written}: it is read once.")
+        for signs, problem in _UNSUPPORTED.items():
+            if re.search(signs, source):
+                self.note(f"{written} {problem}.")
         return Code(f"FLOW_FOLDER / {literal(file.relative_to(self.module.folder).as_posix())}"), name
 
 
 _UNSUPPORTED = {
-    **dict.fromkeys(
-        ("import branchline", "from branchline"),
-        "uses Branchline. For its ToolError, define an exception class of that name",
+    "(import|from) branchline": "uses Branchline. For its ToolError, define an exception class of that name",
+    "InjectedState|InjectedToolCallId|ToolRuntime": (
+        "asks LangChain to inject arguments, which are not filled in. Use `inject`"
     ),
-    **dict.fromkeys(
-        ("InjectedState", "InjectedToolCallId", "ToolRuntime"),
-        "asks LangChain to inject arguments, which are not filled in. Use `inject`",
+    r"@tool.*\s+async def|coroutine=": (
+        "has an async LangChain tool, which fails unless it can also be called without await"
+    ),
+    "handle_(tool|validation)_error": (
+        "has a LangChain tool that handles its own errors, so a failure passes for a result"
     ),
 }
 

@@ -1,12 +1,13 @@
-"""What a flow says that the exported module does not do."""
+"""What a flow says that the exported module does not do. A translation notes what only it falls short of."""
 
 from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from branchline.language.flow import LoadedFlow
-from branchline.language.nodes import MapNode, ModelNode, RecallNode, RememberNode
-from branchline.language.outline import acting
+from branchline.export.bodies import TRANSLATIONS
+from branchline.export.rejections import can_be_refused
+from branchline.language.flow import Flow, LoadedFlow
+from branchline.language.nodes import AgentNode, MapNode, routes_of
 
 # Anything else that a flow sets is named, so a key that the format gains later is never dropped unseen.
 _CARRIED = {
@@ -14,15 +15,16 @@ _CARRIED = {
     *("interrupt_before", "interrupt_after", "type", "next", "join", "retry", "on_error", "history", "values", "text"),
     *("system", "prompt", "output", "handoffs", "routes", "tool", "args", "on_reject", "message", "show", "edit"),
     *("reason", "fields", "namespace", "key", "value", "extract", "query", "limit", "call", "flow", "input", "over"),
-    *("item", "node", "inject", "python", "result", "http", "return_direct", "approval", "effect", "impact", "when"),
+    *("item", "node", "inject", "return_direct", "approval", "effect", "impact", "when"),
     *("allow", "quote", "temperature", "max_tokens"),
+    *TRANSLATIONS,
 }
 _INSTEAD = {
     "demo": "model nodes need a real model",
     "timeout": "it waits as long as it takes",
     "expires": "the pause stays open",
     "on_expire": "it is never taken",
-    "idempotent": "a call that raises is not tried again",
+    "idempotent": "a call whose outcome is unknown is not tried again",
     "undo": "call the other tool yourself",
     "mcp": "the body raises NotImplementedError; load the tool with langchain-mcp-adapters",
     **dict.fromkeys(("by", "not_requester"), "anyone who can resume the graph can decide"),
@@ -35,35 +37,55 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
     for name, tool in flow.tools.items():
         for part in filter(None, (tool, tool.gate)):
             yield from _unknown_keys(f"the tool {prefix}{name}", part)
-        if tool.http:
-            yield f"For the tool {prefix}{name}: the size limit, and hiding secrets that the server echoes."
     if effects := [prefix + name for name, tool in flow.tools.items() if tool.is_effect]:
         yield (
             f"The effects ledger, for {', '.join(effects)}. A fork, a crash or a second resume can run a call again. "
-            "One that raises stops the run with UnknownOutcome."
+            "One that raises anything but ToolError stops the run with UnknownOutcome."
         )
     for name, node in flow.nodes.items():
-        for step in (node, node.node) if isinstance(node, MapNode) else (node,):
+        for step in (node, node.worker):
             yield from _unknown_keys(f"the node {prefix}{name}", step)
-            if isinstance(step, RecallNode) and step.query:
-                yield f"Keyword ranking in the node {prefix}{name}: `query` ranks only if the store has an index."
-    if any(_asks_a_model(acting(node)) for node in flow.nodes.values()):
+        if isinstance(node, MapNode):
+            yield f"The limit on the items of the map {prefix}{name}."
+            if node.on_error:
+                yield (
+                    f"A failed item of the map {prefix}{name}: `on_error` is taken, but so is `next` if another "
+                    "item succeeds."
+                )
+        if node.holds_nodes and can_be_refused(loaded, name):
+            yield f"A rejection inside {prefix}{name}: the run goes on after that node, where Branchline would stop."
+    if any(node.uses_model for node in flow.nodes.values()):
+        yield "The model connection and its settings. Model nodes call the server that the environment names."
         yield (
             "Allowances for models: each provider's own rules, lenient reading of values, asking again, cutting long "
-            "requests, stopping agents that go round, telling the model of a reviewer's edit, and keeping the facts of "
-            "two threads that extract into one memory at once."
+            "requests, stopping agents that go round, and telling the model of a reviewer's edit. A tool call that is "
+            "not valid JSON fails the node."
         )
-    if len(joins := [prefix + name for name, node in flow.nodes.items() if node.join]) > 1:
-        yield f"The order of the joins {', '.join(joins)}: LangGraph's `defer` releases all that wait at once."
+    yield from _pace(flow, prefix)
     if flow.state:
-        yield "Type checks on writes to state fields. Tool arguments, edits, forms and model output are checked."
+        yield (
+            "Checks of type and size on writes to state fields. Tool arguments, edits, forms and model output are "
+            "checked for type."
+        )
     for name, subflow in loaded.subflows.items():
         yield f"The steps inside the subflow {prefix}{name}: it is one step, and its messages arrive if it finishes."
         yield from gaps(subflow, f"{prefix}{name}/")
 
 
-def _asks_a_model(node: BaseModel) -> bool:
-    return bool(node.extract) if isinstance(node, RememberNode) else isinstance(node, ModelNode)
+def _pace(flow: Flow, prefix: str) -> Iterator[str]:
+    if "max_steps" in flow.model_fields_set and not prefix:
+        yield "`max_steps` as an exact count: it is a recursion_limit of four times as many, so a loop runs longer."
+    if joins := [prefix + name for name, node in flow.nodes.items() if node.join]:
+        yield (
+            f"When to release {', '.join(joins)}: LangGraph's `defer` waits until nothing else runs, "
+            "and then releases all joins at once."
+        )
+    routes = [
+        route for next_ in (flow.start, *(node.next for node in flow.nodes.values())) for route in routes_of(next_)
+    ]
+    slow = [prefix + name for name, node in flow.nodes.items() if isinstance(node, AgentNode | MapNode)]
+    if slow and any(len(route.targets) > 1 for route in routes):
+        yield f"Parallel arms waiting for {', '.join(slow)}: they go on, so give the node where they meet `join: true`."
 
 
 def _unknown_keys(place: str, part: BaseModel) -> Iterator[str]:

@@ -1,83 +1,48 @@
 """One flow as a state class, a function for each node, and a StateGraph. A subflow is a graph of its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from branchline.export.code import Code, call, enclosed, function, indented, literal
 from branchline.export.exported import ExportedFlow, target
-from branchline.export.steps import STATE, Body, ExportedNode, body_of
+from branchline.export.state import catches, starts_by_itself, state_blocks
+from branchline.export.steps import STATE, ExportedNode, Statements, statements_of
 from branchline.export.tools import write_tools
 from branchline.language import nodes
-from branchline.language.fields import StateField
 from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import END, Next, routes_of
 
-_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "list": "list", "object": "dict"}
-_REDUCERS = {"append": "appended", "add": "added", "merge": "merged"}
 _BEGIN = "#begin"
 _HOLD = "#hold"
 
 
-def write_graph(part: ExportedFlow, builder: str) -> None:
-    flow, blocks = part.flow, part.module.blocks
-    state, place = part.claim("State"), len(blocks)
-    write_tools(part)
+def write_graph(exported: ExportedFlow, builder: str) -> None:
+    flow, blocks = exported.flow, exported.module.blocks
+    state, place = exported.claim("State"), len(blocks)
+    write_tools(exported)
     wiring = [f"{builder} = StateGraph({state})"]
-    defaults = {name: spec.initial() for name, spec in flow.state.items() if not _starts_by_itself(spec)}
-    graph = _Graph(part, builder, wiring)
-    if defaults or _catches(part):
+    defaults = {name: spec.initial() for name, spec in flow.state.items() if not starts_by_itself(spec)}
+    graph = _Graph(exported, builder, wiring)
+    if defaults or catches(exported):
         values: str = call("starting_values", STATE, defaults)
-        lines = [f"return {values}" + (' | {"error": ""}' if _catches(part) else "")]
+        lines = [f"return {values}" + (' | {"error": ""}' if catches(exported) else "")]
         graph.add(_BEGIN, graph.define("begin", lines, about="Fields start at their defaults."))
         wiring.append(call(f"{builder}.add_edge", Code("START"), _BEGIN))
-    graph.edges(_BEGIN if defaults or _catches(part) else Code("START"), "start", flow.entry)
+    graph.edges(_BEGIN if defaults or catches(exported) else Code("START"), "start", flow.entry)
     for name, node in flow.nodes.items():
         wiring.append("")
         _Node(graph, name, node).write()
     if graph.needs_hold:
         about = "Runs beside each Send, because LangGraph releases a deferred node in a step that has only Sends."
         graph.add(_HOLD, graph.define("hold_joins", ["return {}"], about=about))
-    blocks[place:place] = _state(part, state, with_table=graph.needs_reducers)
+    blocks[place:place] = state_blocks(exported, state, with_table=graph.needs_reducers)
     blocks.append("\n".join(wiring))
-
-
-def _catches(part: ExportedFlow) -> bool:
-    return any(node.on_error for node in part.flow.nodes.values())
-
-
-def _reducer(spec: StateField) -> str:
-    return f"unless_null({_REDUCERS[spec.reducer]})" if spec.takes_null else _REDUCERS[spec.reducer]
-
-
-def _starts_by_itself(spec: StateField) -> bool:
-    """LangGraph starts a field with a reducer at its type's empty value."""
-    return spec.reducer != "replace" and spec.type != "any" and spec.initial() == StateField(type=spec.type).initial()
-
-
-def _state(part: ExportedFlow, name: str, *, with_table: bool) -> list[str]:
-    flow = part.flow
-    is_edited = any(tool.gate for tool in flow.tools.values()) or bool(part.loaded.subflows)
-    reducers = {"messages": "with_edits" if is_edited else "add_messages"}
-    reducers |= {key: _reducer(spec) for key, spec in flow.state.items() if spec.reducer != "replace"}
-    types = {"messages": "list"}
-    for key, spec in flow.state.items():
-        types[key] = _TYPES.get(spec.type, "Any") if key not in reducers or _starts_by_itself(spec) else "Any"
-        if key in reducers and spec.type == "number" and _starts_by_itself(spec):
-            # It starts at 0, not 0.0, so that whole numbers print as such.
-            types[key] = "int"
-    if _catches(part):
-        types["error"], reducers["error"] = "str", "newest"
-    fields = {
-        key: Code(f"Annotated[{kind}, {reducers[key]}]" if key in reducers else kind) for key, kind in types.items()
-    }
-    blocks = [f"{name} = {call('TypedDict', name, fields, total=False)}"]
-    table = literal({key: Code(reducer) for key, reducer in reducers.items()})
-    return [*blocks, f"{part.reducers} = {table}"] if with_table else blocks
 
 
 @dataclass
 class _Graph:
-    part: ExportedFlow
+    parent: ExportedFlow
     builder: str
     wiring: list[str]
     needs_reducers: bool = False
@@ -85,14 +50,14 @@ class _Graph:
 
     def sending(self, sends: str) -> Code:
         """A list of Sends as a `goto`."""
-        if not any(node.join for node in self.part.flow.nodes.values()):
+        if not any(node.join for node in self.parent.flow.nodes.values()):
             return Code(sends)
         self.needs_hold = True
         return Code(f"{sends} + {literal([_HOLD])}")
 
     def define(self, wanted: str, lines: list[str], **more: Any) -> Code:
-        name = self.part.claim(wanted)
-        self.part.module.blocks.append(function(name, lines, **more))
+        name = self.parent.claim(wanted)
+        self.parent.module.blocks.append(function(name, lines, **more))
         return Code(name)
 
     def add(self, node: str, action: Code, *, goes_to: list[str] | None = None, defer: bool = False) -> None:
@@ -106,7 +71,10 @@ class _Graph:
         for route in routes_of(next_):
             if route.when is None:
                 return self.define(f"after_{name}", [*lines, f"return {target(route.targets)}"])
-            lines += [f"if {self.part.translator.condition(route.when)}:", indented(f"return {target(route.targets)}")]
+            lines += [
+                f"if {self.parent.translator.condition(route.when)}:",
+                indented(f"return {target(route.targets)}"),
+            ]
         return self.define(f"after_{name}", [*lines, "return END"])
 
     def edges(self, source: str, name: str, next_: Next) -> None:
@@ -140,54 +108,45 @@ class _Node:
     chooser: str = field(init=False, default="")
 
     @property
-    def part(self) -> ExportedFlow:
-        return self.graph.part
+    def parent(self) -> ExportedFlow:
+        return self.graph.parent
 
     @property
     def exported(self) -> ExportedNode:
-        return ExportedNode(self.part, self.name, self.part.translator)
+        return ExportedNode(self.parent, self.name, self.parent.translator)
 
     @property
     def pauses_after(self) -> bool:
-        return self.name in self.part.flow.interrupt_after
+        return self.name in self.parent.flow.interrupt_after
 
     def helper(self, role: str) -> str:
         return f"{self.name}#{role}"
 
     def write(self) -> None:
-        match self.node:
-            case nodes.AgentNode() as node:
-                self._agent(node)
-            case nodes.MapNode() as node:
-                self._map(node)
-            case nodes.RouterNode() as node:
-                routes = {name: self.exported.scope.text(when) for name, when in node.routes.items()}
-                texts = {
-                    "system": self.exported.scope.text(node.system),
-                    "prompt": self.exported.scope.text(node.prompt),
-                }
-                lines = [f"route = {call('choose_route', STATE, routes, **texts, **self.exported.model_options(node))}"]
-                place = Code('END if route == "end" else route' if END in routes else "route")
-                self._add("", [*lines, self._leaving("{}", place)], list(routes))
-            case nodes.FlowNode() as node:
-                self._step("", self._subflow(node))
-            case node:
-                self._step("", body_of(self.exported, node))
+        if self.node.type in WIRED:
+            WIRED[self.node.type](self, self.node)
+        else:
+            self._step("", statements_of(self.exported, self.node))
         if self.pauses_after:
-            lines = [call("pause", "after", self.exported.shown)]
+            lines: list[str] = [call("pause", "after", self.exported.name)]
             lines.append(f'return Command(goto=state.get("_goto") or {self._next("state")})')
             action = self.graph.define(f"pause_after_{self.name}", lines)
-            self.graph.add(self.helper("after"), action, goes_to=[*nodes.successors(self.node), END])
+            self.graph.add(self.helper("after"), action, goes_to=[*self.node.successors(), END])
 
     def _add(self, role: str, lines: list[str], goes_to: list[str] | None, *, guard: bool = True) -> Code:
         node, is_main = self.node, not role
-        inner = node.node.retry if isinstance(node, nodes.MapNode) else 0
+        retry = node.worker.retry or node.retry or self.parent.retry
         # A subflow hands its `retry` to its nodes: running all of it again would repeat what it had done.
-        retry = 0 if isinstance(node, nodes.FlowNode) else inner or node.retry or self.part.retry
+        if isinstance(node, nodes.FlowNode):
+            retry = 0
+        # A retry would ask again, and on any answer LangGraph runs the node from the top with the first one.
+        elif retry and any(use.args is not None and self.parent.flow.tools[use.tool].gate for use in node.tool_uses()):
+            retry = 0
+            self.parent.note(f"`retry` of the node {self.exported.name}: a call that needs approval is tried once.")
         on_error = node.on_error and target(node.on_error)
         guards = [call("guarded", retry=retry or None, on_error=on_error)] if guard and (retry or on_error) else []
-        if is_main and self.name in self.part.flow.interrupt_before:
-            guards.insert(0, call("pauses_before", self.exported.shown))
+        if is_main and self.name in self.parent.flow.interrupt_before:
+            guards.insert(0, call("pauses_before", self.exported.name))
         wanted, about = (self.name, node.description) if is_main else (f"{self.name}_{role}", "")
         action = self.graph.define(wanted, lines, about=about, decorators=guards)
         if goes_to is not None and node.on_error and guard:
@@ -212,7 +171,7 @@ class _Node:
             )
         elif place is None and _is_conditional(self.node.next) and update != "{}":
             self.graph.needs_reducers = True
-            onward = self._next(f"updated(state, update, {self.part.reducers})")
+            onward = self._next(f"updated(state, update, {self.parent.reducers})")
             assignment = "" if update == "update" else f"update = {update}\n"
             return f"{assignment}return {call('Command', update=Code('update'), goto=onward)}"
         written = None if update == "{}" else Code(update)
@@ -221,7 +180,7 @@ class _Node:
     def _exits(self, *others: str) -> list[str]:
         return [self.helper("after")] if self.pauses_after else [*_successors(self.node.next), *others]
 
-    def _step(self, role: str, body: Body) -> None:
+    def _step(self, role: str, body: Statements) -> None:
         if not (body.detour or self.node.on_error or self.pauses_after):
             self._add(role, [*body.lines, f"return {body.update}"], None)
             self.graph.edges(self.helper(role) if role else self.name, self.name, self.node.next)
@@ -233,7 +192,15 @@ class _Node:
             others = [place]
         self._add(role, [*lines, self._leaving(body.update)], self._exits(*others))
 
-    def _map(self, node: nodes.MapNode) -> None:
+    def write_router(self, node: nodes.RouterNode) -> None:
+        exported = self.exported
+        routes = {name: exported.scope.text(when) for name, when in node.routes.items()}
+        texts = {"system": exported.scope.text(node.system), "prompt": exported.scope.text(node.prompt)}
+        lines = [f"route = {call('choose_route', STATE, routes, **texts, **exported.model_options(node))}"]
+        place = Code('END if route == "end" else route' if END in routes else "route")
+        self._add("", [*lines, self._leaving("{}", place)], list(routes))
+
+    def write_map(self, node: nodes.MapNode) -> None:
         item, done = self.helper("item"), self.helper("done")
         lines = [
             f"items = {self.exported.scope.value(node.over)}",
@@ -244,27 +211,27 @@ class _Node:
         ]
         self._add("", lines, [item, done])
         scope = self.exported.scope.plus(**{node.item: f"state[{literal(node.item)}]"})
-        body = body_of(ExportedNode(self.part, self.name, scope), node.node)
+        body = statements_of(ExportedNode(self.parent, self.name, scope), node.node)
         lines = list(body.lines)
         if body.detour:
             skipping = call("Command", update=Code(body.detour[1]), goto=done)
             lines += [f"if {body.detour[0]}:", indented(f"return {skipping}")]
         self._add("item", [*lines, f"return {call('Command', update=Code(body.update), goto=done)}"], [done])
-        self._step("done", Body())
+        self._step("done", Statements())
 
-    def _agent(self, node: nodes.AgentNode) -> None:
-        flow, shown = self.part.flow, self.exported.shown
-        offers = [Code(self.part.tools[name]) for name in node.tools]
+    def write_agent(self, node: nodes.AgentNode) -> None:
+        flow, full_name = self.parent.flow, self.exported.name
+        offers = [Code(self.parent.tools[name]) for name in node.tools]
         for name in node.handoffs:
             about = flow.nodes[name].description if name in flow.nodes else ""
             offers.append(call("handoff", name, f"Hand the conversation to {name}. {about}".strip()))
-        tools = Code(self.part.claim(f"{self.name}_tools", constant=True))
-        self.part.module.blocks.append(f"{tools} = {literal(offers)}")
+        tools = Code(self.parent.claim(f"{self.name}_tools", constant=True))
+        self.parent.module.blocks.append(f"{tools} = {literal(offers)}")
         one_call, results = self.helper("tool"), self.helper("results")
         asked = call(
             "ask_agent",
             STATE,
-            shown,
+            full_name,
             tools,
             system=self.exported.scope.text(node.system),
             **self.exported.model_options(node),
@@ -280,10 +247,10 @@ class _Node:
         ]
         think = self.graph.define(f"{self.name}_model", thinking)
         self._add("", [f"return {think}(state)"], [one_call, *self._exits()])
-        self._add("tool", [f"return {call('answer_call', STATE, tools, shown)}"], None, guard=False)
+        self._add("tool", [f"return {call('answer_call', STATE, tools, full_name)}"], None, guard=False)
         self.graph.wiring.append(call(f"{self.graph.builder}.add_edge", one_call, results))
         direct = [name for name in node.tools if flow.tools[name].return_direct]
-        lines = [f"ran = {call('tools_that_ran', STATE, shown)}"] if direct or node.handoffs else []
+        lines = [f"ran = {call('tools_that_ran', STATE, full_name)}"] if direct or node.handoffs else []
         if node.handoffs:
             lines.append("for name in ran:")
             for name in node.handoffs:
@@ -293,13 +260,13 @@ class _Node:
             lines += [f"if any(name in {literal(direct)} for name in ran):", indented(self._leaving("{}"))]
         self._add("results", [*lines, f"return {think}(state)"], [one_call, *self._exits(*node.handoffs)])
 
-    def _subflow(self, node: nodes.FlowNode) -> Body:
-        part = self.part
-        model, retry = part.flow.model or part.model, node.retry or part.retry
-        inner = ExportedFlow(part.module, part.loaded.subflows[self.name], f"{self.exported.shown}/", model, retry)
+    def write_subflow(self, node: nodes.FlowNode) -> None:
+        parent = self.parent
+        model, retry = parent.flow.model or parent.model, node.retry or parent.retry
+        inner = ExportedFlow(parent.module, parent.loaded.subflows[self.name], f"{self.exported.name}/", model, retry)
         builder, compiled = inner.claim("builder"), inner.claim("graph")
         write_graph(inner, builder)
-        part.module.blocks[-1] += f"\n\n{compiled} = {builder}.compile()"
+        parent.module.blocks[-1] += f"\n\n{compiled} = {builder}.compile()"
         given = {
             "messages": Code('state["messages"]'),
             **{key: self.exported.scope.value(it) for key, it in node.input.items()},
@@ -307,4 +274,13 @@ class _Node:
         taken = {
             ours: Code(f"inner[{literal(theirs)}]") for ours, theirs in {"messages": "messages", **node.output}.items()
         }
-        return Body([f"inner = {call(f'{compiled}.invoke', given)}"], literal(taken))
+        self._step("", Statements([f"inner = {call(f'{compiled}.invoke', given)}"], literal(taken)))
+
+
+# The types that take more than the statements of one function.
+WIRED: dict[str, Callable[[_Node, Any], None]] = {
+    "agent": _Node.write_agent,
+    "router": _Node.write_router,
+    "map": _Node.write_map,
+    "flow": _Node.write_subflow,
+}

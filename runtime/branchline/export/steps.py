@@ -1,4 +1,4 @@
-"""The body of each node that takes one step."""
+"""The statements of each node that takes one step."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,13 +9,15 @@ from branchline.export.exported import ExportedFlow
 from branchline.export.templates import Translator
 from branchline.language import nodes
 from branchline.language.fields import FieldSpec
+from branchline.language.flow import Flow
 from branchline.language.values import json_schema, tightened
 
 STATE = Code("state")
+_MEMORY_RULES = "Who may use which memories, and their history and expiry. A node can read and write any namespace."
 
 
 @dataclass
-class Body:
+class Statements:
     lines: list[str] = field(default_factory=list)
     update: str = "{}"
     # The condition under which it leaves by another way than `next`, what it then writes, and where it goes.
@@ -24,63 +26,67 @@ class Body:
 
 @dataclass(frozen=True)
 class ExportedNode:
-    part: ExportedFlow
-    name: str
+    parent: ExportedFlow
+    local_name: str
     scope: Translator
 
     @property
-    def shown(self) -> str:
-        return self.part.prefix + self.name
+    def name(self) -> str:
+        return self.parent.prefix + self.local_name
+
+    @property
+    def flow(self) -> Flow:
+        return self.parent.flow
 
     def model_options(self, node: nodes.ModelNode) -> dict[str, Any]:
-        model = node.model or self.part.flow.model or self.part.model
+        model = node.model or self.flow.model or self.parent.model
         if model and model.startswith("profile:"):
-            self.part.module.notes.append(f"The model {model}. Profiles are not exported: see chat_model.")
+            self.parent.note(f"The model {model}. Profiles are not exported: see chat_model.")
             model = model.partition("/")[2] or None
         return {"history": node.history, "model": model, "temperature": node.temperature, "max_tokens": node.max_tokens}
 
 
-def body_of(exported: ExportedNode, node: nodes.Node) -> Body:
-    return _BODIES[node.type](exported, node)
+def statements_of(exported: ExportedNode, node: nodes.Node) -> Statements:
+    if node.type in STEPS:
+        return STEPS[node.type](exported, node)
+    exported.parent.note(f"The `{node.type}` node {exported.name}: it raises NotImplementedError.")
+    return Statements([call("not_exported", f"the node {exported.name}")])
 
 
-def _set(exported: ExportedNode, node: nodes.SetNode) -> Body:
-    return Body(update=exported.scope.value(node.values))
+def _set(exported: ExportedNode, node: nodes.SetNode) -> Statements:
+    return Statements(update=exported.scope.value(node.values))
 
 
-def _reply(exported: ExportedNode, node: nodes.ReplyNode) -> Body:
-    return Body(update=literal({"messages": [call("AIMessage", exported.scope.text(node.text))]}))
+def _reply(exported: ExportedNode, node: nodes.ReplyNode) -> Statements:
+    return Statements(update=literal({"messages": [call("AIMessage", exported.scope.text(node.text))]}))
 
 
-def _llm(exported: ExportedNode, node: nodes.LlmNode) -> Body:
-    request = {
-        "system": exported.scope.text(node.system),
-        "prompt": exported.scope.text(node.prompt),
-        **exported.model_options(node),
-    }
+def _llm(exported: ExportedNode, node: nodes.LlmNode) -> Statements:
+    texts = {"system": exported.scope.text(node.system), "prompt": exported.scope.text(node.prompt)}
+    request = texts | exported.model_options(node)
     if isinstance(node.output, list):
-        schema = json_schema({name: exported.part.flow.state[name] for name in node.output})
+        schema = json_schema({name: exported.flow.state[name] for name in node.output})
         asked = call("ask_for_values", STATE, Code("schema"), **request)
-        return Body([f"schema = {literal(schema)}", f"values = {asked}"], "checked(schema, values)")
+        return Statements([f"schema = {literal(schema)}", f"values = {asked}"], "checked(schema, values)")
     update = {node.output: Code("str(reply.text)")} if node.output else {"messages": [Code("AIMessage(reply.content)")]}
-    return Body([f"reply = {call('ask_model', STATE, **request)}"], literal(update))
+    return Statements([f"reply = {call('ask_model', STATE, **request)}"], literal(update))
 
 
-def _tool(exported: ExportedNode, node: nodes.ToolNode) -> Body:
-    tool = exported.part.flow.tools[node.tool]
-    called = call(f"{exported.part.tools[node.tool]}.call", STATE, exported.scope.value(node.args), exported.shown)
+def _tool(exported: ExportedNode, node: nodes.ToolNode) -> Statements:
+    tool = exported.flow.tools[node.tool]
+    called = call(f"{exported.parent.tools[node.tool]}.call", STATE, exported.scope.value(node.args), exported.name)
     lines = [f"done = {called}" if node.output or tool.gate else called]
     if node.output and tool.gate and "respond" in (tool.gate.allow or ["respond"]):
-        spec = exported.part.flow.state[node.output]
+        spec = exported.flow.state[node.output]
         if spec.type not in ("string", "any") and spec.reducer != "append":
             lines += ['if done["type"] == "respond":', indented('done["result"] = json.loads(done["result"])')]
     detour = ('done["type"] == "reject"', "{}", node.on_reject or nodes.END) if tool.gate else None
-    return Body(lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour)
+    return Statements(lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour)
 
 
-def _approval(exported: ExportedNode, node: nodes.ApprovalNode) -> Body:
-    fields = exported.part.flow.state
-    question = {"kind": "approval", "node": exported.shown, "message": exported.scope.text(node.message)}
+def _approval(exported: ExportedNode, node: nodes.ApprovalNode) -> Statements:
+    fields = exported.flow.state
+    question = {"kind": "approval", "node": exported.name, "message": exported.scope.text(node.message)}
     for key, names in (("current_args", node.edit), ("show", node.show)):
         if names:
             question[key] = literal({name: Code(f"state[{literal(name)}]") for name in names})
@@ -97,58 +103,58 @@ def _approval(exported: ExportedNode, node: nodes.ApprovalNode) -> Body:
         lines.append(f'update[{literal(node.output)}] = decision["type"] != "reject"')
     if node.reason:
         lines.append(f'update[{literal(node.reason)}] = decision["message"]')
-    return Body(lines, "update", None if node.output else ('decision["type"] == "reject"', "update", nodes.END))
+    return Statements(lines, "update", None if node.output else ('decision["type"] == "reject"', "update", nodes.END))
 
 
-def _ask(exported: ExportedNode, node: nodes.AskNode) -> Body:
+def _ask(exported: ExportedNode, node: nodes.AskNode) -> Statements:
     specs = {}
     for name in node.fields:
         own = node.fields[name] if isinstance(node.fields, dict) else FieldSpec()
-        specs[name] = FieldSpec(**tightened(exported.part.flow.state[name], own))
-    question = {"kind": "ask", "node": exported.shown, "message": exported.scope.text(node.message)}
+        specs[name] = FieldSpec(**tightened(exported.flow.state[name], own))
+    question = {"kind": "ask", "node": exported.name, "message": exported.scope.text(node.message)}
     lines = [f"decision = {call('decision_on', question, ['answer'], json_schema(specs))}"]
     for name, spec in specs.items():
-        if exported.part.flow.state[name].reducer != "replace" and not spec.required and spec.default in (None, ""):
+        if exported.flow.state[name].reducer != "replace" and not spec.required and spec.default in (None, ""):
             answer = f'decision["args"][{literal(name)}]'
             lines += [f"if {answer} == {literal(spec.default)}:", indented(f"del {answer}")]
-    return Body(lines, 'decision["args"]')
+    return Statements(lines, 'decision["args"]')
 
 
-def _remember(exported: ExportedNode, node: nodes.RememberNode) -> Body:
+def _remember(exported: ExportedNode, node: nodes.RememberNode) -> Statements:
     namespace = [exported.scope.text(label) for label in node.namespace]
-    key = exported.scope.text(node.key) or (exported.name if node.extract else Code("idempotency_key()"))
+    key = exported.scope.text(node.key) or (exported.local_name if node.extract else Code("idempotency_key()"))
+    exported.parent.note(_MEMORY_RULES)
     if node.extract:
-        return Body(
-            [
-                call(
-                    "extract_memory",
-                    STATE,
-                    namespace,
-                    key,
-                    exported.scope.text(node.extract),
-                    **exported.model_options(node),
-                )
-            ]
+        wanted = exported.scope.text(node.extract)
+        exported.parent.note(
+            f"Care in extracting, in the node {exported.name}: only null and None count as nothing to remember, "
+            "and of two updates at once the later wins."
         )
-    return Body([call("write_memory", namespace, key, exported.scope.value(node.value))])
+        return Statements([call("extract_memory", STATE, namespace, key, wanted, **exported.model_options(node))])
+    return Statements([call("write_memory", namespace, key, exported.scope.value(node.value))])
 
 
-def _recall(exported: ExportedNode, node: nodes.RecallNode) -> Body:
-    namespace, spec = [exported.scope.text(label) for label in node.namespace], exported.part.flow.state[node.output]
+def _recall(exported: ExportedNode, node: nodes.RecallNode) -> Statements:
+    namespace, spec = [exported.scope.text(label) for label in node.namespace], exported.flow.state[node.output]
+    exported.parent.note(_MEMORY_RULES)
+    if node.query:
+        exported.parent.note(
+            f"Keyword ranking in the node {exported.name}: `query` ranks only if the store has an index."
+        )
     if node.key is None:
         found = call("find_memories", namespace, node.limit, query=exported.scope.text(node.query))
     else:
         otherwise = None if spec.type == "any" else spec.initial()
         found = call("read_memory", namespace, exported.scope.text(node.key), otherwise=otherwise)
-    return Body(update=literal({node.output: found}))
+    return Statements(update=literal({node.output: found}))
 
 
-def _python(exported: ExportedNode, node: nodes.PythonNode) -> Body:
+def _python(exported: ExportedNode, node: nodes.PythonNode) -> Statements:
     given = Code('{**state, "messages": plain_messages(state)}')
-    return Body([f"update = {call('run_python', *exported.part.python(node.call), given)} or {{}}"], "update")
+    return Statements([f"update = {call('run_python', *exported.parent.python(node.call), given)} or {{}}"], "update")
 
 
-_BODIES: dict[str, Callable[[ExportedNode, Any], Body]] = {
+STEPS: dict[str, Callable[[ExportedNode, Any], Statements]] = {
     "set": _set,
     "reply": _reply,
     "llm": _llm,

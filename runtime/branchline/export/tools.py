@@ -1,74 +1,46 @@
 """A flow's tools as `Tool` constants."""
 
-from dataclasses import replace
-
-from branchline.export.code import Code, call, chained, literal
+from branchline.export.bodies import ExportedTool, translated
+from branchline.export.code import Code, call, literal
 from branchline.export.exported import ExportedFlow
-from branchline.export.templates import SECRETS, Translator, bare
-from branchline.language.bodies import HttpBody
+from branchline.export.templates import Translator
 from branchline.language.tools import Tool, ToolApproval
 from branchline.language.values import json_schema
 
 
-def write_tools(part: ExportedFlow) -> None:
-    part.tools = {name: part.claim(name, constant=True) for name in part.flow.tools}
-    for name, tool in part.flow.tools.items():
-        part.module.blocks.append(f"{part.tools[name]} = {_tool(part, name, tool)}")
+def write_tools(exported: ExportedFlow) -> None:
+    exported.tools = {name: exported.claim(name, constant=True) for name in exported.flow.tools}
+    for name, tool in exported.flow.tools.items():
+        exported.module.blocks.append(f"{exported.tools[name]} = {_tool(exported, name, tool)}")
 
 
-def _tool(part: ExportedFlow, name: str, tool: Tool) -> Code:
-    scope = part.translator.plus(args="args", idempotency_key="idempotency_key()")
+def _tool(exported: ExportedFlow, name: str, tool: Tool) -> Code:
+    scope = exported.translator.plus(args="args", idempotency_key="idempotency_key()")
+    body = translated(ExportedTool(exported, name, scope))
     about: list[object] = [tool.description, json_schema(tool.args)]
-    if tool.python and not tool.args_are_known:
-        brought = call("own_description", *part.python(tool.python), list(tool.inject))
-        about = [tool.description, Code(f"{brought}[1]")] if tool.description else [Code(f"*{brought}")]
+    if body.brings and not tool.args_are_known:
+        about = [tool.description, Code(f"{body.brings}[1]")] if tool.description else [Code(f"*{body.brings}")]
     return call(
         "Tool",
         name,
         *about,
         inject=Code(f"lambda state, args: {scope.value(tool.inject)}") if tool.inject else None,
-        run=Code(f"lambda state, args: {_body(part, name, tool, scope)}"),
-        approval=tool.gate and _approval(part, name, tool, tool.gate, scope),
+        run=Code(f"lambda state, args: {body.run}"),
+        approval=tool.gate and _approval(exported, name, tool, tool.gate, scope),
         effect=tool.is_effect or None,
         return_direct=tool.return_direct or None,
     )
 
 
-def _body(part: ExportedFlow, name: str, tool: Tool, scope: Translator) -> Code:
-    if tool.python:
-        return call("run_python", *part.python(tool.python), Code("**args"))
-    if tool.http:
-        return _request(tool, tool.http, scope.plus(secrets=SECRETS))
-    if tool.mcp:
-        return call("not_exported", f"the MCP tool {name}")
-    return scope.value(tool.result)
-
-
-def _request(tool: Tool, body: HttpBody, scope: Translator) -> Code:
-    # Only a secret can stand first, and it is the server, which must not be encoded.
-    server, closing, path = body.url.partition("}}") if body.url.startswith("{{") else ("", "", body.url)
-    parts = [f'{scope.value(server + closing)}.rstrip("/")'] if server else []
-    parts += [f"({replace(scope, encoder='url_part').value(path)})"] if path else []
-    return call(
-        "send_request",
-        body.method,
-        bare(chained(parts, "+")),
-        body.timeout,
-        effect=tool.is_effect or body.method != "GET" or None,
-        query=scope.value(body.query) if body.query else None,
-        headers=scope.value(body.headers) if body.headers else None,
-        json=None if body.payload is None else scope.value(body.payload),
-        form=scope.value(body.form) if body.form else None,
-    )
-
-
-def _approval(part: ExportedFlow, name: str, tool: Tool, gate: ToolApproval, scope: Translator) -> Code:
+def _approval(exported: ExportedFlow, name: str, tool: Tool, gate: ToolApproval, scope: Translator) -> Code:
     def of_call(expression: object) -> Code | None:
         return None if expression is None else Code(f"lambda state, args, price: {expression}")
 
     quoted = scope.plus(quote="price") if gate.quote else scope
     lookup = gate.quote and call(
-        f"{part.tools[gate.quote.tool]}.look_up", Code("state"), scope.plus(last_quote="price").value(gate.quote.args)
+        f"{exported.tools[gate.quote.tool]}.look_up",
+        Code("state"),
+        scope.plus(last_quote="price").value(gate.quote.args),
     )
     return call(
         "Approval",

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from branchline.errors import InvalidValue
-from branchline.graph.bodies.dispatch import prepare_call, signature_of, state_read
+from branchline.graph.bodies import body_of, signature_of, state_read
 from branchline.graph.host import ToolCaller
 from branchline.graph.scope import Scope
 from branchline.language.identities import same_identity
@@ -63,7 +63,7 @@ class CheckedCall:
 
     def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
         def real() -> Callable[[], Any]:
-            return prepare_call(self.name, self.scope)
+            return body_of(self.name, self.scope).prepare()
 
         body: Callable[[], Any] = (
             (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()

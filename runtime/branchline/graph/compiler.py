@@ -11,12 +11,11 @@ from langgraph.types import Command
 from branchline.graph.execution import AFTER, Execution, break_after
 from branchline.graph.host import Host
 from branchline.graph.langgraph_compat import read_channels
-from branchline.graph.nodes import BODIES, HELPERS, Body
+from branchline.graph.nodes import NodeFunction, code_of
 from branchline.graph.plan import Plan, PlannedNode, entry_nodes, helper
 from branchline.graph.scope import Scope
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, state_schemas
 from branchline.graph.task import JOB, Task
-from branchline.language.nodes import FlowNode
 
 HostFinder: TypeAlias = Callable[[Runtime[Any], RunnableConfig], Host]
 Builder: TypeAlias = StateGraph[Any, Any, Any, Any]
@@ -40,20 +39,21 @@ def build_graph(plan: Plan, find_host: HostFinder = _host_in_context) -> Builder
     builder.add_node(BEGIN, cast(Any, begin), input_schema=state, destinations=tuple(entry_nodes(plan.root)) or (END,))
     builder.add_edge(START, BEGIN)
     for planned in plan.nodes.values():
-        bodies = graph_nodes(planned)
-        for name, body in bodies.items():
-            action = _action(plan, planned, Execution(plan, name, body), find_host)
-            builder.add_node(name, action, input_schema=state, destinations=_drawn_edges(planned, name, list(bodies)))
+        functions = graph_nodes(planned)
+        for name, function in functions.items():
+            action = _action(plan, planned, Execution(plan, name, function), find_host)
+            builder.add_node(
+                name, action, input_schema=state, destinations=_drawn_edges(planned, name, list(functions))
+            )
     return builder
 
 
-def graph_nodes(planned: PlannedNode) -> dict[str, Body]:
-    helpers = dict(HELPERS.get(planned.node.type, {}))
+def graph_nodes(planned: PlannedNode) -> dict[str, NodeFunction]:
+    code = code_of(planned.node.type)
+    helpers = dict(code.helpers)
     if planned.local_name in planned.within.flow.interrupt_after:
         helpers[AFTER] = break_after
-    return {planned.name: BODIES[planned.node.type]} | {
-        helper(planned.name, role): body for role, body in helpers.items()
-    }
+    return {planned.name: code.run} | {helper(planned.name, role): function for role, function in helpers.items()}
 
 
 def _action(plan: Plan, planned: PlannedNode, execution: Execution, find_host: HostFinder) -> Any:
@@ -70,7 +70,7 @@ def _action(plan: Plan, planned: PlannedNode, execution: Execution, find_host: H
 
 def _drawn_edges(planned: PlannedNode, name: str, own: list[str]) -> tuple[str, ...]:
     """Only for LangGraph's own drawing of the graph: a node and its helpers as a chain."""
-    if isinstance(planned.node, FlowNode) and name == planned.name:
+    if planned.runs_subflow and name == planned.name:
         return tuple(entry_nodes(planned.subflow))
     following = own[own.index(name) + 1 :]
     return tuple(following[:1] or planned.successors() or [END])

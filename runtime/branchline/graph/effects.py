@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from branchline.errors import Halt, ToolError
-from branchline.graph.bodies.dispatch import state_read
+from branchline.graph.bodies import state_read
 from branchline.graph.calls import CheckedCall
 from branchline.graph.host import Ledger
 from branchline.graph.monitor import TimedOut
@@ -79,7 +79,7 @@ def settle(task: Task, call: CheckedCall, effect: Effect, card: Pause, requote: 
     tries = 0
     while effect.status in ("started", "unknown"):
         topic = f"outcome {effect.attempts}"
-        answer = task.recall(topic)
+        answer = task.earlier_answer(topic)
         if answer is None and tries < retries and task.host.monitor.back_off(task.id, tries):
             effect, tries = try_again(task, call, effect, in_doubt=True), tries + 1
             continue

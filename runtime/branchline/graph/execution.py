@@ -2,24 +2,22 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, Send
 
 from branchline.errors import BranchlineError, Halt, InvalidValue, suggestion
 from branchline.graph.messages import from_plain
-from branchline.graph.nodes import Body
-from branchline.graph.nodes.fan_out import GATHER, ITEM
+from branchline.graph.nodes import NodeFunction, code_of
+from branchline.graph.nodes.map import GATHER, ITEM
 from branchline.graph.plan import Plan, helper
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write, checked_write, is_public
 from branchline.graph.task import Outcome, Task, explain
 from branchline.language.nodes import routes_of
-from branchline.records import Pause, StepKind, to_json
+from branchline.records import Pause, to_json
 
 AFTER = "after"
-# For the node types whose steps go by another name.
-_STEP_KINDS: dict[str, StepKind] = {"llm": "model", "agent": "model", "router": "route", "flow": "subflow"}
 
 
 class NodeFailed(BranchlineError):
@@ -27,7 +25,7 @@ class NodeFailed(BranchlineError):
 
 
 def pass_breakpoint(task: Task, side: str) -> None:
-    if task.recall(side) is None:
+    if task.earlier_answer(side) is None:
         task.ask(side, Pause("breakpoint", task.name, f"Paused {side} {task.name}.", ["approve"]))
 
 
@@ -42,7 +40,7 @@ class Execution:
 
     plan: Plan
     graph_node: str
-    body: Body
+    function: NodeFunction
 
     def run(self, task: Task) -> Command[Any]:
         planned, monitor = task.planned, task.host.monitor
@@ -59,7 +57,7 @@ class Execution:
         monitor, started, attempt = task.host.monitor, time.monotonic(), 0
         while True:
             try:
-                return self._command(task, self.body(task, task.planned.node), started)
+                return self._command(task, self.function(task, task.planned.node), started)
             except (GraphBubbleUp, Halt):
                 raise
             except Exception as error:
@@ -70,7 +68,7 @@ class Execution:
 
     def _error_edge(self, task: Task, error: Exception) -> Outcome:
         planned, message = task.planned, explain(error)
-        step = task.step(_STEP_KINDS.get(planned.worker.type) or cast(StepKind, planned.worker.type), error=message)
+        step = task.step(code_of(planned.worker.type).step_kind, error=message)
         effect = task.host.ledger.of_task(task.id)
         handled = any(each.node.on_error for each in (planned, *planned.callers))
         # An error edge says that it did not happen, and may well try another way.
@@ -94,17 +92,17 @@ class Execution:
         return Command(goto=targets, update=update | {STEPS: [record]} | ({GOING: going} if going else {}))
 
     def _writes(self, task: Task, outcome: Outcome) -> dict[str, Any]:
-        within, update, messages = task.planned.within, dict(outcome.raw), list(outcome.messages)
-        if outcome.refused and within.caller:
-            update[within.caller.failures] = [None]
+        update, messages = dict(outcome.raw), list(outcome.messages)
+        if outcome.refused and (caller := task.planned.within.caller):
+            update[caller.failures] = [None]
         for name, value in outcome.writes.items():
             if name == MESSAGES:
                 messages += from_plain(value if isinstance(value, list) else [value], task.messages)
-            elif name in within.flow.state:
-                current = task.scope.state[within.prefix + name]
-                update[within.prefix + name] = checked_write(name, within.flow.state[name], current, value)
+            elif name in task.flow.state:
+                channel = task.planned.within.prefix + name
+                update[channel] = checked_write(name, task.flow.state[name], task.scope.state[channel], value)
             else:
-                raise InvalidValue(f"unknown field {name!r}{suggestion(str(name), within.flow.state)}")
+                raise InvalidValue(f"unknown field {name!r}{suggestion(str(name), task.flow.state)}")
         return update | ({MESSAGES: messages} if messages else {})
 
     def _targets(
@@ -117,7 +115,7 @@ class Execution:
             if outcome.step.kind == "subflow" and not outcome.step.error:
                 record["judged"] = outcome.then
             return outcome.then
-        if planned.local_name in planned.within.flow.interrupt_after and self.body is not break_after:
+        if planned.local_name in planned.within.flow.interrupt_after and self.function is not break_after:
             return [task.send(AFTER, goto=outcome.goto)]
         if outcome.goto is not None:
             return list(planned.within.resolve(outcome.goto))

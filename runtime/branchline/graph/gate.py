@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from branchline.errors import Halt, ToolError
-from branchline.graph.bodies.dispatch import signature_of
+from branchline.graph.bodies import signature_of
 from branchline.graph.calls import CheckedCall
 from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
 from branchline.graph.state import EFFECTS
@@ -68,7 +68,7 @@ class Gate:
         call = self._proposed
         if not call.tool.is_effect:
             return CallOutcome(call, self._task.wait_for(call.prepare(self._task.host.call_tool)))
-        answer = self._task.recall(_TOPIC) if self._approval else None
+        answer = self._task.earlier_answer(_TOPIC) if self._approval else None
         effect = self._ledger.of_task(self._task.id)
         if effect and (effect.status != "failed" or _given_up(effect)):
             return self._conclude(self._decided(answer), effect, answer)

@@ -7,22 +7,12 @@ forked. The graph nodes that the compiler adds are named `node#helper`, and user
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from branchline.language.approvals import verdicts
 from branchline.language.fields import StateField
 from branchline.language.flow import Flow, LoadedFlow
-from branchline.language.nodes import (
-    END,
-    AgentNode,
-    FlowNode,
-    MapNode,
-    ModelNode,
-    Node,
-    RememberNode,
-    ToolNode,
-    routes_of,
-)
-from branchline.language.nodes import successors as edges_of
+from branchline.language.nodes import END, Node, routes_of
 
 EXIT = "exit"
 # Under a `flow` or `map` node's name: the failures inside it that wait for its on_error. None stands for a refusal.
@@ -74,6 +64,10 @@ class PlannedNode:
     def callers(self) -> list["PlannedNode"]:
         return [self.within.caller, *self.within.caller.callers] if self.within.caller else []
 
+    @property
+    def runs_subflow(self) -> bool:
+        return self.local_name in self.within.loaded.subflows
+
     @cached_property
     def subflow(self) -> PlannedFlow:
         return PlannedFlow(self.within.loaded.subflows[self.local_name], self)
@@ -84,26 +78,23 @@ class PlannedNode:
 
     @property
     def worker(self) -> Node:
-        """The node that does the work: a map's inner node, else this one."""
-        return self.node.node if isinstance(self.node, MapNode) else self.node
+        return cast(Node, self.node.worker)
 
     def successors(self) -> list[str]:
-        worker = self.worker
-        tools = worker.tools if isinstance(worker, AgentNode) else [worker.tool] if isinstance(worker, ToolNode) else []
-        gates = [self.within.flow.tools[tool].gate for tool in tools]
+        gates = [self.within.flow.tools[use.tool].gate for use in self.node.tool_uses()]
         expiries = [gate.on_expire for gate in gates if gate and gate.on_expire]
-        return self.within.resolve([*edges_of(self.node), *expiries])
+        return self.within.resolve([*self.node.successors(), *expiries])
 
 
 class Plan:
     def __init__(self, loaded: LoadedFlow) -> None:
         self.root = PlannedFlow(loaded)
         self.nodes = {planned.name: planned for planned in _planned_nodes(self.root)}
-        flows = [self.root, *(planned.subflow for planned in self.nodes.values() if isinstance(planned.node, FlowNode))]
-        self.flows = {within.prefix: within for within in flows}
-        self.fields = {within.prefix + name: spec for within in flows for name, spec in within.flow.state.items()}
+        flows = [self.root, *(planned.subflow for planned in self.nodes.values() if planned.runs_subflow)]
+        self.flows = {each.prefix: each for each in flows}
+        self.fields = {each.prefix + name: spec for each in flows for name, spec in each.flow.state.items()}
         self.fields.pop("messages", None)
-        containers = [planned for planned in self.nodes.values() if isinstance(planned.node, FlowNode | MapNode)]
+        containers = [planned for planned in self.nodes.values() if planned.node.holds_nodes]
         self.fields |= {planned.failures: StateField(type="list", reducer="append") for planned in containers}
 
     @cached_property
@@ -112,8 +103,7 @@ class Plan:
 
     @cached_property
     def uses_model(self) -> bool:
-        workers = [planned.worker for planned in self.nodes.values()]
-        return any(node.extract if isinstance(node, RememberNode) else isinstance(node, ModelNode) for node in workers)
+        return any(planned.node.uses_model for planned in self.nodes.values())
 
     def must_wait(self, graph_node: str, going: Iterable[str]) -> bool:
         """Parallel nodes all finish before any goes on, and a join also waits for whatever could still reach it."""
@@ -146,7 +136,7 @@ class Plan:
         edges: dict[str, list[str]] = {}
         for planned in self.nodes.values():
             leaving = [*planned.successors(), *planned.within.resolve([])]
-            if isinstance(planned.node, FlowNode):
+            if planned.runs_subflow:
                 edges[planned.name] = entry_nodes(planned.subflow)
                 edges[helper(planned.name, EXIT)] = leaving
             else:
@@ -177,13 +167,13 @@ class Plan:
         return order[:-1]
 
 
-def entry_nodes(within: PlannedFlow) -> list[str]:
-    return within.resolve(target for route in routes_of(within.flow.entry) for target in route.targets)
+def entry_nodes(planned_flow: PlannedFlow) -> list[str]:
+    return planned_flow.resolve(target for route in routes_of(planned_flow.flow.entry) for target in route.targets)
 
 
-def _planned_nodes(within: PlannedFlow) -> Iterator[PlannedNode]:
-    for name, node in within.flow.nodes.items():
-        planned = PlannedNode(within, name, node)
+def _planned_nodes(planned_flow: PlannedFlow) -> Iterator[PlannedNode]:
+    for name, node in planned_flow.flow.nodes.items():
+        planned = PlannedNode(planned_flow, name, node)
         yield planned
-        if isinstance(node, FlowNode):
+        if planned.runs_subflow:
             yield from _planned_nodes(planned.subflow)

@@ -84,7 +84,7 @@ class Task:
     def wait_for(self, work: Callable[[], T]) -> T:
         return self.host.monitor.call(work, self.setting("timeout"))
 
-    def recall(self, topic: str) -> Answer | None:
+    def earlier_answer(self, topic: str) -> Answer | None:
         return self.host.questions.recall(self.id, topic)
 
     def ask(self, topic: str, pause: Pause, rules: Expiring | None = None) -> Answer:

@@ -6,11 +6,10 @@ from jinja2 import nodes as syntax
 
 from branchline.errors import TemplateError
 from branchline.language.flow import Flow, LoadedFlow
-from branchline.language.nodes import ApprovalNode, FlowNode, Next, Node, SetNode, routes_of
-from branchline.language.outline import START_ID, acting, edges_of, tools_of
+from branchline.language.nodes import FlowNode, Next, Node, routes_of
+from branchline.language.outline import START_ID, edges_of, tools_of
 from branchline.language.templates import holds
 from branchline.language.templates.syntax import parse_condition
-from branchline.language.writes import writes_of
 
 _Reached = tuple[str, frozenset[str]]
 # Each node is visited once for each set of refusals that can lead to it, up to this many.
@@ -25,9 +24,9 @@ def verdicts(loaded: LoadedFlow, *, with_maps: bool = True) -> dict[str, str]:
     found: dict[str, str] = {}
     # Backwards, so that the first approval to write a field is the one named.
     for name, node in reversed(loaded.flow.nodes.items()):
-        worker = acting(node) if with_maps else node
-        if isinstance(worker, ApprovalNode) and worker.output:
-            found[worker.output] = name
+        worker = node.worker if with_maps else node
+        if worker.verdict:
+            found[worker.verdict] = name
         elif isinstance(node, FlowNode) and name in loaded.subflows:
             inner = verdicts(loaded.subflows[name], with_maps=with_maps)
             found |= {f"{name}/{field}": f"{name}/{approval}" for field, approval in inner.items()}
@@ -55,7 +54,7 @@ def unapproved_paths(flow: Flow, subflows: Mapping[str, LoadedFlow] | None = Non
         came_from.setdefault(name, source)
         node = flow.nodes[name]
         after = _refused_after(node, refused, (subflows or {}).get(name))
-        goes_on = not _stops_when_rejected(flow, node)
+        goes_on = not node.needs_a_yes(flow.tools)
         targets = [*(_open(node.next, after) if goes_on else ()), *side_exits.get(name, ())]
         if name not in flow.interrupt_after:
             queue += [(name, (target, after)) for target in targets]
@@ -78,24 +77,14 @@ def _way_to(name: str, came_from: dict[str, str]) -> list[str]:
     return ["start" if way[0] == START_ID else "...", *way[1:]]
 
 
-def _stops_when_rejected(flow: Flow, node: Node) -> bool:
-    if node.type == "tool":
-        return any(tool.gate and tool.gate.when is None for tool in tools_of(flow, node).values())
-    return isinstance(node, ApprovalNode) and node.output is None
-
-
 def _refused_after(node: Node, refused: frozenset[str], subflow: LoadedFlow | None) -> frozenset[str]:
     """The fields that are certainly false once this node has run."""
-    false = set()
-    if isinstance(node, ApprovalNode) and node.output:
-        false = {node.output}
-    elif isinstance(node, SetNode):
-        false = {name for name, value in node.values.items() if value is False}
-    elif isinstance(node, FlowNode) and subflow:
+    false = node.leaves_false()
+    if isinstance(node, FlowNode) and subflow:
         # A map's refusals make a list, which is not false.
         inner = verdicts(subflow, with_maps=False)
         false = {ours for ours, theirs in node.output.items() if theirs in inner}
-    return refused - {write.field for write in writes_of(node)} | false
+    return refused - {write.field for write in node.writes()} | false
 
 
 def _open(next_: Next, false: frozenset[str]) -> Iterator[str]:

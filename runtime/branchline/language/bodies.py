@@ -1,19 +1,75 @@
-"""The tool bodies that reach other systems: `http` and `mcp`."""
+"""Tool bodies: what a tool does when it is called."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, cast
 
 from pydantic import Field
 
 from branchline.language.base import Spec, Template, TemplateValue
+from branchline.language.problems import Finding
 
 # A value that could choose the server could also choose who receives the secrets.
 _FIXED_SERVER = re.compile(r"(?:https?://[^/?#{}\s]+|\{\{\s*secrets\.\w+\s*\}\})(?:[/?#]|\Z)")
 _SECRET_USE = re.compile(r"\{[{%][^}]*?\bsecrets\.(\w+)")
 
 
-class RemoteBody(Spec):
+class Body:
+    """The questions that checks and the engine ask of any body. A path in a finding starts at the body's key."""
+
+    # The tool's key that holds it.
+    tool_key: ClassVar[str]
+    # It may bring its own arguments, which only running it would show.
+    brings_args: ClassVar[bool] = False
+    # Its templates see the state and the call, beside `own_names`.
+    sees_thread: ClassVar[bool] = True
+    own_names: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def of(cls, written: Any) -> "Body":
+        """From the value of its key. A mapping has been read into the body's model already."""
+        return cast(Body, written)
+
+    def faults(self) -> Iterator[Finding]:
+        """Mistakes that the types cannot catch."""
+        yield from ()
+
+    def faults_unless_effect(self) -> Iterator[Finding]:
+        """What shows that it changes the world, for a tool that does not say so."""
+        yield from ()
+
+
+@dataclass(frozen=True)
+class ResultBody(Body):
+    value: Any
+
+    tool_key = "result"
+
+    @classmethod
+    def of(cls, written: Any) -> Body:
+        return cls(written)
+
+
+@dataclass(frozen=True)
+class PythonBody(Body):
+    """A function, or a LangChain tool."""
+
+    reference: str
+
+    tool_key = "python"
+    brings_args = True
+
+    @classmethod
+    def of(cls, written: Any) -> Body:
+        return cls(written)
+
+
+def _bad(key: str, message: str) -> Finding:
+    return Finding("bad-value", f"`{key}`: {message}", (key,))
+
+
+class RemoteBody(Spec, Body):
     headers: dict[str, Template] = Field(default_factory=dict)
     """HTTP headers to send."""
     secrets: list[str] = Field(default_factory=list)
@@ -23,15 +79,18 @@ class RemoteBody(Spec):
     max_bytes: int = Field(default=1_000_000, ge=1)
     """The largest answer to accept."""
 
-    def faults(self) -> Iterator[tuple[str, str]]:
-        """The key and the message of each mistake that the types cannot catch."""
+    own_names: ClassVar[tuple[str, ...]] = ("secrets",)
+
+    def faults(self) -> Iterator[Finding]:
         url = getattr(self, "url", None)
         if url is not None and not _FIXED_SERVER.match(url):
-            yield "url", "start with the server, written out (https://example.com/...) or as {{ secrets.NAME }}/..."
+            yield _bad(
+                "url", "start with the server, written out (https://example.com/...) or as {{ secrets.NAME }}/..."
+            )
         for key, value in self.model_dump(by_alias=True).items():
             for name in dict.fromkeys(_SECRET_USE.findall(str(value))):
                 if name not in self.secrets:
-                    yield key, f"the secret {name!r} is not declared; add it to `secrets`"
+                    yield _bad(key, f"the secret {name!r} is not declared; add it to `secrets`")
 
 
 class HttpBody(RemoteBody):
@@ -48,12 +107,19 @@ class HttpBody(RemoteBody):
     form: dict[str, TemplateValue] = Field(default_factory=dict)
     """The request's body, form-encoded, in place of `json`. A list repeats its name, and null leaves it out."""
 
-    def faults(self) -> Iterator[tuple[str, str]]:
+    tool_key: ClassVar[str] = "http"
+
+    def faults_unless_effect(self) -> Iterator[Finding]:
+        if self.method != "GET":
+            message = f"a fork or a retry would send this {self.method} again"
+            yield Finding("unmarked-effect", message, ("method",), "add `effect: true` or an `approval`")
+
+    def faults(self) -> Iterator[Finding]:
         yield from super().faults()
         if self.form and self.payload is not None:
-            yield "form", "a request has one body: give either `json` or `form`"
+            yield _bad("form", "a request has one body: give either `json` or `form`")
         elif self.form and self.method == "GET":
-            yield "form", "a GET sends no form: add `method: POST`, or put the values in `query`"
+            yield _bad("form", "a GET sends no form: add `method: POST`, or put the values in `query`")
 
 
 class McpBody(RemoteBody):
@@ -68,11 +134,16 @@ class McpBody(RemoteBody):
     name: str | None = None
     """The tool's name on the server. Default: its name here."""
 
-    def faults(self) -> Iterator[tuple[str, str]]:
+    tool_key: ClassVar[str] = "mcp"
+    brings_args: ClassVar[bool] = True
+    # One connection serves every thread, so it sees nothing of any.
+    sees_thread: ClassVar[bool] = False
+
+    def faults(self) -> Iterator[Finding]:
         yield from super().faults()
         if (self.command is None) == (self.url is None):
-            yield "command" if self.command else "url", "give either `command` or `url`"
+            yield _bad("command" if self.command else "url", "give either `command` or `url`")
         elif self.command and self.headers:
-            yield "headers", "`headers` needs `url`; give a program its secrets in `env`"
+            yield _bad("headers", "`headers` needs `url`; give a program its secrets in `env`")
         elif self.url and self.env:
-            yield "env", "`env` needs `command`; give a server its secrets in `headers`"
+            yield _bad("env", "`env` needs `command`; give a server its secrets in `headers`")

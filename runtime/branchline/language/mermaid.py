@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from branchline.language.nodes import NODE_TYPES
 from branchline.language.outline import Edge, Outline, OutlineNode
 
 # All but these characters are written as entities, so that no name or condition can be read as Mermaid or HTML.
@@ -39,7 +40,7 @@ def _box(node: OutlineNode, mark: str | None) -> str:
         return f'(["{node.type}"])'
     traits = {
         node.type: True,
-        "pauses": node.pauses and node.type not in ("approval", "ask"),
+        "pauses": node.pauses and not NODE_TYPES[node.type].pauses,
         "effect": node.effect,
         "join": node.join,
         "breakpoint before": node.interrupt_before,

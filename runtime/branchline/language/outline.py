@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from branchline.language.flow import Flow
-from branchline.language.nodes import END, AgentNode, MapNode, Next, Node, RouterNode, ToolNode, routes_of
+from branchline.language.nodes import END, BaseNode, Next, Node, routes_of
 from branchline.language.templates.work import as_text
 from branchline.language.tools import Tool
 
@@ -16,16 +16,6 @@ END_ID = "__end__"
 
 EdgeKind = Literal["next", "route", "handoff", "on_error", "on_reject", "on_expire"]
 
-# For each node type, the keys that say most about it, best first.
-_TELLING_KEYS = {
-    "set": ("values",),
-    "llm": ("prompt", "system"),
-    "agent": ("tools", "system"),
-    "router": ("routes",),
-    "remember": ("key", "extract"),
-    "recall": ("key", "query", "output"),
-}
-_OTHER_TELLING_KEYS = ("text", "message", "tool", "call", "flow", "over")
 _WIDTH = 80
 
 
@@ -74,16 +64,9 @@ def outline(flow: Flow) -> Outline:
     return Outline([OutlineNode(START_ID, "start"), *nodes, OutlineNode(END_ID, "end")], edges)
 
 
-def acting(node: Node) -> Node:
-    """The node that does the work: a map's inner node, else the node itself."""
-    return node.node if isinstance(node, MapNode) else node
-
-
-def tools_of(flow: Flow, node: Node) -> dict[str, Tool]:
+def tools_of(flow: Flow, node: BaseNode) -> dict[str, Tool]:
     """The tools that a node can call."""
-    node = acting(node)
-    names = node.tools if isinstance(node, AgentNode) else [node.tool] if isinstance(node, ToolNode) else []
-    return {name: flow.tools[name] for name in names if name in flow.tools}
+    return {use.tool: flow.tools[use.tool] for use in node.tool_uses() if use.tool in flow.tools}
 
 
 def edges_of(flow: Flow) -> Iterator[Edge]:
@@ -92,14 +75,11 @@ def edges_of(flow: Flow) -> Iterator[Edge]:
     else:
         yield Edge(START_ID, next(iter(flow.nodes), END_ID), implied=True)
     for name, node in flow.nodes.items():
-        if isinstance(node, RouterNode):
-            yield from (Edge(name, _id(target), "route", _short(when)) for target, when in node.routes.items())
-        else:
+        if node.follows_next:
             yield from _next_edges(name, node.next)
-        yield from (Edge(name, _id(target), "handoff") for target in getattr(node, "handoffs", ()))
-        for kind in ("on_reject", "on_expire", "on_error"):
-            if target := getattr(node, kind, None):
-                yield Edge(name, _id(target), kind)
+        yield from (Edge(name, _id(way.target), way.kind, _short(way.label)) for way in node.exits())
+        if node.on_error:
+            yield Edge(name, _id(node.on_error), "on_error")
         for tool_name, tool in tools_of(flow, node).items():
             if tool.gate and tool.gate.on_expire:
                 yield Edge(name, _id(tool.gate.on_expire), "on_expire", tool=tool_name)
@@ -135,13 +115,12 @@ def _next_edges(source: str, next_: Next) -> Iterator[Edge]:
 
 def _outline_node(flow: Flow, name: str, node: Node) -> OutlineNode:
     tools = tools_of(flow, node).values()
-    keys = ("description", *_TELLING_KEYS.get(node.type, _OTHER_TELLING_KEYS))
-    telling = next((value for key in keys if (value := getattr(node, key, None))), "")
+    telling = node.description or node.summary() or ""
     return OutlineNode(
         name,
         node.type,
         _short(", ".join(map(as_text, telling)) if isinstance(telling, list | dict) else as_text(telling)),
-        pauses=acting(node).type in ("approval", "ask") or any(tool.gate for tool in tools),
+        pauses=node.worker.pauses or any(tool.gate for tool in tools),
         effect=any(tool.is_effect for tool in tools),
         interrupt_before=name in flow.interrupt_before,
         interrupt_after=name in flow.interrupt_after,

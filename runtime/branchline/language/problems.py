@@ -1,6 +1,6 @@
 """What `check` finds. A rule makes a Finding at a key path; the document turns it into a Problem at a position."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from branchline.errors import Refused
@@ -53,6 +53,14 @@ class Finding:
     at_key: bool = False
     # Point at this word inside the value.
     word: str = ""
+
+    def under(self, path: KeyPath) -> "Finding":
+        """For a finding whose path starts at the part of the flow that `path` leads to."""
+        return replace(self, path=(*path, *self.path))
+
+
+def conflict(message: str, path: KeyPath, hint: str = "") -> Finding:
+    return Finding("conflicting-keys", message, path, hint, at_key=True)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 from functools import cached_property
 
+from branchline.language.bodies import Body
 from branchline.language.flow import Flow
-from branchline.language.nodes import MapNode
 from branchline.language.outline import edges_of, reachable
 from branchline.language.problems import KeyPath
+from branchline.language.tools import BODIES
 
 # Each name, what it holds, and where it exists. Printed in the reference and in the hints of `check`.
 EVERYWHERE = {
@@ -35,6 +36,10 @@ def names_in_scope(flow: Flow, path: KeyPath) -> list[str]:
     return Scopes(flow).names(path)
 
 
+def _body_at(path: KeyPath) -> type[Body] | None:
+    return BODIES.get(str(path[2])) if len(path) > 2 and path[0] == "tools" else None
+
+
 class Scopes:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
@@ -44,8 +49,8 @@ class Scopes:
         return [name for name in candidates if self.has(path, name)]
 
     def has(self, path: KeyPath, name: str) -> bool:
-        # One MCP connection serves every thread, so it sees nothing of any.
-        sees_thread = (*path[:1], *path[2:3]) != ("tools", "mcp")
+        body = _body_at(path)
+        sees_thread = body is None or body.sees_thread
         return name in self.local_names(path) or (sees_thread and (name in self._flow.state or name in EVERYWHERE))
 
     def local_names(self, path: KeyPath) -> list[str]:
@@ -54,17 +59,17 @@ class Scopes:
         match path:
             case ("nodes", str(name), *inside):
                 node = self._flow.nodes.get(name)
-                item = [node.item] if isinstance(node, MapNode) and inside[:1] == ["node"] else []
+                item = node.inner_names() if node and inside[:1] == ["node"] else []
                 return item + (error if name in self._after_error else [])
-            case ("tools", _, "mcp", *_):
-                return ["secrets"]
+            case ("tools", *_) if (body := _body_at(path)) and not body.sees_thread:
+                return list(body.own_names)
             case ("tools", str(name), *inside):
                 return ["args", "idempotency_key", *self._tool_names(name, tuple(inside)), *error]
             case ("demo", int(index), *_):
                 rules = self._flow.demo[index : index + 1]
                 after = ["result", "args", "ran", "rejected", "reason"] if rules and rules[0].after else []
                 node = self._flow.nodes.get(rules[0].node or "") if rules else None
-                return ["match", "latest", *after, *([node.item] if isinstance(node, MapNode) else []), *error]
+                return ["match", "latest", *after, *(node.inner_names() if node else []), *error]
         return []
 
     def _tool_names(self, name: str, inside: KeyPath) -> list[str]:
@@ -74,8 +79,8 @@ class Scopes:
                 return ["last_quote"]
             case ("approval", *_) if tool and tool.gate and tool.gate.quote:
                 return ["quote"]
-            case ("http", *_):
-                return ["secrets"]
+            case (str(key), *_) if key in BODIES:
+                return list(BODIES[key].own_names)
             case ("undo", *_):
                 return ["result"]
         return []

@@ -1,14 +1,16 @@
 """Tools: what an agent or a `tool` node can call, and what must be approved first."""
 
+from collections.abc import Iterator
 from typing import Literal, get_args
 
 from pydantic import Field
 
 from branchline.language.base import CodeRef, Condition, Duration, NodeName, Spec, Template, TemplateValue, ToolName
-from branchline.language.bodies import HttpBody, McpBody
+from branchline.language.bodies import Body, HttpBody, McpBody, PythonBody, ResultBody
 from branchline.language.fields import ArgField
+from branchline.language.problems import Finding
 
-BODIES = ("python", "result", "http", "mcp")
+BODIES: dict[str, type[Body]] = {body.tool_key: body for body in (PythonBody, ResultBody, HttpBody, McpBody)}
 
 ToolDecision = Literal["approve", "edit", "reject", "respond"]
 
@@ -29,6 +31,10 @@ class Expiring(Spec):
     """How long the pause stays open, such as 30m, 12h or 2d. It then counts as rejected."""
     on_expire: NodeName | None = None
     """The node to go to when the pause expires."""
+
+    def expiry_faults(self) -> Iterator[Finding]:
+        if self.on_expire and self.expires is None:
+            yield Finding("unused-key", "`on_expire` does nothing without `expires`", ("on_expire",), at_key=True)
 
 
 class Reviewed(Expiring):
@@ -92,6 +98,15 @@ class Tool(Spec):
     """The call that takes this one back. `args` and `result` are those of the original."""
 
     @property
+    def bodies(self) -> list[Body]:
+        """Only a draft has more or fewer than one."""
+        return [body.of(getattr(self, key)) for key, body in BODIES.items() if key in self.model_fields_set]
+
+    @property
+    def body(self) -> Body:
+        return next(iter(self.bodies), None) or ResultBody(None)
+
+    @property
     def gate(self) -> ToolApproval | None:
         """The approval, however it was written."""
         if isinstance(self.approval, ToolApproval):
@@ -104,5 +119,4 @@ class Tool(Spec):
 
     @property
     def args_are_known(self) -> bool:
-        """A LangChain or MCP tool may bring its own arguments, which only running it would show."""
-        return "args" in self.model_fields_set or not (self.python or self.mcp)
+        return "args" in self.model_fields_set or not any(body.brings_args for body in self.bodies)

@@ -1,1 +1,57 @@
-"""Tool bodies. Preparing one does everything that can fail before the world is touched."""
+"""The code of each tool body: `CODE` in the file that is named after the body's key.
+
+That file, and so its libraries, are imported when a flow first uses the body.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any, Generic, TypeVar, cast
+
+from branchline.graph.bodies.signature import Signature
+from branchline.graph.scope import Scope
+from branchline.language.bodies import Body
+
+B = TypeVar("B", bound=Body)
+
+
+class BodyCode(ABC, Generic[B]):
+    def __init__(self, name: str, scope: Scope) -> None:
+        self.name, self.scope = name, scope
+        self.tool = scope.within.flow.tools[name]
+        self.body = cast(B, self.tool.body)
+
+    def signature(self) -> Signature:
+        return Signature.declared(self.tool)
+
+    def names_read(self) -> set[str]:
+        """What it takes from the state beside its arguments."""
+        return set()
+
+    @abstractmethod
+    def prepare(self) -> Callable[[], Any]:
+        """The call, ready to run. Everything that can fail before the world is touched has been done.
+
+        Here `scope` has `idempotency_key`, and `args` with the injected ones.
+        """
+
+
+@cache
+def code_of(key: str) -> type[BodyCode[Any]]:
+    code: type[BodyCode[Any]] = import_module(f"{__name__}.{key}").CODE
+    return code
+
+
+def body_of(name: str, scope: Scope) -> BodyCode[Any]:
+    return code_of(scope.within.flow.tools[name].body.tool_key)(name, scope)
+
+
+def signature_of(name: str, scope: Scope) -> Signature:
+    """What the flow declares. Where it leaves out `args` or `description`, the body may bring its own."""
+    return body_of(name, scope).signature()
+
+
+def state_read(name: str, scope: Scope) -> dict[str, Any]:
+    """Two calls that differ here are different calls."""
+    return {field: scope[field] for field in body_of(name, scope).names_read()}

@@ -13,13 +13,13 @@ import httpx2
 from w3lib.encoding import html_to_unicode
 
 from branchline.errors import ToolError
+from branchline.graph.bodies import BodyCode
 from branchline.graph.bodies.answers import read_json
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets, render_headers, render_url
 from branchline.graph.monitor import wait_within_call
-from branchline.graph.scope import Scope
 from branchline.graph.secrets import redact
 from branchline.language.bodies import HttpBody
-from branchline.language.templates import as_text, render
+from branchline.language.templates import as_text, names_in, render
 from branchline.network import AsyncTransport, Unreachable
 
 MAX_QUOTED_CHARACTERS = 500
@@ -27,16 +27,25 @@ MAX_REDIRECTS = 10
 READ_RETRIES = 2
 
 
-def prepare_http(body: HttpBody, scope: Scope, *, effect: bool) -> Callable[[], Any]:
-    secrets = read_secrets(body)
-    with guarding(secrets):
-        exchange = _Exchange(_request(body, scope.plus(secrets=secrets), effect), body, effect, list(secrets.values()))
+class HttpCode(BodyCode[HttpBody]):
+    def names_read(self) -> set[str]:
+        return names_in(self.body.model_dump()) & {*self.scope.within.flow.state, "input"}
 
-    def send() -> Any:
+    def prepare(self) -> Callable[[], Any]:
+        body, secrets = self.body, read_secrets(self.body)
+        effect = self.tool.is_effect or body.method != "GET"
         with guarding(secrets):
-            return exchange.run()
+            request = _request(body, self.scope.plus(secrets=secrets), effect)
+        exchange = _Exchange(request, body, effect, list(secrets.values()))
 
-    return send
+        def send() -> Any:
+            with guarding(secrets):
+                return exchange.run()
+
+        return send
+
+
+CODE = HttpCode
 
 
 def _request(body: HttpBody, scope: Mapping[str, Any], effect: bool) -> httpx2.Request:

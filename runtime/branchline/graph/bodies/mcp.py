@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from branchline.errors import ToolError, suggestion
+from branchline.graph.bodies import BodyCode
 from branchline.graph.bodies.answers import as_storable, read_json
 from branchline.graph.bodies.mcp_servers import Server
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets
-from branchline.graph.bodies.signature import without_omitted
+from branchline.graph.bodies.signature import Signature, without_omitted
 from branchline.graph.secrets import redact
 from branchline.language.bodies import McpBody
 from branchline.language.templates import as_text
@@ -29,6 +30,22 @@ LISTING_SECONDS = 300
 _MAX_PAGES = 100
 
 _listings: dict[str, tuple[float, dict[str, Any]]] = {}
+
+
+class McpCode(BodyCode[McpBody]):
+    def signature(self) -> Signature:
+        if self.tool.args_are_known:
+            return super().signature()
+        return Signature.brought(self.tool, *self._on_server().describe())
+
+    def prepare(self) -> Callable[[], Any]:
+        return self._on_server().prepare(self.scope)
+
+    def _on_server(self) -> "McpTool":
+        return McpTool(self.name, self.body, self.scope.within.loaded.folder)
+
+
+CODE = McpCode
 
 
 class McpTool:

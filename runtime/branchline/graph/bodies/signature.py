@@ -43,10 +43,6 @@ class Signature:
         return cls(tool.description or description, args, parameters)
 
 
-def declares_args(tool: Tool) -> bool:
-    return "args" in tool.model_fields_set
-
-
 def _simplest(rules: Any, schema: dict[str, Any]) -> dict[str, Any]:
     """See through `X or null` and through a reference to a named type. Other unions stay `any`."""
     if not isinstance(rules, dict):

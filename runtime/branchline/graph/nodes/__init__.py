@@ -1,37 +1,28 @@
-"""The code of each node type: `BODIES` has the node itself, `HELPERS` the graph nodes that carry on its work."""
+"""The code of each node type: `CODE` in the file that is named after the type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from typing import Any, TypeAlias
 
-from branchline.graph.nodes import agent, approval, ask, fan_out, llm, memory, python, router, simple, subflow, tool
-from branchline.graph.plan import EXIT
 from branchline.graph.task import Outcome, Task
+from branchline.records import StepKind
 
-Body: TypeAlias = Callable[[Task, Any], Outcome]
-
-BODIES: dict[str, Body] = {
-    "set": simple.set_values,
-    "reply": simple.reply,
-    "llm": llm.run,
-    "agent": agent.think,
-    "router": router.run,
-    "tool": tool.run,
-    "approval": approval.run,
-    "ask": ask.run,
-    "remember": memory.remember,
-    "recall": memory.recall,
-    "python": python.run,
-    "flow": subflow.enter,
-    "map": fan_out.spread,
-}
+# Takes the task and the node's model.
+NodeFunction: TypeAlias = Callable[[Task, Any], Outcome]
 
 
-def _run_item(task: Task, node: Any) -> Outcome:
-    return fan_out.run_item(task, node, BODIES[node.node.type])
+@dataclass(frozen=True)
+class NodeCode:
+    run: NodeFunction
+    # What the timeline calls its step when it fails.
+    step_kind: StepKind
+    # By role: the graph nodes that carry on its work.
+    helpers: Mapping[str, NodeFunction] = field(default_factory=dict)
 
 
-HELPERS: dict[str, dict[str, Body]] = {
-    "agent": {agent.TOOL: agent.call_tool, agent.MODEL: agent.read_results},
-    "flow": {EXIT: subflow.leave},
-    "map": {fan_out.ITEM: _run_item, fan_out.GATHER: fan_out.gather},
-}
+@cache
+def code_of(node_type: str) -> NodeCode:
+    code: NodeCode = import_module(f"{__name__}.{node_type}").CODE
+    return code

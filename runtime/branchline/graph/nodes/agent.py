@@ -10,10 +10,11 @@ from langgraph.errors import GraphBubbleUp
 
 from branchline.errors import Halt, ToolError, suggestion
 from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
-from branchline.graph.bodies.dispatch import signature_of
+from branchline.graph.bodies import signature_of
 from branchline.graph.calls import CheckedCall
 from branchline.graph.gate import CallOutcome, Gate
 from branchline.graph.messages import new_id, notes, text_of
+from branchline.graph.nodes import NodeCode
 from branchline.graph.plan import helper
 from branchline.graph.task import Outcome, Task, explain
 from branchline.language.lenient import as_meant
@@ -148,3 +149,6 @@ def _offered(task: Task, node: AgentNode) -> list[dict[str, Any]]:
         {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
         for name, description, parameters in offers
     ]
+
+
+CODE = NodeCode(think, "model", {TOOL: call_tool, MODEL: read_results})

@@ -5,6 +5,7 @@ from typing import Any
 from langgraph.types import Overwrite
 
 from branchline.errors import InvalidValue
+from branchline.graph.nodes import NodeCode
 from branchline.graph.state import rule_for_writing
 from branchline.graph.task import Outcome, Task
 from branchline.language.fields import StateField
@@ -15,7 +16,7 @@ from branchline.records import Pause
 
 
 def run(task: Task, node: ApprovalNode) -> Outcome:
-    decision = (task.recall("approval") or task.ask("approval", _question(task, node), node)).decision
+    decision = (task.earlier_answer("approval") or task.ask("approval", _question(task, node), node)).decision
     approved = decision.type != "reject"
     fields = task.flow.state
     # The reviewer edits the value that they saw, so it replaces whatever the field's reducer is.
@@ -62,3 +63,6 @@ def _question(task: Task, node: ApprovalNode) -> Pause:
         show={name: task.scope[name] for name in node.show} or None,
         result_rule=rule_for_writing(fields[node.reason]) if node.reason else None,
     )
+
+
+CODE = NodeCode(run, "approval")

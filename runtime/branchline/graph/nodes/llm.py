@@ -2,6 +2,7 @@
 
 from branchline.graph.asking import as_chat_message, ask_for_fields, ask_model, rendered, usage
 from branchline.graph.messages import text_of
+from branchline.graph.nodes import NodeCode
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import LlmNode
 
@@ -18,3 +19,6 @@ def run(task: Task, node: LlmNode) -> Outcome:
     if node.output:
         return Outcome(step, {node.output: text})
     return Outcome(step, messages=[as_chat_message(task, reply).model_copy(update={"tool_calls": []})])
+
+
+CODE = NodeCode(run, "model")

@@ -6,6 +6,7 @@ from typing import Any
 
 from branchline.errors import InvalidValue
 from branchline.graph.bodies.code import call_function, load_function
+from branchline.graph.nodes import NodeCode
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import PythonNode
 
@@ -28,3 +29,6 @@ def run(task: Task, node: PythonNode) -> Outcome:
     if not isinstance(update, Mapping | None):
         raise InvalidValue(f"{node.call} must return a dict of the fields to write, not {type(update).__name__}")
     return Outcome(task.step("python"), dict(update or {}))
+
+
+CODE = NodeCode(run, "python")

@@ -1,6 +1,7 @@
 """`router`: the model picks the next node."""
 
 from branchline.graph.asking import ask_for_fields, rendered, usage
+from branchline.graph.nodes import NodeCode
 from branchline.graph.task import Outcome, Task
 from branchline.language.fields import FieldSpec
 from branchline.language.nodes import RouterNode
@@ -15,3 +16,6 @@ def run(task: Task, node: RouterNode) -> Outcome:
     reply = ask_for_fields(task, node, system, rendered(task, node.prompt), fields)
     route = (reply.values or {})["route"]
     return Outcome(task.step("route", route, **usage(reply)), goto=[route])
+
+
+CODE = NodeCode(run, "route")

@@ -3,6 +3,7 @@
 from branchline.errors import ToolError
 from branchline.graph.calls import CheckedCall
 from branchline.graph.gate import Gate
+from branchline.graph.nodes import NodeCode
 from branchline.graph.state import rule_for_writing
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import END, ToolNode
@@ -18,3 +19,6 @@ def run(task: Task, node: ToolNode) -> Outcome:
     if called.effect and node.on_error:
         raise ToolError(called.reason)
     return Outcome(called.step(task), goto=[called.on_expire or node.on_reject or END])
+
+
+CODE = NodeCode(run, "tool")

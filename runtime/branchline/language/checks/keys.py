@@ -7,23 +7,10 @@ from branchline.language import patterns
 from branchline.language.demo import DemoRule
 from branchline.language.flow import Flow
 from branchline.language.names import NameKind, why_not_allowed
-from branchline.language.nodes import (
-    ApprovalNode,
-    AskNode,
-    LlmNode,
-    MapNode,
-    Next,
-    Node,
-    RecallNode,
-    RememberNode,
-    Route,
-    RouterNode,
-)
+from branchline.language.nodes import BaseNode, Next, Route
 from branchline.language.outline import tools_of
-from branchline.language.problems import Finding, KeyPath
-from branchline.language.tools import BODIES, Expiring, Tool
-
-_EDGE_KEYS = ("next", "join", "on_error", "on_reject", "on_expire")
+from branchline.language.problems import Finding, KeyPath, conflict
+from branchline.language.tools import BODIES, Tool
 
 
 def findings(flow: Flow) -> Iterator[Finding]:
@@ -38,10 +25,6 @@ def findings(flow: Flow) -> Iterator[Finding]:
         yield from _node(node, ("nodes", name))
     for index, rule in enumerate(flow.demo):
         yield from _demo_rule(rule, ("demo", index))
-
-
-def _conflict(message: str, path: KeyPath, hint: str = "") -> Finding:
-    return Finding("conflicting-keys", message, path, hint, at_key=True)
 
 
 def _name(kind: NameKind, name: str, path: KeyPath) -> Iterator[Finding]:
@@ -60,55 +43,32 @@ def _routes(next_: Next, path: KeyPath) -> Iterator[Finding]:
         yield Finding("unreachable-route", message, (*path, fallback + 1), "move the fallback to the end")
 
 
-def _expiry(pause: Expiring, path: KeyPath) -> Iterator[Finding]:
-    if pause.on_expire and pause.expires is None:
-        yield Finding("unused-key", "`on_expire` does nothing without `expires`", (*path, "on_expire"), at_key=True)
-
-
-def _node(node: Node, path: KeyPath) -> Iterator[Finding]:
+def _node(node: BaseNode, path: KeyPath) -> Iterator[Finding]:
     yield from _routes(node.next, (*path, "next"))
-    if isinstance(node, Expiring):
-        yield from _expiry(node, path)
-    match node:
-        case RouterNode() if node.next:
-            yield _conflict("a router goes to one of its `routes`, so it takes no `next`", (*path, "next"))
-        case RememberNode() if (node.value is None) == (node.extract is None):
-            yield _conflict("a `remember` node takes either `value` or `extract`", path)
-        case RecallNode() if node.key is not None and node.query is not None:
-            yield _conflict("a `recall` node takes `key` or `query`, not both", (*path, "query"))
-        case ApprovalNode() if node.output in node.edit:
-            yield _conflict(f"{node.output!r} holds the decision, so a reviewer cannot edit it", (*path, "edit"))
-        case LlmNode(output=[]):
-            yield Finding("bad-value", "`output` lists no fields", (*path, "output"))
-        case AskNode() if not node.fields:
-            yield Finding("bad-value", "the form has no fields", (*path, "fields"), "for yes or no, use `approval`")
-        case MapNode():
-            yield from _name("item", node.item, (*path, "as"))
-            yield from _node(node.node, (*path, "node"))
-            for key in _EDGE_KEYS:
-                if getattr(node.node, key, None):
-                    hint = "the map's own `next`, `join` and `on_error` apply to all items"
-                    yield _conflict(f"the node inside a map takes no `{key}`", (*path, "node", key), hint)
+    for name in node.inner_names():
+        yield from _name("item", name, (*path, "as"))
+    if node.worker is not node:
+        yield from _node(node.worker, (*path, "node"))
+    yield from (fault.under(path) for fault in node.faults())
 
 
 def _tool(flow: Flow, name: str, tool: Tool, path: KeyPath) -> Iterator[Finding]:
-    bodies = [key for key in BODIES if key in tool.model_fields_set]
+    bodies = [body.tool_key for body in tool.bodies]
     if not bodies:
         yield Finding("missing-key", f"{name!r} needs a body: one of {', '.join(BODIES)}", path, at_key=True)
     for extra in bodies[1:]:
-        yield _conflict(f"a tool has one body, and this has `{bodies[0]}` and `{extra}`", (*path, extra))
-    for key, body in (("http", tool.http), ("mcp", tool.mcp)):
-        for inner, message in body.faults() if body else ():
-            yield Finding("bad-value", f"`{inner}`: {message}", (*path, key, inner))
+        yield conflict(f"a tool has one body, and this has `{bodies[0]}` and `{extra}`", (*path, extra))
+    for body in tool.bodies:
+        faults = list(body.faults())
+        if not tool.is_effect and (unmarked := list(body.faults_unless_effect())) and not _is_only_a_helper(flow, name):
+            faults += unmarked
+        yield from (fault.under((*path, body.tool_key)) for fault in faults)
     for argument in tool.args:
         yield from _name("argument", argument, (*path, "args", argument))
         if argument in tool.inject:
-            yield _conflict(f"{argument!r} is injected, so it cannot be in `args` too", (*path, "args", argument))
-    if tool.http and tool.http.method != "GET" and not tool.is_effect and not _is_only_a_helper(flow, name):
-        message = f"a fork or a retry would send this {tool.http.method} again"
-        yield Finding("unmarked-effect", message, (*path, "http", "method"), "add `effect: true` or an `approval`")
+            yield conflict(f"{argument!r} is injected, so it cannot be in `args` too", (*path, "args", argument))
     if tool.gate:
-        yield from _expiry(tool.gate, (*path, "approval"))
+        yield from (fault.under((*path, "approval")) for fault in tool.gate.expiry_faults())
     if tool.gate and (quote := tool.gate.quote) and quote.tool in flow.tools and flow.tools[quote.tool].is_effect:
         message = f"a quote is taken before anyone approves, so {quote.tool!r} must not be an effect or need approval"
         yield Finding("unsafe-quote", message, (*path, "approval", "quote", "tool"))

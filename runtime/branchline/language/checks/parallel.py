@@ -10,11 +10,10 @@ from functools import cache
 from itertools import combinations, islice, product
 
 from branchline.language.flow import Flow
-from branchline.language.nodes import ApprovalNode, MapNode, routes_of
+from branchline.language.nodes import ApprovalNode, MapNode, Write, routes_of
 from branchline.language.outline import edges_of, reachable
 from branchline.language.problems import Finding
 from branchline.language.templates import names_in
-from branchline.language.writes import Write, writes_of
 
 # Past this, a clash is left to the run, which refuses it too.
 _MAX_PAIRS = 100_000
@@ -24,7 +23,7 @@ _HINT = "give the field a reducer (append, add or merge), or write separate fiel
 def findings(flow: Flow) -> Iterator[Finding]:
     writes: dict[str, dict[str, Write]] = {}
     for name, node in flow.nodes.items():
-        known = (write for write in writes_of(node) if write.field in flow.state)
+        known = (write for write in node.writes() if write.field in flow.state)
         writes[name] = {write.field: write for write in known if flow.state[write.field].reducer == "replace"}
         if isinstance(node, MapNode):
             for write in writes.pop(name).values():

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from branchline.language.approvals import unapproved_effects, unapproved_paths
 from branchline.language.flow import Flow, LoadedFlow
-from branchline.language.nodes import AgentNode, ApprovalNode, AskNode, MapNode, ToolNode
-from branchline.language.outline import END_ID, START_ID, Edge, edges_of, outline, reachable, tools_of
-from branchline.language.problems import Finding, KeyPath
+from branchline.language.outline import END_ID, START_ID, Edge, edges_of, outline, reachable
+from branchline.language.problems import Finding
 
 
 def findings(loaded: LoadedFlow) -> Iterator[Finding]:
@@ -22,14 +21,8 @@ def findings(loaded: LoadedFlow) -> Iterator[Finding]:
     for name, tool in unapproved_effects(flow, paths):
         message = f"the effect {tool!r} can run with no approval ({' -> '.join(paths[name])})"
         hint = "give the tool `approval: true`, or come here only after an approval's yes"
-        yield Finding("unapproved-effect", message, _where_called(flow, name, tool), hint)
-
-
-def _where_called(flow: Flow, name: str, tool: str) -> KeyPath:
-    node = flow.nodes[name]
-    if isinstance(node, AgentNode):
-        return "nodes", name, "tools", node.tools.index(tool)
-    return ("nodes", name, "node", "tool") if isinstance(node, MapNode) else ("nodes", name, "tool")
+        where = next(use.path for use in flow.nodes[name].tool_uses() if use.tool == tool)
+        yield Finding("unapproved-effect", message, ("nodes", name, *where), hint)
 
 
 def _loops(loaded: LoadedFlow, edges: list[Edge], reached: set[str]) -> Iterator[Finding]:
@@ -50,7 +43,7 @@ def _loops(loaded: LoadedFlow, edges: list[Edge], reached: set[str]) -> Iterator
             yield Finding(
                 "never-finishes" if pauses else "endless-loop",
                 f"the loop {shown} has no way out",
-                ("nodes", loop[-1], "routes" if loaded.flow.nodes[loop[-1]].type == "router" else "next"),
+                ("nodes", loop[-1], "next" if loaded.flow.nodes[loop[-1]].follows_next else "routes"),
                 "add a route that leaves it, such as {if: done, to: end}",
                 at_key=True,
             )
@@ -72,7 +65,7 @@ def _stuck(flow: Flow, edges: list[Edge]) -> set[str]:
     for (source, _), targets in choices.items():
         for target in targets:
             waiting_on[target].append((source, targets))
-    finishing = {END_ID, *(name for name in flow.nodes if _ends_when_refused(flow, name))}
+    finishing = {END_ID, *(name for name, node in flow.nodes.items() if node.ends_when_refused(flow.tools))}
     queue = list(finishing)
     for name in queue:
         for source, targets in waiting_on[name]:
@@ -81,14 +74,3 @@ def _stuck(flow: Flow, edges: list[Edge]) -> set[str]:
                 finishing.add(source)
                 queue.append(source)
     return set(flow.nodes) - finishing
-
-
-def _ends_when_refused(flow: Flow, name: str) -> bool:
-    match node := flow.nodes[name]:
-        case ApprovalNode():
-            return node.output is None
-        case AskNode():
-            return node.expires is not None and node.on_expire is None
-        case ToolNode():
-            return node.on_reject is None and any(tool.gate for tool in tools_of(flow, node).values())
-    return False

@@ -18,7 +18,8 @@ _NOT_EDGES = ("interrupt_before", "interrupt_after", "demo")
 
 def findings(loaded: LoadedFlow, marks: list[Marked]) -> Iterator[Finding]:
     flow, scopes = loaded.flow, Scopes(loaded.flow)
-    handoffs = [HANDOFF_PREFIX + name for node in flow.nodes.values() for name in getattr(node, "handoffs", ())]
+    exits = [way for node in flow.nodes.values() for way in node.exits()]
+    handoffs = [HANDOFF_PREFIX + way.target for way in exits if way.kind == "handoff"]
     destinations = dict.fromkeys([*flow.nodes, END])
     for mark in marks:
         match mark.role:

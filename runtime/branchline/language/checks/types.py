@@ -9,12 +9,11 @@ from branchline.errors import InvalidValue, TemplateError, suggestion
 from branchline.language import patterns
 from branchline.language.fields import FieldSpec, FieldType, StateField
 from branchline.language.flow import Flow, LoadedFlow
-from branchline.language.nodes import AskNode, FlowNode, MapNode, Node, SetNode, ToolNode
+from branchline.language.nodes import FlowNode, MapNode, Node, Write
 from branchline.language.problems import Finding, KeyPath
 from branchline.language.scope import Scopes
 from branchline.language.templates.syntax import is_template, parse
 from branchline.language.values import TYPE_WORDS, fits, tightened, type_of, validate
-from branchline.language.writes import writes_of
 
 _REDUCER_TYPES = {"append": ("list",), "add": ("integer", "number", "string", "list"), "merge": ("object",)}
 _BUILT_IN_TYPES: dict[str, FieldType] = {"input": "string", "user": "string", "thread": "string", "messages": "list"}
@@ -35,8 +34,6 @@ def findings(loaded: LoadedFlow) -> Iterator[Finding]:
         if tool.gate and (quote := tool.gate.quote):
             yield from checker.call(quote.tool, quote.args, ("tools", name, "approval", "quote"))
     for name, node in flow.nodes.items():
-        for write in writes_of(node):
-            yield from checker.write(write.field, write.type, ("nodes", name, *write.path))
         yield from checker.node(node, ("nodes", name))
         if isinstance(node, FlowNode) and name in loaded.subflows:
             yield from checker.subflow(node, loaded.subflows[name].flow, ("nodes", name))
@@ -115,23 +112,24 @@ class _Checker:
         self._flow, self._scopes = flow, Scopes(flow)
 
     def node(self, node: Node, path: KeyPath) -> Iterator[Finding]:
-        match node:
-            case SetNode():
-                for name, value in node.values.items():
-                    if field := self._flow.state.get(name):
-                        yield from self._value(name, _one_write(field), value, (*path, "values", name))
-            case ToolNode():
-                yield from self.call(node.tool, node.args, path)
-            case AskNode(fields=dict(fields)):
-                for name, own in fields.items():
-                    yield from self.write(name, own.type, (*path, "fields", name))
-                    inherited = self._flow.state.get(name, own).type if own.type == "any" else own.type
-                    yield from _rules(name, own.model_copy(update={"type": inherited}), (*path, "fields", name))
-                    if field := self._flow.state.get(name):
-                        yield from _form_rules(name, field, own, (*path, "fields", name))
-            case MapNode():
-                yield from self._value("over", FieldSpec(type="list"), node.over, (*path, "over"))
-                yield from self.node(node.node, (*path, "node"))
+        for write in node.writes():
+            yield from self._written(write, (*path, *write.path))
+        for use in node.tool_uses():
+            if use.args is not None:
+                yield from self.call(use.tool, use.args, (*path, *use.path[:-1]))
+        if isinstance(node, MapNode):
+            yield from self._value("over", FieldSpec(type="list"), node.over, (*path, "over"))
+
+    def _written(self, write: Write, path: KeyPath) -> Iterator[Finding]:
+        name, field = write.field, self._flow.state.get(write.field)
+        yield from self.write(name, write.type, path)
+        if field and write.value is not ...:
+            yield from self._value(name, _one_write(field), write.value, path)
+        if own := write.rules:
+            inherited = (field or own).type if own.type == "any" else own.type
+            yield from _rules(name, own.model_copy(update={"type": inherited}), path)
+            if field:
+                yield from _form_rules(name, field, own, path)
 
     def write(self, name: str, given: FieldType, path: KeyPath) -> Iterator[Finding]:
         if name in self._flow.state and not _may_fit(wanted := _one_write(self._flow.state[name]).type, given):

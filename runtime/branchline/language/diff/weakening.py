@@ -8,8 +8,8 @@ from math import inf
 from branchline.errors import InvalidValue
 from branchline.language.approvals import unapproved_effects, unapproved_paths
 from branchline.language.flow import Flow
-from branchline.language.nodes import ApprovalNode, FlowNode, Node
-from branchline.language.outline import START_ID, acting, edges_of, reachable, tools_of
+from branchline.language.nodes import ApprovalNode, BaseNode, FlowNode
+from branchline.language.outline import START_ID, edges_of, reachable, tools_of
 from branchline.language.tools import Reviewed, Tool, ToolApproval
 from branchline.language.values import parse_duration
 
@@ -32,7 +32,7 @@ def weakenings(old: Flow, new: Flow, nodes: Mapping[str, str], tools: Mapping[st
                 lost_approval.add(name)
     for was, node in old.nodes.items():
         name = nodes.get(was, was)
-        for words in _node(acting(node), acting(new.nodes[name]) if name in new.nodes else None):
+        for words in _node(node.worker, new.nodes[name].worker if name in new.nodes else None):
             yield Weakening(f"node {name!r}: {words}", [name])
         for key in ("interrupt_before", "interrupt_after"):
             if was in getattr(old, key) and name not in getattr(new, key):
@@ -93,7 +93,7 @@ def _gate(before: ToolApproval, after: ToolApproval) -> Iterator[str]:
     yield from _terms(before, after)
 
 
-def _node(before: Node, after: Node | None) -> Iterator[str]:
+def _node(before: BaseNode, after: BaseNode | None) -> Iterator[str]:
     if isinstance(before, FlowNode) and not (isinstance(after, FlowNode) and after.flow == before.flow):
         yield f"no longer runs {before.flow}, nor any approval in it"
     if not isinstance(before, ApprovalNode):

@@ -10,8 +10,8 @@ from branchline.language.edits.paths import ABSENT, with_key, with_value
 from branchline.language.edits.references import Data, listed, pointing_at, section, without
 from branchline.language.edits.rewriting import read, rewrite
 from branchline.language.edits.source import EditError
-from branchline.language.flow import Flow
 from branchline.language.names import HANDOFF_PREFIX, why_not_allowed
+from branchline.language.nodes import NODE_TYPES, BaseNode
 from branchline.language.scope import Scopes
 from branchline.language.shapes import Marked, keys_of, marked_values
 from branchline.language.values import plain
@@ -25,11 +25,10 @@ _EMPTY: dict[str, Any] = {"list": [], "mapping": {}, "any": []}
 
 def starter(node_type: str) -> dict[str, Any]:
     """A new node of this type: its required keys, left empty for the form."""
-    types = keys_of(Flow)["nodes"].shape.parts[1].tagged
-    if node_type not in types:
-        raise EditError(f"unknown node type {node_type!r}{suggestion(node_type, types)}")
+    if node_type not in NODE_TYPES:
+        raise EditError(f"unknown node type {node_type!r}{suggestion(node_type, NODE_TYPES)}")
     node: dict[str, Any] = {"type": node_type}
-    for name, key in keys_of(types[node_type].model).items():
+    for name, key in keys_of(NODE_TYPES[node_type]).items():
         if key.info.is_required() and name != "type":
             shape = key.shape.parts[0] if key.shape.kind == "union" else key.shape
             node[name] = starter("set") if key.shape.tagged else plain(_EMPTY.get(shape.kind, ""))
@@ -128,9 +127,10 @@ def _references(data: Data, kind: Kind, name: str) -> Iterator[Marked]:
     # What a demo rule's `values` name depends on the node that asks.
     for index, rule in enumerate(listed(data.get("demo"))):
         values, asker = section(rule, "values"), section(data, "nodes", str(section(rule).get("node"))).get("type")
-        if kind == "node" and values.get("route") == name and asker in (None, "router"):
+        answer_key = NODE_TYPES.get(str(asker), BaseNode).answer_key
+        if kind == "node" and values.get("route") == name and (asker is None or answer_key == "route"):
             yield Marked(("demo", index, "values", "route"), kind, name)
-        if kind == "field" and name in values and asker not in ("router", "remember"):
+        if kind == "field" and name in values and answer_key is None:
             yield Marked(("demo", index, "values", name), kind, name, is_key=True)
 
 

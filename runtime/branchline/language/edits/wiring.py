@@ -8,7 +8,7 @@ from branchline.language.edits.references import Data, listed, pointing_at, sect
 from branchline.language.edits.rewriting import read, rewrite
 from branchline.language.edits.source import EditError
 from branchline.language.flow import Flow
-from branchline.language.nodes import END
+from branchline.language.nodes import END, NODE_TYPES, BaseNode
 from branchline.language.outline import END_ID, START_ID, EdgeKind
 from branchline.language.problems import KeyPath
 from branchline.language.shapes import Marked, keys_of, marked_values
@@ -52,7 +52,7 @@ def reconnect(
         is_there = isinstance(mark.path[-1], int) and to in (END, *value_at(data, mark.path[:-1]))
         return rewrite(text, without(data, mark.path) if is_there else pointing_at(data, mark, to))
     label = value_at(data, mark.path) if mark.is_key else section(data, *_route_path(mark)).get("if")
-    if kind == "route" and section(data, "nodes", str(new_source)).get("type") != "router":
+    if kind == "route" and not _has_routes(data, str(new_source)):
         kind, label = "next", None
     return rewrite(text, _connected(without(data, mark.path), str(new_source), to, kind, label))
 
@@ -97,8 +97,11 @@ def _key_path(data: Data, source: str, kind: EdgeKind) -> KeyPath:
             raise EditError(f"the start cannot have {kind!r}")
         return ("start",)
     require_known(data, "node", source)
-    is_router = section(data, "nodes", source).get("type") == "router"
-    return ("nodes", source, "routes" if is_router and kind == "next" else _KEYS.get(kind, kind))
+    return ("nodes", source, "routes" if kind == "next" and _has_routes(data, source) else _KEYS.get(kind, kind))
+
+
+def _has_routes(data: Data, name: str) -> bool:
+    return not NODE_TYPES.get(str(section(data, "nodes", name).get("type")), BaseNode).follows_next
 
 
 def _route_path(mark: Marked) -> KeyPath:

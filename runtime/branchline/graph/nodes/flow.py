@@ -6,7 +6,8 @@ from typing import Any
 from langgraph.types import Overwrite
 
 from branchline.errors import BranchlineError
-from branchline.graph.plan import FAILURES
+from branchline.graph.nodes import NodeCode
+from branchline.graph.plan import EXIT, FAILURES
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import FlowNode
 from branchline.language.templates import render
@@ -15,7 +16,7 @@ from branchline.language.values import validate
 
 def enter(task: Task, node: FlowNode) -> Outcome:
     inner = task.planned.subflow
-    # Every visit starts afresh, as a function call would.
+    # Every run of it starts afresh, as a function call would.
     values = {name: spec.initial() for name, spec in inner.flow.state.items()}
     values[FAILURES] = []
     values |= {name: validate(name, inner.flow.state[name], render(v, task.scope)) for name, v in node.input.items()}
@@ -46,3 +47,6 @@ def ended_badly(task: Task) -> Outcome | None:
     for message in filter(None, failures):
         raise BranchlineError(message)
     return Outcome(task.step("routine"), refused=True) if failures else None
+
+
+CODE = NodeCode(enter, "subflow", {EXIT: leave})

@@ -1,13 +1,12 @@
 """`map`: one task for each item. LangGraph applies their writes in the order in which they were sent."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from langgraph.types import Overwrite
 
 from branchline.errors import InvalidValue
-from branchline.graph.nodes.subflow import ended_badly
+from branchline.graph.nodes import NodeCode, code_of
+from branchline.graph.nodes.flow import ended_badly
 from branchline.graph.plan import helper
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import MapNode
@@ -30,9 +29,9 @@ def spread(task: Task, node: MapNode) -> Outcome:
     )
 
 
-def run_item(task: Task, node: MapNode, body: Callable[[Task, Any], Outcome]) -> Outcome:
+def run_item(task: Task, node: MapNode) -> Outcome:
     task.scope = task.scope.plus(**{node.item: task.job["item"]})
-    outcome = body(task, node.node)
+    outcome = code_of(node.node.type).run(task, node.node)
     raw = outcome.raw | ({task.planned.failures: [None]} if outcome.refused else {})
     # A rejected call is skipped, and the rest go on.
     return replace(outcome, goto=None, then=[helper(task.name, GATHER)], refused=False, raw=raw)
@@ -40,3 +39,6 @@ def run_item(task: Task, node: MapNode, body: Callable[[Task, Any], Outcome]) ->
 
 def gather(task: Task, node: MapNode) -> Outcome:
     return ended_badly(task) or Outcome(task.step("routine"))
+
+
+CODE = NodeCode(spread, "map", {ITEM: run_item, GATHER: gather})

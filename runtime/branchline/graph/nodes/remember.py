@@ -1,0 +1,23 @@
+"""`remember`: writes a long-term memory."""
+
+from branchline.graph.memories import as_memory
+from branchline.graph.nodes import NodeCode
+from branchline.graph.nodes.extraction import extract
+from branchline.graph.task import Outcome, Task
+from branchline.language.nodes import RememberNode
+from branchline.language.templates import render, render_text
+
+
+def run(task: Task, node: RememberNode) -> Outcome:
+    namespace = [render_text(label, task.scope) for label in node.namespace]
+    # With no key, an extraction updates one memory. A plain value is a new one, but not when its step runs twice.
+    fallback = task.planned.local_name if node.extract else task.id
+    key = fallback if node.key is None else render_text(node.key, task.scope)
+    if node.extract:
+        return extract(task, node, render_text(node.extract, task.scope), namespace, key)
+    stored = as_memory(render(node.value, task.scope))
+    task.host.memories.write(namespace, key, stored, task.origin)
+    return Outcome(task.step("remember", key, args=stored))
+
+
+CODE = NodeCode(run, "remember")

@@ -1,0 +1,123 @@
+"""Where the module differs from the engine, the export says so, or refuses."""
+
+import pytest
+
+from branchline import Refused
+from branchline.export import export
+from branchline.language.loading import load_file
+from support.tour import APPROVE
+
+REJECT = {"type": "reject"}
+SUBFLOWS = {
+    "asks": "nodes: {ok: {type: approval}}",
+    "deep": "nodes: {inner: {type: flow, flow: asks.yaml}}",
+    "pays": "tools: {pay: {result: paid}}\nnodes: {go: {type: tool, tool: pay}}",
+}
+IN_A_MAP = "type: map, over: [1, 2], node: {type: approval}"
+
+
+@pytest.fixture
+def flow(tmp_path):
+    def write(*nodes, more=""):
+        folder = tmp_path / "flows"
+        folder.mkdir(exist_ok=True)
+        text = "tools: {pay: {result: paid, effect: true}}\nnodes:\n" + "".join(f"  {node}\n" for node in nodes) + more
+        for name, content in {**SUBFLOWS, "flow": text}.items():
+            (folder / f"{name}.yaml").write_text(content, encoding="utf-8")
+        return folder / "flow.yaml"
+
+    return write
+
+
+@pytest.mark.parametrize("asking", [IN_A_MAP, "type: flow, flow: asks.yaml", "type: flow, flow: deep.yaml"])
+@pytest.mark.parametrize(
+    "acting",
+    [
+        "type: tool, tool: pay",
+        "type: map, over: [1], node: {type: tool, tool: pay}",
+        "type: flow, flow: pays.yaml",
+        "type: remember, value: x",
+    ],
+)
+def test_a_flow_whose_export_would_act_after_a_rejection_is_refused(flow, asking, acting):
+    file = flow(f"a: {{{asking}, next: b}}", "b: {type: reply, text: hi, next: c}", f"c: {{{acting}}}")
+    with pytest.raises(Refused, match="'c' would run after an approval inside 'a' is rejected"):
+        export(load_file(file))
+
+
+def test_the_same_flow_is_refused_as_a_subflow(flow):
+    outer = flow(f"a: {{{IN_A_MAP}, next: b}}", "b: {type: tool, tool: pay}").with_name("outer.yaml")
+    outer.write_text("nodes: {sub: {type: flow, flow: flow.yaml}}", encoding="utf-8")
+    with pytest.raises(Refused, match="'sub/b' would run after an approval inside 'sub/a'"):
+        export(load_file(outer))
+
+
+def test_going_on_to_nothing_that_acts_is_only_noted(flow, exported):
+    file = flow("first: {type: tool, tool: pay, next: a}", f"a: {{{IN_A_MAP}, next: b}}", "b: {type: reply, text: hi}")
+    assert any(note.startswith("A rejection inside a:") for note in exported(file).notes)
+
+
+@pytest.mark.parametrize(("second", "receipt"), [(APPROVE, "paid"), (REJECT, "")])
+def test_the_way_out_that_the_refusal_advises(flow, exported, second, receipt):
+    file = flow(
+        "a: {type: map, over: [1, 2], node: {type: approval, message: '{{ item }}', output: answers}, "
+        "next: [{if: false not in answers, to: b}]}",
+        "b: {type: tool, tool: pay, output: receipt}",
+        more="state: {answers: {type: list, reducer: append}, receipt: string}",
+    )
+    run = exported(file).act("go").act(APPROVE).act(second)
+    assert (run.pauses, run.state["receipt"]) == ([], receipt)
+
+
+def test_a_retry_does_not_play_an_approval_again(exported, tmp_path):
+    code = """
+import pathlib
+class ToolError(Exception): ...
+def pay():
+    with pathlib.Path(__file__).with_name("tries").open("a") as log:
+        log.write("x")
+    raise ToolError("declined")
+"""
+    text = """
+tools: {pay: {python: "bank.py:pay", approval: true}}
+nodes:
+  a: {type: tool, tool: pay, retry: 1, on_error: sorry}
+  sorry: {type: reply, text: "{{ error }}"}
+"""
+    run = exported(text, bank=code).act("go").act(APPROVE)
+    while run.pauses:
+        run.act(REJECT)
+    assert (tmp_path / "flows" / "tries").read_text() == "x"
+    assert run.state["messages"][-1].text == "declined"
+    assert "`retry` of the node a: a call that needs approval is tried once." in run.notes
+
+
+def test_a_failed_item_takes_both_ways_as_its_note_says(flow, exported):
+    file = flow(
+        "a: {type: map, over: [1, 0], node: {type: reply, text: '{{ 1 // item }}'}, next: b, on_error: c}",
+        "b: {type: reply, text: next}",
+        "c: {type: reply, text: failed}",
+    )
+    run = exported(file).act("go")
+    assert {"next", "failed"} <= {message.text for message in run.state["messages"]}
+    assert any(note.startswith("A failed item of the map a:") for note in run.notes)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "more", "words"),
+    [
+        (["a: {type: remember, value: x}"], "", "any namespace"),
+        (["a: {type: remember, extract: x}"], "", "the later wins"),
+        (["a: {type: recall, query: x, output: o}"], "state: {o: list}", "Keyword ranking"),
+        (["a: {type: llm}"], "", "The model connection"),
+        (["a: {type: reply, text: x}"], "max_steps: 5", "`max_steps`"),
+        (["a: {type: reply, text: x, join: true}"], "", "When to release a"),
+        (["a: {type: agent}", "b: {type: reply, text: x}"], "start: [a, b]", "Parallel arms waiting for a"),
+    ],
+)
+def test_a_gap_is_noted_only_where_it_applies(flow, nodes, more, words):
+    def notes(file):
+        return " ".join(export(load_file(file)).not_carried_over)
+
+    assert words in notes(flow(*nodes, more=more))
+    assert words not in notes(flow("a: {type: reply, text: x}"))

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 from branchline.errors import BranchlineError, Refused, ToolError
 
 if TYPE_CHECKING:
-    from branchline.service.programs.standalone import load
+    from branchline.service.standalone import load
     from branchline.service.workspace import Workspace
 
 __all__ = ["BranchlineError", "Refused", "ToolError", "Workspace", "load"]
 
-_LAZY = {"Workspace": "branchline.service.workspace", "load": "branchline.service.programs.standalone"}
+_LAZY = {"Workspace": "branchline.service.workspace", "load": "branchline.service.standalone"}
 
 
 def __getattr__(name: str) -> Any:

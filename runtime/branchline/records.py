@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 Json: TypeAlias = Any
 Status: TypeAlias = Literal["done", "paused", "failed", "running"]
+RunStatus: TypeAlias = Literal["running", "done", "paused", "failed", "stopped"]
 PauseKind: TypeAlias = Literal["tool", "approval", "ask", "breakpoint", "unknown_outcome"]
 DecisionType: TypeAlias = Literal["approve", "edit", "reject", "respond", "answer"]
 EffectStatus: TypeAlias = Literal["started", "unknown", "done", "failed", "undone"]
@@ -310,7 +311,7 @@ class Run:
 
     id: str
     thread: str
-    status: Literal["running", "done", "paused", "failed", "stopped"]
+    status: RunStatus
     # Where it ended.
     checkpoint: str | None
     created_at: float

@@ -10,7 +10,14 @@ from branchline import Workspace
 from support.world import PAY
 
 # These indexes hold only what is open, or give a page in order so that reading ends with the page.
-BOUNDED = ("pauses_waiting", "pauses_expiring", "effects_unsettled", "memory_versions_pending", "threads_by_time")
+BOUNDED = (
+    "pauses_waiting",
+    "pauses_expiring",
+    "effects_unsettled",
+    "memory_versions_pending",
+    "threads_by_time",
+    "threads_running",
+)
 
 
 @pytest.mark.parametrize("user", [None, "ann"])

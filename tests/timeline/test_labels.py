@@ -3,7 +3,8 @@ import re
 import pytest
 
 from branchline.records import Checkpoint, Step
-from branchline.service.history.labels import Wording, describe, is_choice, is_routine, label, marks
+from branchline.service.history.labels import Wording, describe, is_choice, label, marks
+from branchline.service.runs.checkpoints import is_routine
 from branchline.ui.words import catalog
 
 BOOKING = {"tool": "book_hotel", "args": {"hotel": "Hilton", "nights": 2, "extras": ["spa"]}}

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from branchline.api import shapes
-from branchline.api.routing import Call, Page, route
+from branchline.api.routing import ApiRequest, Page, route
 from branchline.errors import NotFound, Refused, suggestion
 from branchline.language.flow import Flow
 from branchline.language.loading import load_file
 from branchline.language.outline import outline
 from branchline.language.values import json_schema
 from branchline.records import Json
-from branchline.service.programs.folders import list_flows
 from branchline.service.workspace import Workspace
 
 
@@ -21,14 +20,14 @@ class _Search(Page):
 
 def flow_path(workspace: Workspace, assistant: str) -> Path:
     """By id only: a caller must not get to name any other file on the server."""
-    flows = list_flows(workspace.flows)
+    flows = workspace.files.all()
     if assistant not in flows:
         raise NotFound(f"unknown assistant {assistant!r}{suggestion(assistant, flows)}")
     return flows[assistant]
 
 
-def _flow(call: Call) -> Flow:
-    return load_file(flow_path(call.workspace, call["assistant"])).flow
+def _flow(request: ApiRequest) -> Flow:
+    return load_file(flow_path(request.workspace, request["assistant"])).flow
 
 
 def _assistant(path: Path) -> dict[str, Json]:
@@ -50,21 +49,21 @@ def _assistant(path: Path) -> dict[str, Json]:
     }
 
 
-def _matching(call: Call) -> list[dict[str, Json]]:
-    wanted = call.read(_Search)
+def _matching(request: ApiRequest) -> list[dict[str, Json]]:
+    wanted = request.read(_Search)
     found = [
-        _assistant(path) for flow, path in list_flows(call.workspace.flows).items() if wanted.graph_id in (None, flow)
+        _assistant(path) for flow, path in request.workspace.files.all().items() if wanted.graph_id in (None, flow)
     ]
     return [each for each in found if (wanted.name or "").casefold() in each["name"].casefold()]
 
 
-def _search(call: Call) -> Json:
-    page = call.read(_Search)
-    return _matching(call)[page.offset : page.offset + page.limit]
+def _search(request: ApiRequest) -> Json:
+    page = request.read(_Search)
+    return _matching(request)[page.offset : page.offset + page.limit]
 
 
-def _graph(call: Call) -> Json:
-    drawn = outline(_flow(call))
+def _graph(request: ApiRequest) -> Json:
+    drawn = outline(_flow(request))
     names = [node.name for node in drawn.nodes]
     edges = [
         {"source": edge.source, "target": edge.target}
@@ -74,16 +73,18 @@ def _graph(call: Call) -> Json:
     return {"nodes": [{"id": name, "type": "runnable", "data": {"name": name}} for name in names], "edges": edges}
 
 
-def _schemas(call: Call) -> Json:
-    fields = json_schema(_flow(call).state)["properties"] | {"messages": {"type": "array"}}
+def _schemas(request: ApiRequest) -> Json:
+    fields = json_schema(_flow(request).state)["properties"] | {"messages": {"type": "array"}}
     schemas = {f"{part}_schema": {"type": "object", "properties": fields} for part in ("input", "output", "state")}
-    return {"graph_id": call["assistant"], "config_schema": None, "context_schema": None} | schemas
+    return {"graph_id": request["assistant"], "config_schema": None, "context_schema": None} | schemas
 
 
 ROUTES = [
     route("POST", "/assistants/search", _search),
-    route("POST", "/assistants/count", lambda call: len(_matching(call))),
-    route("GET", "/assistants/{assistant}", lambda call: _assistant(flow_path(call.workspace, call["assistant"]))),
+    route("POST", "/assistants/count", lambda request: len(_matching(request))),
+    route(
+        "GET", "/assistants/{assistant}", lambda request: _assistant(flow_path(request.workspace, request["assistant"]))
+    ),
     route("GET", "/assistants/{assistant}/graph", _graph),
     route("GET", "/assistants/{assistant}/schemas", _schemas),
 ]

@@ -8,7 +8,7 @@ from starlette.requests import Request
 
 from branchline.errors import Forbidden
 from branchline.records import ADMINISTRATOR
-from branchline.service.team.members import TOKEN_PREFIX
+from branchline.service.plain import TOKEN_PREFIX
 from branchline.service.workspace import Workspace
 from branchline.web.origins import refusal
 

@@ -26,14 +26,16 @@ class Page(BaseModel):
 
 
 @dataclass(frozen=True)
-class Call:
-    request: Request
+class ApiRequest:
+    """A request whose caller is known. `request["thread"]` is that part of its path."""
+
+    http: Request
     workspace: Workspace
     # The JSON body, or for a request without one the query.
     sent: dict[str, Any]
 
     def __getitem__(self, name: str) -> str:
-        return unquote(self.request.path_params[name])
+        return unquote(self.http.path_params[name])
 
     def read(self, shape: type[Body]) -> Body:
         try:
@@ -42,7 +44,7 @@ class Call:
             raise Refused("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
 
 
-def route(method: str, path: str, handler: Callable[[Call], Any]) -> Route:
+def route(method: str, path: str, handler: Callable[[ApiRequest], Any]) -> Route:
     """A plain handler runs in a worker thread. It returns JSON, a response, or None for no content."""
 
     def reply(result: Any) -> Response:
@@ -50,11 +52,11 @@ def route(method: str, path: str, handler: Callable[[Call], Any]) -> Route:
             return result
         return Response(status_code=204) if result is None else JSONResponse(result)
 
-    async def endpoint(request: Request) -> Response:
-        workspace = await workspace_of(request)
-        call = Call(request, workspace, await json_body(request) or dict(request.query_params))
+    async def endpoint(http: Request) -> Response:
+        workspace = await workspace_of(http)
+        request = ApiRequest(http, workspace, await json_body(http) or dict(http.query_params))
         if inspect.iscoroutinefunction(handler):
-            return reply(await handler(call))
-        return await run_in_threadpool(lambda: reply(handler(call)))
+            return reply(await handler(request))
+        return await run_in_threadpool(lambda: reply(handler(request)))
 
     return Route(path, endpoint, methods=[method])

@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
 
 from branchline.api import shapes
-from branchline.api.routing import Call, Page, route
+from branchline.api.routing import ApiRequest, Page, route
 from branchline.api.starting import RunRequest, start
 from branchline.api.streaming import LOST, Translator
 from branchline.api.threads import entry
@@ -44,10 +44,10 @@ class _Started:
         return {"Content-Location": f"/threads/{quote(self.thread, safe='')}/runs/{self.run}"} if self.run else {}
 
 
-async def _start(call: Call, *, everything: bool) -> _Started:
-    request, thread = call.read(RunRequest), call["thread"] if call.request.path_params else str(uuid.uuid4())
-    if not call.request.path_params:
-        request.if_not_exists = "create"
+async def _start(request: ApiRequest, *, everything: bool) -> _Started:
+    wanted, thread = request.read(RunRequest), request["thread"] if request.http.path_params else str(uuid.uuid4())
+    if not request.http.path_params:
+        wanted.if_not_exists = "create"
     loop, events = asyncio.get_running_loop(), asyncio.Queue[RunEvent]()
 
     def hear(event: RunEvent) -> None:
@@ -55,16 +55,16 @@ async def _start(call: Call, *, everything: bool) -> _Started:
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-    listening = call.workspace.listening(hear, progress=everything)
-    if idle := await run_in_threadpool(start, call.workspace, listening, thread, request):
+    listening = request.workspace.listening(hear, progress=everything)
+    if idle := await run_in_threadpool(start, request.workspace, listening, thread, wanted):
         events.put_nowait(RunEvent("values", "", data=idle.state))
         events.put_nowait(RunEvent("ended", "", data=idle))
         return _Started(thread, "", events)
     return _Started(thread, (await events.get()).run, events)
 
 
-async def _wait(call: Call) -> Response:
-    started = await _start(call, everything=False)
+async def _wait(request: ApiRequest) -> Response:
+    started = await _start(request, everything=False)
     while (event := await started.events.get()).kind != "ended":
         pass
     if event.data is None:
@@ -72,18 +72,18 @@ async def _wait(call: Call) -> Response:
     return JSONResponse(shapes.outcome(event.data), headers=started.headers)
 
 
-async def _create(call: Call) -> Response:
-    started = await _start(call, everything=False)
+async def _create(request: ApiRequest) -> Response:
+    started = await _start(request, everything=False)
     if not started.run:
         raise Conflict(f"there is nothing to run on thread {started.thread!r}. Give input, or a command that resumes")
-    run = await run_in_threadpool(_shaped, call, started.thread, started.run)
+    run = await run_in_threadpool(_shaped, request, started.thread, started.run)
     return JSONResponse(run, headers=started.headers)
 
 
-async def _stream(call: Call) -> Response:
-    wanted = call.read(RunRequest).stream_mode
+async def _stream(request: ApiRequest) -> Response:
+    wanted = request.read(RunRequest).stream_mode
     modes: set[str] = {wanted} if isinstance(wanted, str) else set(wanted)
-    started = await _start(call, everything=True)
+    started = await _start(request, everything=True)
 
     async def events() -> AsyncIterator[dict[str, str]]:
         yield _sent("metadata", {"run_id": started.run, "attempt": 1})
@@ -102,39 +102,39 @@ def _sent(name: str, data: Json) -> dict[str, str]:
     return {"event": name, "data": json.dumps(data)}
 
 
-def _find(call: Call, thread: str, run: str) -> Run:
-    for found in call.workspace.runs(thread, run):
+def _find(request: ApiRequest, thread: str, run: str) -> Run:
+    for found in request.workspace.runs(thread, run):
         return found
     raise NotFound(f"thread {thread!r} has no run {run!r}")
 
 
-def _shaped(call: Call, thread: str, run: str) -> Json:
-    return shapes.run(_find(call, thread, run), call.workspace.thread(thread).flow)
+def _shaped(request: ApiRequest, thread: str, run: str) -> Json:
+    return shapes.run(_find(request, thread, run), request.workspace.thread(thread).flow)
 
 
-def _list(call: Call) -> Json:
-    wanted, (thread, _) = call.read(_List), entry(call.workspace, call["thread"])
-    shaped = [shapes.run(run, thread.flow) for run in call.workspace.runs(thread.id)] if thread.head else []
+def _list(request: ApiRequest) -> Json:
+    wanted, (thread, _) = request.read(_List), entry(request.workspace, request["thread"])
+    shaped = [shapes.run(run, thread.flow) for run in request.workspace.runs(thread.id)] if thread.head else []
     return [run for run in shaped if wanted.status in (None, run["status"])][wanted.offset :][: wanted.limit]
 
 
-async def _ended(call: Call) -> View:
+async def _ended(request: ApiRequest) -> View:
     """The run may be on another instance, so this asks the database."""
-    while (run := await run_in_threadpool(_find, call, call["thread"], call["run"])).status == "running":
+    while (run := await run_in_threadpool(_find, request, request["thread"], request["run"])).status == "running":
         await asyncio.sleep(_POLL_SECONDS)
-    return await run_in_threadpool(call.workspace.state, run.thread, run.checkpoint)
+    return await run_in_threadpool(request.workspace.state, run.thread, run.checkpoint)
 
 
-async def _join(call: Call) -> Json:
-    return shapes.outcome(await _ended(call))
+async def _join(request: ApiRequest) -> Json:
+    return shapes.outcome(await _ended(request))
 
 
-def _cancel(call: Call) -> None:
-    call.read(_Cancel)
-    run = _find(call, call["thread"], call["run"])
+def _cancel(request: ApiRequest) -> None:
+    request.read(_Cancel)
+    run = _find(request, request["thread"], request["run"])
     if run.status != "running":
         raise Conflict(f"run {run.id} has already ended")
-    call.workspace.stop(run.thread)
+    request.workspace.stop(run.thread)
 
 
 ROUTES = [
@@ -144,7 +144,7 @@ ROUTES = [
         for how, handler in (("", _create), ("/wait", _wait), ("/stream", _stream))
     ),
     route("GET", "/threads/{thread}/runs", _list),
-    route("GET", "/threads/{thread}/runs/{run}", lambda call: _shaped(call, call["thread"], call["run"])),
+    route("GET", "/threads/{thread}/runs/{run}", lambda request: _shaped(request, request["thread"], request["run"])),
     route("GET", "/threads/{thread}/runs/{run}/join", _join),
     route("POST", "/threads/{thread}/runs/{run}/cancel", _cancel),
 ]

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from branchline.api import assistants, runs, store, threads
 from branchline.errors import BranchlineError
-from branchline.service.runs.clock import ticking
+from branchline.service.no_database import ticking
 from branchline.service.workspace import Workspace
 from branchline.web.requests import status_of
 from branchline.web.stopping import StoppingServer

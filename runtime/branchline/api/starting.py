@@ -11,7 +11,7 @@ from branchline.api.assistants import flow_path
 from branchline.api.threads import AtCheckpoint, entry
 from branchline.errors import Conflict, Forbidden, Refused
 from branchline.records import Pause, View
-from branchline.service.reviews.decisions import fit, parse_decisions
+from branchline.service.plain import fit, parse_decisions
 from branchline.service.workspace import Workspace
 
 StreamMode = Literal["values", "updates", "messages-tuple", "messages", "custom"]

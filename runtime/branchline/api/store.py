@@ -9,11 +9,10 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from branchline.api import shapes
-from branchline.api.routing import Call, Page, route
+from branchline.api.routing import ApiRequest, Page, route
 from branchline.errors import NotFound
 from branchline.records import Json
-from branchline.service.memory import MemoryService
-from branchline.service.memory.records import Memory
+from branchline.service.plain import Memory, MemoryService
 
 _BATCH = 500
 
@@ -60,25 +59,25 @@ def _item(memory: Memory) -> dict[str, Json]:
     return {"namespace": _spelled(memory.namespace), "key": memory.key, "value": memory.value} | times
 
 
-def _get(call: Call) -> Json:
-    name = call.read(_Get)
-    return _item(call.workspace.memory.get(_labels(name.namespace.split(".")), name.key))
+def _get(request: ApiRequest) -> Json:
+    name = request.read(_Get)
+    return _item(request.workspace.memory.get(_labels(name.namespace.split(".")), name.key))
 
 
-def _put(call: Call) -> None:
-    item = call.read(_Put)
+def _put(request: ApiRequest) -> None:
+    item = request.read(_Put)
     expires_at = time.time() + item.ttl * 60 if item.ttl else None
-    call.workspace.memory.put(_labels(item.namespace), item.key, item.value, expires_at=expires_at)
+    request.workspace.memory.put(_labels(item.namespace), item.key, item.value, expires_at=expires_at)
 
 
-def _delete(call: Call) -> None:
-    name = call.read(_Name)
+def _delete(request: ApiRequest) -> None:
+    name = request.read(_Name)
     with suppress(NotFound):
-        call.workspace.memory.delete(_labels(name.namespace), name.key)
+        request.workspace.memory.delete(_labels(name.namespace), name.key)
 
 
-def _search(call: Call) -> Json:
-    wanted, memory = call.read(_Search), call.workspace.memory
+def _search(request: ApiRequest) -> Json:
+    wanted, memory = request.read(_Search), request.workspace.memory
     under = _labels(wanted.namespace_prefix)
     if wanted.query:
         found = memory.search(under, wanted.query, limit=wanted.offset + wanted.limit, where=wanted.filter).items
@@ -88,8 +87,8 @@ def _search(call: Call) -> Json:
     return {"items": [_item(each) | {"score": each.score} for each in found]}
 
 
-def _namespaces(call: Call) -> Json:
-    wanted, memory = call.read(_Namespaces), call.workspace.memory
+def _namespaces(request: ApiRequest) -> Json:
+    wanted, memory = request.read(_Namespaces), request.workspace.memory
     prefix, suffix = _labels(wanted.prefix), _labels(wanted.suffix)
     listed: dict[tuple[str, ...], None] = {}
     for labels in _holding_items(memory, prefix, memory.count(prefix)):

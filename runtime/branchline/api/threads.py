@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from branchline.api import shapes
-from branchline.api.routing import Call, Page, route
+from branchline.api.routing import ApiRequest, Page, route
 from branchline.errors import Conflict, NotFound, Refused
 from branchline.records import Json, Thread
 from branchline.service.workspace import Workspace
@@ -70,24 +70,24 @@ def _shaped(workspace: Workspace, found: Thread, notes: dict[str, Json]) -> Json
     return shapes.thread(found, notes, workspace.state(found.id) if found.head else None)
 
 
-def _get(call: Call) -> Json:
-    return _shaped(call.workspace, *entry(call.workspace, call["thread"]))
+def _get(request: ApiRequest) -> Json:
+    return _shaped(request.workspace, *entry(request.workspace, request["thread"]))
 
 
-def _create(call: Call) -> Json:
-    body = call.read(_Create)
+def _create(request: ApiRequest) -> Json:
+    body = request.read(_Create)
     thread = str(uuid.uuid4()) if body.thread_id is None else body.thread_id
     try:
-        call.workspace.directory.create(thread, body.metadata)
+        request.workspace.directory.create(thread, body.metadata)
     except Conflict:
         if body.if_exists == "raise":
             raise
-    return _shaped(call.workspace, *entry(call.workspace, thread))
+    return _shaped(request.workspace, *entry(request.workspace, thread))
 
 
-def _annotate(call: Call) -> Json:
-    call.workspace.directory.annotate(call["thread"], call.read(_Notes).metadata)
-    return _get(call)
+def _annotate(request: ApiRequest) -> Json:
+    request.workspace.directory.annotate(request["thread"], request.read(_Notes).metadata)
+    return _get(request)
 
 
 def _holds(wanted: dict[str, Any], found: dict[str, Any]) -> bool:
@@ -105,13 +105,13 @@ def _matching(workspace: Workspace, wanted: _Search) -> Iterator[tuple[Thread, d
             yield found, notes
 
 
-def _search(call: Call) -> Json:
-    wanted = call.read(_Search)
-    found = _matching(call.workspace, wanted)
+def _search(request: ApiRequest) -> Json:
+    wanted = request.read(_Search)
+    found = _matching(request.workspace, wanted)
     if (wanted.sort_by, wanted.sort_order) != ("updated_at", "desc"):
         key = wanted.sort_by.removeprefix("thread_")
         found = iter(sorted(found, key=lambda each: getattr(each[0], key), reverse=wanted.sort_order == "desc"))
-    return [_shaped(call.workspace, *each) for each in islice(found, wanted.offset, wanted.offset + wanted.limit)]
+    return [_shaped(request.workspace, *each) for each in islice(found, wanted.offset, wanted.offset + wanted.limit)]
 
 
 def _state_at(workspace: Workspace, thread: str, at: str | None) -> Json:
@@ -119,16 +119,18 @@ def _state_at(workspace: Workspace, thread: str, at: str | None) -> Json:
     return shapes.state(view, workspace.checkpoint(thread, view.checkpoint))
 
 
-def _state(call: Call) -> Json:
-    thread, at = call["thread"], call.request.path_params.get("at") or call.read(AtCheckpoint).at
+def _state(request: ApiRequest) -> Json:
+    thread, at = request["thread"], request.http.path_params.get("at") or request.read(AtCheckpoint).at
     return (
-        _state_at(call.workspace, thread, at) if entry(call.workspace, thread)[0].head else shapes.empty_state(thread)
+        _state_at(request.workspace, thread, at)
+        if entry(request.workspace, thread)[0].head
+        else shapes.empty_state(thread)
     )
 
 
-def _history(call: Call) -> Json:
+def _history(request: ApiRequest) -> Json:
     """Newest first, across all branches."""
-    body, workspace, thread = call.read(_History), call.workspace, call["thread"]
+    body, workspace, thread = request.read(_History), request.workspace, request["thread"]
     ids = [point[0] for point in workspace.skeleton(thread)] if entry(workspace, thread)[0].head else []
     before = (
         body.before.at or body.before.configurable.checkpoint_id if isinstance(body.before, _Before) else body.before
@@ -139,8 +141,8 @@ def _history(call: Call) -> Json:
     return list(islice((state for state in states if _holds(body.metadata, state["metadata"])), body.limit))
 
 
-def _update(call: Call) -> Json:
-    body, workspace, thread = call.read(_Update), call.workspace, call["thread"]
+def _update(request: ApiRequest) -> Json:
+    body, workspace, thread = request.read(_Update), request.workspace, request["thread"]
     if not (head := entry(workspace, thread)[0].head):
         raise Conflict(f"thread {thread!r} has no state to update yet. Pass the values as its first run's input")
     ran = {step.node or "__start__" for step in workspace.checkpoint(thread, body.at or head).steps}
@@ -153,10 +155,12 @@ def _update(call: Call) -> Json:
 ROUTES = [
     route("POST", "/threads", _create),
     route("POST", "/threads/search", _search),
-    route("POST", "/threads/count", lambda call: sum(1 for _ in _matching(call.workspace, call.read(_Search)))),
+    route(
+        "POST", "/threads/count", lambda request: sum(1 for _ in _matching(request.workspace, request.read(_Search)))
+    ),
     route("GET", "/threads/{thread}", _get),
     route("PATCH", "/threads/{thread}", _annotate),
-    route("DELETE", "/threads/{thread}", lambda call: call.workspace.delete(call["thread"])),
+    route("DELETE", "/threads/{thread}", lambda request: request.workspace.delete(request["thread"])),
     route("GET", "/threads/{thread}/state", _state),
     route("POST", "/threads/{thread}/state", _update),
     route("POST", "/threads/{thread}/state/checkpoint", _state),

@@ -34,6 +34,8 @@ class Backend:
         self.db, self.call_tool = db, call_tool
         self.threads, self.points, self.pauses = Threads(db), Points(db), Pauses(db)
         self.running: dict[str, Running] = {}
+        # Held while a reader tries a lease: two who did so at once would each take the other for a run.
+        self.probing = threading.Lock()
         self._flows, self._demo, self._model = flows, demo, model
 
     @cached_property

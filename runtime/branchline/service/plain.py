@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from branchline.service.drafts.lines import with_newlines
     from branchline.service.flow_tests import SavedTest
     from branchline.service.history import labels
-    from branchline.service.history.branches import lineage
+    from branchline.service.history.branches import lineage, require_branch
     from branchline.service.history.comparison import Change, Comparison, EffectUse, Side, shared_length, state_changes
     from branchline.service.history.labels import Mark, Phrase, Wording
     from branchline.service.history.redaction import MASK, Redaction, named_values
+    from branchline.service.history.trace import Trace, TracedQuestion, TracedRecall, TracedTask
     from branchline.service.memory import MemoryService
     from branchline.service.memory.editing import NEW
     from branchline.service.memory.files import FILE_BYTES, parse_value
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
     from branchline.service.programs.settings import Settings
     from branchline.service.reviews.audit_export import to_csv
     from branchline.service.reviews.decisions import fit, parse_decisions
-    from branchline.service.team.members import TOKEN_PREFIX
-    from branchline.storage.memory.journal import Action
+    from branchline.service.team.access import ROLE
+    from branchline.service.team.members import DEFAULT_ROLES, TOKEN_PREFIX
+    from branchline.storage.memory.rows import Action
 else:
     __getattr__ = on_first_use(__name__)

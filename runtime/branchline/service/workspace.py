@@ -5,7 +5,6 @@ Methods import what they need, so that listing threads or the inbox does not wai
 """
 
 import copy
-import json
 import os
 import time
 import uuid
@@ -30,19 +29,19 @@ from branchline.records import (
     View,
 )
 from branchline.service.backend import Backend
-from branchline.service.directory import Directory, to_thread
+from branchline.service.directory import Directory
 from branchline.service.history import timeline
 from branchline.service.names import checked_id
 from branchline.service.programs.files import FlowFiles
 from branchline.service.programs.folders import default_database, find_flow, flows_folder
 from branchline.service.reviews import inbox
+from branchline.service.runs import crashes
 from branchline.service.runs.changes import Changes
-from branchline.service.runs.leases import noticing_crash
 from branchline.service.team.access import Access, Listener
 from branchline.service.team.members import Team, roles_of
-from branchline.storage import audit, ledger, runs
+from branchline.storage import audit, ledger
 from branchline.storage.connect import connect
-from branchline.storage.database import Row
+from branchline.storage.threads import ThreadRow
 
 if TYPE_CHECKING:
     from branchline.graph.host import ToolCaller
@@ -51,6 +50,7 @@ if TYPE_CHECKING:
     from branchline.service.drafts import Drafts
     from branchline.service.flow_tests import SavedTest
     from branchline.service.history.comparison import Comparison
+    from branchline.service.history.trace import Trace
     from branchline.service.memory import MemoryService
     from branchline.service.programs.settings import ModelSettings
 
@@ -165,10 +165,13 @@ class Workspace:
         wait: bool = True,
     ) -> View:
         """Send a message and run to the next stop. With `wait=False` the run goes on in the background."""
+        from branchline.service.reviews.resuming import expire
         from branchline.service.runs.starting import start
 
-        thread = uuid.uuid4().hex[:12] if thread is None else thread
-        return start(self._access, self._load(flow), thread, message, input or {}, wait=wait)
+        thread, loaded = uuid.uuid4().hex[:12] if thread is None else thread, self._load(flow)
+        if self._access.claimable(thread):
+            expire(self._backend, thread, wait=wait)
+        return start(self._access, loaded, thread, message, input or {}, wait=wait)
 
     def resume(
         self, thread: str, decision: Any = None, *, pause: str | Sequence[str] | None = None, wait: bool = True
@@ -199,7 +202,7 @@ class Workspace:
         """LangGraph's `update_state`: a fork whose values go through their reducers, and that waits for `resume`."""
         from branchline.service.history.forking import ForkRequest, fork
 
-        request = ForkRequest(at or self._access.thread(thread)["head"], values, as_update=True)
+        request = ForkRequest(at or self._access.thread(thread).head, values, as_update=True)
         return fork(self._access, thread, request, wait=True)
 
     def switch(self, thread: str, branch: str) -> View:
@@ -210,19 +213,20 @@ class Workspace:
 
     def stop(self, thread: str) -> View:
         """Stop a run, in whichever process it is. `resume` continues it."""
-        row = noticing_crash(self._backend, self._access.own(thread))
-        if row["status"] != "running":
-            raise Conflict(f"thread {thread!r} is not running: it is {row['status']}")
+        crashes.settle(self._backend, self._access.own(thread))
+        row = self._row(thread)
+        if row.status != "running":
+            raise Conflict(f"thread {thread!r} is not running: it is {row.status}")
         with self._backend.db.transaction():
-            self._backend.threads.update(thread, stop_requested=1)
-            audit.record(self._backend.db, thread, self.user, "stop", branch=row["branch"])
+            self._backend.threads.request_stop(thread)
+            audit.record(self._backend.db, thread, self.user, "stop", branch=row.branch)
         if run := self._backend.running.get(thread):
             run.monitor.stop()
         return self.wait(thread)
 
     def wait(self, thread: str) -> View:
         """The thread's view, once it is no longer running."""
-        while self._row(thread)["status"] == "running":
+        while self._row(thread).status == "running":
             if run := self._backend.running.get(thread):
                 run.ended.wait()
             else:
@@ -230,11 +234,11 @@ class Workspace:
         return self.state(thread)
 
     def state(self, thread: str, at: str | None = None) -> View:
-        """Expire the thread's pauses that are due, which runs it on, and then give its `view`."""
+        """Settle a crash and expire the pauses that are due, which runs the thread on. Then give its `view`."""
         from branchline.service.reviews.resuming import expire
 
+        crashes.settle(self._backend, self._access.thread(thread))
         if at is None:
-            self._row(thread)
             expire(self._backend, thread, wait=True)
         return self.view(thread, at)
 
@@ -242,27 +246,28 @@ class Workspace:
         """The thread at a checkpoint, or at its head. It only reads."""
         from branchline.service.runs.views import view_of
 
-        self._row(thread)
-        if at is not None:
+        if at is None:
+            self._access.thread(thread)
+        else:
             self._access.point(thread, at)
         return view_of(self._backend, thread, at)
 
     def progress(self, thread: str) -> Progress | None:
         """What a running thread is doing. Text streams only from a run in this process."""
         row = self._row(thread)
-        if row["status"] != "running":
+        if row.status != "running":
             return None
         run = self._backend.running.get(thread)
         live = run.monitor.progress() if run else Progress([], {})
-        return Progress(live.nodes or json.loads(self._access.point(thread, row["head"])["next"]), live.text)
+        return Progress(live.nodes or self._access.point(thread, row.head).next, live.text)
 
     def thread(self, thread: str) -> Thread:
-        return to_thread(self._row(thread))
+        return self._row(thread).as_record()
 
     def threads(self, flow: str | None = None, limit: int | None = 50, offset: int = 0) -> list[Thread]:
         """The most recently active first."""
         rows = self._backend.threads.recent(self._access.only_owner, flow, limit, offset)
-        return [to_thread(noticing_crash(self._backend, row)) for row in rows]
+        return [crashes.reported(self._backend, row).as_record() for row in rows]
 
     def history(self, thread: str, offset: int = 0, limit: int | None = None) -> list[Checkpoint]:
         """The checkpoints of all branches, oldest first."""
@@ -299,10 +304,15 @@ class Workspace:
         """What was sent to models, and what came back, in the step that led to this checkpoint."""
         return timeline.model_calls(self._access, thread, checkpoint)
 
+    def trace(self, thread: str) -> "Trace":
+        from branchline.service.history.trace import Trace
+
+        return Trace(self._access, thread)
+
     def flow_of(self, thread: str, at: str | None = None) -> "LoadedFlow":
         """The version of the flow that made a checkpoint."""
-        point = self._access.point(thread, at or self._access.thread(thread)["head"])
-        return self._backend.programs.at(point["flow_version"]).loaded
+        point = self._access.point(thread, at or self._access.thread(thread).head)
+        return self._backend.programs.at(point.flow_version).loaded
 
     def stranded(self, flow: "str | Path | LoadedFlow") -> dict[str, str]:
         """The threads that could not move to this version of their flow, each with the reason."""
@@ -327,7 +337,8 @@ class Workspace:
         return inbox.inbox_count(self._access)
 
     def expire_due(self, *, wait: bool = False) -> None:
-        """Reject the pauses whose time is up, and run their threads on."""
+        """Settle the runs that crashed. Reject the pauses whose time is up, and run their threads on."""
+        crashes.settle_all(self._backend, self._access.only_owner)
         for thread in self._backend.pauses.overdue_threads(self._access.viewer):
             from branchline.service.reviews.resuming import expire
 
@@ -341,12 +352,11 @@ class Workspace:
 
     def runs(self, thread: str, run: str | None = None, limit: int | None = None, offset: int = 0) -> list[Run]:
         """The thread's runs, newest first, or only the one with this id."""
-        self._row(thread)
-        return runs.find(self._backend.db, thread, run, limit, offset)
+        return timeline.runs_of(self._access, thread, run, limit, offset)
 
     def effects(self, thread: str) -> list[Effect]:
         """The thread's ledger, which outlives the thread."""
-        self._access.thread(thread, or_deleted=True)
+        self._access.thread(thread, or_empty=True)
         return ledger.effects_of(self._backend.db, thread)
 
     def undo(self, thread: str, effect: int | str, *, happened: bool | None = None) -> Effect:
@@ -357,7 +367,7 @@ class Workspace:
 
     def audit(self, thread: str | None = None) -> list[AuditEntry]:
         if thread is not None:
-            self._access.thread(thread, or_deleted=True)
+            self._access.thread(thread, or_empty=True)
         return audit.entries(self._backend.db, thread, self._access.only_owner)
 
     def delete(self, thread: str) -> None:
@@ -371,8 +381,8 @@ class Workspace:
 
         return prune(self._access, keep, older_than, dry_run=dry_run)
 
-    def _row(self, thread: str) -> Row:
-        return noticing_crash(self._backend, self._access.thread(thread))
+    def _row(self, thread: str) -> ThreadRow:
+        return crashes.reported(self._backend, self._access.thread(thread))
 
     def _load(self, flow: "str | Path | LoadedFlow") -> "LoadedFlow":
         return self._backend.programs.read(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow

@@ -21,7 +21,7 @@ def copy_database(source: Database, target: Database, on_progress: Callable[[str
         raise Conflict(f"the target already holds Branchline data ({used[0]}). Name an empty database")
     before = _fingerprint(source)
     counts = {"threads": 0, "checkpoints": 0, "memories": 0}
-    for thread in source.rows("SELECT id FROM threads WHERE deleted = 0"):
+    for thread in source.rows("SELECT id FROM threads WHERE status NOT IN ('new', 'deleted')"):
         on_progress(f"thread {thread['id']}")
         counts["threads"] += 1
         for stored in list(source.saver.list({"configurable": {"thread_id": thread["id"]}})):

@@ -4,9 +4,10 @@ Queries use `?` for values, and only SQL that SQLite and PostgreSQL share.
 """
 
 import json
+import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.serde.base import SerializerProtocol
     from langgraph.store.base import BaseStore
 
+# As a query gives it. It never leaves this package: each table's module makes typed rows of it.
 Row: TypeAlias = dict[str, Any]
 
 
@@ -91,11 +93,25 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def wait_for_lease(
+        self, name: str, patience: float, still_wanted: Callable[[], object] | None = None
+    ) -> Lease | None:
+        """The named lease, or None after `patience` seconds. While it waits, `still_wanted` may raise to give up."""
+        deadline, interval = time.monotonic() + patience, 0.005
+        while (lease := self.try_lease(name)) is None:
+            if still_wanted:
+                still_wanted()
+            if time.monotonic() >= deadline:
+                return None
+            time.sleep(interval)
+            interval = min(interval * 1.25, 0.02)
+        return lease
+
     @contextmanager
     def setting_up(self) -> Iterator[None]:
         """Creating tables, ours or LangGraph's, is not safe when two processes start on a new database together."""
-        while (lease := self.try_lease("setup")) is None:
-            time.sleep(0.01)
+        lease = self.wait_for_lease("setup", math.inf)
+        assert lease is not None
         try:
             yield
         finally:
@@ -121,7 +137,7 @@ class Database(ABC):
 
 
 def _insert_sql(table: str, columns: dict[str, Any]) -> str:
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})"
 
 
 def checkpoint_serializer() -> "SerializerProtocol":
@@ -146,6 +162,10 @@ def filters(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
     given = {condition: value for condition, value in conditions.items() if value is not None}
     values = [each for value in given.values() for each in (value if isinstance(value, tuple) else [value])]
     return " AND ".join(given) or "1 = 1", values
+
+
+def marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
 
 
 def page(limit: int | None, offset: int) -> str:

@@ -8,15 +8,32 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from branchline.language.identities import same_identity
-from branchline.records import Effect, EffectCall
+from branchline.records import Effect, EffectCall, Json
 from branchline.storage import audit
-from branchline.storage.database import Database, Row, dump, filters
+from branchline.storage.database import Database, Row, dump, filters, marks
 
 _UNSETTLED = "status IN ('started', 'unknown')"
 _USED = "SELECT e.*, u.call_id FROM effect_uses u JOIN effects e ON e.id = u.effect WHERE u.thread = ?"
 
 
-def to_effect(row: Row) -> Effect:
+@dataclass(frozen=True)
+class EffectRow:
+    """An effect, with where it ran."""
+
+    effect: Effect
+    thread: str
+    node: str
+    flow_version: str
+    # The values that its undo's templates read; None when it has no undo.
+    undo_scope: dict[str, Json] | None
+
+
+def _typed(row: Row) -> EffectRow:
+    scope = None if row["undo_scope"] is None else json.loads(row["undo_scope"])
+    return EffectRow(_effect(row), row["thread"], row["node"], row["flow_version"], scope)
+
+
+def _effect(row: Row) -> Effect:
     return Effect(
         id=row["id"],
         tool=row["tool"],
@@ -36,23 +53,27 @@ def to_effect(row: Row) -> Effect:
 
 
 def effects_of(db: Database, thread: str) -> list[Effect]:
-    return [to_effect(row) for row in db.rows("SELECT * FROM effects WHERE thread = ? ORDER BY id", thread)]
+    return [_effect(row) for row in db.rows("SELECT * FROM effects WHERE thread = ? ORDER BY id", thread)]
 
 
 def unsettled(db: Database, thread: str) -> list[Effect]:
-    return [to_effect(row) for row in db.rows(f"SELECT * FROM effects WHERE thread = ? AND {_UNSETTLED}", thread)]
+    return [_effect(row) for row in db.rows(f"SELECT * FROM effects WHERE thread = ? AND {_UNSETTLED}", thread)]
 
 
-def all_unsettled(db: Database, owner: str | None, flow: str | None) -> list[Row]:
+def all_unsettled(db: Database, owner: str | None, flow: str | None) -> list[EffectRow]:
     where, values = filters({"t.owner = ?": owner, "t.flow = ?": flow})
     query = f"SELECT e.* FROM effects e JOIN threads t ON t.id = e.thread WHERE e.{_UNSETTLED} AND {where}"
-    return db.rows(f"{query} ORDER BY e.created_at", *values)
+    return [_typed(row) for row in db.rows(f"{query} ORDER BY e.created_at", *values)]
 
 
-def find(db: Database, thread: str, **key: int) -> Row | None:
-    """The thread's row with this `id`, or the one that is the `undo_of` it."""
-    [(column, value)] = key.items()
-    return db.row(f"SELECT * FROM effects WHERE thread = ? AND {column} = ?", thread, value)
+def find(db: Database, thread: str, effect: int) -> EffectRow | None:
+    row = db.row("SELECT * FROM effects WHERE thread = ? AND id = ?", thread, effect)
+    return _typed(row) if row else None
+
+
+def undo_of(db: Database, thread: str, effect: int) -> Effect | None:
+    row = db.row("SELECT * FROM effects WHERE thread = ? AND undo_of = ?", thread, effect)
+    return _effect(row) if row else None
 
 
 def retire(db: Database, thread: str) -> None:
@@ -74,12 +95,12 @@ class BranchLedger:
 
     def of_task(self, task: str) -> Effect | None:
         row = self.db.row(f"{_USED} AND u.task = ?", self.thread, task)
-        return to_effect(row) if row else None
+        return _effect(row) if row else None
 
     def used(self) -> list[tuple[str | None, Effect]]:
         """The effects that this branch ran or reused, each with the id of the model's call."""
         rows = self.db.rows(f"{_USED} AND u.branch = ? AND e.retired = 0 ORDER BY e.id", self.thread, self.branch)
-        return [(row["call_id"], to_effect(row)) for row in rows]
+        return [(row["call_id"], _effect(row)) for row in rows]
 
     def elsewhere(self, tool: str, past: Collection[int]) -> list[Effect]:
         rows = self.db.rows(
@@ -91,7 +112,7 @@ class BranchLedger:
             self.branch,
         )
         inherited = set(past)
-        return [to_effect(row) for row in rows if row["id"] not in inherited]
+        return [_effect(row) for row in rows if row["id"] not in inherited]
 
     def reuse(self, task: str, effect: Effect, call_id: str | None) -> bool:
         with self._claiming, self.db.transaction(durable=True):
@@ -163,7 +184,7 @@ class BranchLedger:
         with self.db.transaction(durable=True):
             changed = self.db.execute(
                 f"UPDATE effects SET {', '.join(f'{name} = ?' for name in columns)} "
-                f"WHERE id = ? AND attempts = ? AND status IN ({', '.join('?' * len(sources))})",
+                f"WHERE id = ? AND attempts = ? AND status IN ({marks(sources)})",
                 *columns.values(),
                 effect.id,
                 effect.attempts,
@@ -174,7 +195,7 @@ class BranchLedger:
             return self._noted(effect.id, changed=bool(changed))
 
     def _noted(self, number: int, *, changed: bool) -> Effect:
-        effect = to_effect(self.db.rows("SELECT * FROM effects WHERE id = ?", number)[0])
+        effect = _effect(self.db.rows("SELECT * FROM effects WHERE id = ?", number)[0])
         if changed:
             self._audit(f"{'effect' if effect.undo_of is None else 'undo'} {effect.status}", effect)
         return effect

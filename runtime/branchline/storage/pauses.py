@@ -3,16 +3,23 @@
 import json
 import time
 import uuid
-from typing import Any, NamedTuple
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from branchline.records import Decision, Pause, restored, to_json
-from branchline.storage.database import Database, Row, dump, filters, page
+from branchline.records import Decision, Pause
+from branchline.storage.database import Database, Row, dump, filters, marks, page
+from branchline.storage.forms import DECISION, QUESTION
 
-_COLUMNS = ("id", "thread", "checkpoint", "created_at", "expires_at")
+_COLUMNS = ("id", "thread", "checkpoint", "created_at", "expires_at", "flow", "owner")
 # A graph that runs without the service has pauses, but no row in `threads`.
 _SELECT = "SELECT p.*, t.flow, t.owner FROM pauses p LEFT JOIN threads t ON t.id = p.thread"
 # An open pause on another branch sleeps until that branch is current again.
 _WAITING = "p.status = 'open' AND p.checkpoint = t.head"
+_UNANNOUNCED = (
+    "NOT EXISTS (SELECT 1 FROM pause_notices n WHERE n.thread = p.thread AND n.pause = p.id "
+    "AND (n.retry_at IS NULL OR n.retry_at > ?))"
+)
 _INSTRUCTIONS = {
     "tool": "Approve to run the call, edit its arguments, reject it with a reason, or respond in the tool's place.",
     "approval": "Approve or reject.",
@@ -23,6 +30,17 @@ _INSTRUCTIONS = {
         "If not, approve to run it again, or reject to record that it failed."
     ),
 }
+
+
+@dataclass(frozen=True)
+class PauseRow:
+    pause: Pause
+    # The task that asked, and what about. A question that is asked again keeps both.
+    task: str
+    topic: str
+    status: Literal["open", "answered", "expired", "withdrawn"]
+    decision: Decision | None
+    decided_by: str | None
 
 
 class Viewer(NamedTuple):
@@ -40,12 +58,17 @@ def _seen_by(viewer: Viewer | None) -> dict[str, Any]:
 
 
 def _among(names: list[str]) -> str:
-    return f"name IN ({', '.join('?' * len(names))})" if names else "1 = 0"
+    return f"name IN ({marks(names)})" if names else "1 = 0"
 
 
-def to_pause(row: Row) -> Pause:
-    place = {column: row[column] for column in (*_COLUMNS, "flow", "owner")}
-    return restored(Pause, json.loads(row["question"]) | place | {"instruction": _INSTRUCTIONS[row["kind"]]})
+def _pause(row: Row) -> Pause:
+    place = {column: row[column] for column in _COLUMNS}
+    return QUESTION.decode(json.loads(row["question"]) | place | {"instruction": _INSTRUCTIONS[row["kind"]]})
+
+
+def _typed(row: Row) -> PauseRow:
+    decision = DECISION.decode(json.loads(row["decision"])) if row["decision"] else None
+    return PauseRow(_pause(row), row["task"], row["topic"], row["status"], decision, row["decided_by"])
 
 
 class Pauses:
@@ -53,9 +76,6 @@ class Pauses:
         self._db = db
 
     def add(self, thread: str, task: str, topic: str, pause: Pause, position: int) -> Pause:
-        question = to_json(pause)
-        for key in (*_COLUMNS, "flow", "owner", "instruction"):
-            question.pop(key, None)
         pause_id = uuid.uuid4().hex[:16]
         self._db.insert(
             "pauses",
@@ -69,44 +89,65 @@ class Pauses:
             status="open",
             created_at=time.time(),
             expires_at=pause.expires_at,
-            question=dump(question),
+            question=dump(QUESTION.encode(pause)),
         )
         for name in set(pause.approvers or ()):
             self._db.insert("pause_approvers", thread=thread, pause=pause_id, name=name)
-        return to_pause(self._db.rows(f"{_SELECT} WHERE p.id = ?", pause_id)[0])
+        return _pause(self._db.rows(f"{_SELECT} WHERE p.id = ?", pause_id)[0])
 
-    def latest(self, thread: str, task: str, topic: str) -> Row | None:
-        return self._db.row(
+    def latest(self, thread: str, task: str, topic: str) -> PauseRow | None:
+        row = self._db.row(
             f"{_SELECT} WHERE p.thread = ? AND p.task = ? AND p.topic = ? ORDER BY p.number DESC LIMIT 1",
-            thread,
-            task,
-            topic,
+            *(thread, task, topic),
         )
+        return _typed(row) if row else None
 
     def count_closed(self, thread: str, task: str) -> int:
         query = "SELECT COUNT(*) AS n FROM pauses WHERE thread = ? AND task = ? AND status <> 'open'"
         return int(self._db.rows(query, thread, task)[0]["n"])
 
-    def find(self, thread: str, pause_id: str) -> Row | None:
-        return self._db.row(f"{_SELECT} WHERE p.thread = ? AND p.id = ?", thread, pause_id)
+    def find(self, thread: str, pause_id: str) -> PauseRow | None:
+        row = self._db.row(f"{_SELECT} WHERE p.thread = ? AND p.id = ?", thread, pause_id)
+        return _typed(row) if row else None
 
     def open_at(self, thread: str, checkpoint: str) -> list[Pause]:
-        return [to_pause(row) for row in self.asked(thread, checkpoint) if row["status"] == "open"]
+        return [_pause(row) for row in self._last_forms(thread, checkpoint) if row["status"] == "open"]
 
-    def asked(self, thread: str, checkpoint: str | None = None) -> list[Row]:
-        """The last form of each question that was put at a checkpoint, or anywhere in the thread."""
+    def asked(self, thread: str, checkpoint: str) -> list[PauseRow]:
+        """The last form of each question that was put at a checkpoint."""
+        return [_typed(row) for row in self._last_forms(thread, checkpoint)]
+
+    def asked_among(self, thread: str, checkpoints: Container[str]) -> list[PauseRow]:
+        return [_typed(row) for row in self._last_forms(thread, None) if row["checkpoint"] in checkpoints]
+
+    def every_form(self, thread: str, checkpoint: str) -> list[PauseRow]:
+        """Also the earlier forms of a question that was asked again, unless they were withdrawn."""
+        return [_typed(row) for row in self._in_order(thread, checkpoint) if row["status"] != "withdrawn"]
+
+    def _last_forms(self, thread: str, checkpoint: str | None) -> list[Row]:
+        return list({(row["task"], row["topic"]): row for row in self._in_order(thread, checkpoint)}.values())
+
+    def _in_order(self, thread: str, checkpoint: str | None) -> list[Row]:
         where, values = filters({"p.thread = ?": thread, "p.checkpoint = ?": checkpoint})
-        rows = self._db.rows(f"{_SELECT} WHERE {where} ORDER BY p.position, p.number", *values)
-        return list({(row["task"], row["topic"]): row for row in rows}.values())
+        return self._db.rows(f"{_SELECT} WHERE {where} ORDER BY p.position, p.number", *values)
 
     def open_checkpoints(self, thread: str) -> set[str]:
         rows = self._db.rows("SELECT checkpoint FROM pauses WHERE thread = ? AND status = 'open'", thread)
         return {row["checkpoint"] for row in rows}
 
-    def waiting(self, viewer: Viewer | None, conditions: dict[str, Any], limit: int | None, offset: int) -> list[Pause]:
-        where, values = filters(conditions | _seen_by(viewer))
+    def waiting(
+        self, viewer: Viewer | None, flow: str | None, kind: str | None, limit: int | None, offset: int
+    ) -> list[Pause]:
+        return self._waiting({"t.flow = ?": flow, "p.kind = ?": kind} | _seen_by(viewer), limit, offset)
+
+    def unannounced(self, limit: int) -> list[Pause]:
+        """Those waiting that the webhook has not heard of, or that are due for another attempt."""
+        return self._waiting({_UNANNOUNCED: time.time()}, limit, 0)
+
+    def _waiting(self, conditions: dict[str, Any], limit: int | None, offset: int) -> list[Pause]:
+        where, values = filters(conditions)
         query = f"{_SELECT} WHERE {_WAITING} AND {where} ORDER BY p.created_at {page(limit, offset)}"
-        return [to_pause(row) for row in self._db.rows(query, *values)]
+        return [_pause(row) for row in self._db.rows(query, *values)]
 
     def count_waiting(self, viewer: Viewer | None) -> int:
         where, values = filters(_seen_by(viewer))
@@ -132,7 +173,7 @@ class Pauses:
     def answer(self, pause: Pause, decision: Decision, user: str) -> bool:
         status = "expired" if decision.expired else "answered"
         query = "UPDATE pauses SET status = ?, decision = ?, decided_by = ? WHERE id = ? AND status = 'open'"
-        return bool(self._db.execute(query, status, dump(to_json(decision)), user, pause.id))
+        return bool(self._db.execute(query, status, dump(DECISION.encode(decision)), user, pause.id))
 
     def withdraw(self, pauses: list[Pause]) -> None:
         """Close these unanswered. A node that still needs an answer asks again, under a new id."""
@@ -144,6 +185,9 @@ class Pauses:
         row = self._db.rows("SELECT * FROM pauses WHERE id = ?", pause.id)[0]
         self.withdraw([pause])
         return self.add(row["thread"], row["task"], row["topic"], pause, row["position"])
+
+    def make_overdue(self, pause: Pause) -> None:
+        self._db.update("pauses", {"id": pause.id}, expires_at=0)
 
     def forget(self, pause: Pause) -> None:
         self._db.execute("DELETE FROM pauses WHERE id = ?", pause.id)

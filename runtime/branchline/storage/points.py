@@ -1,24 +1,98 @@
 """The timeline's index: one small row for each checkpoint."""
 
-from typing import Any
+import json
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from branchline.storage.database import Database, Row, page
+from branchline.records import Checkpoint, Json, Step, restored
+from branchline.storage.database import Database, dump, filters, load_column, page
+from branchline.storage.forms import STEP
+
+
+@dataclass(frozen=True)
+class PointRow:
+    """Where a checkpoint stands. What led to it is read apart, by `timeline` and `model_calls`."""
+
+    thread: str
+    id: str
+    parent: str | None
+    branch: str
+    flow_version: str
+    created_at: float
+    next: list[str]
+    # The targets that each node's conditions chose on the way here.
+    judged: dict[str, list[str]]
+    error: str | None = None
+
+
+class PointAge(NamedTuple):
+    """What pruning goes by."""
+
+    id: str
+    parent: str | None
+    branch: str
+    pinned: bool
+    created_at: float
 
 
 class Points:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, **columns: Any) -> None:
-        self._db.insert("points", **columns)
-
-    def find(self, thread: str, checkpoint: str) -> Row | None:
-        return self._db.row("SELECT * FROM points WHERE thread = ? AND id = ?", thread, checkpoint)
-
-    def in_order(self, thread: str, columns: str, limit: int | None = None, offset: int = 0) -> list[Row]:
-        return self._db.rows(
-            f"SELECT {columns} FROM points WHERE thread = ? ORDER BY number {page(limit, offset)}", thread
+    def add(self, point: PointRow, steps: list[Step], model_calls: list[Json], *, routine: bool) -> None:
+        self._db.insert(
+            "points",
+            thread=point.thread,
+            id=point.id,
+            parent=point.parent,
+            branch=point.branch,
+            routine=int(routine),
+            error=point.error,
+            flow_version=point.flow_version,
+            created_at=point.created_at,
+            next=dump(point.next),
+            steps=dump([STEP.encode(step) for step in steps]),
+            judged=dump(point.judged),
+            model_calls=dump(model_calls),
         )
+
+    def find(self, thread: str, checkpoint: str) -> PointRow | None:
+        row = self._db.row(
+            "SELECT thread, id, parent, branch, flow_version, created_at, next, judged, error FROM points "
+            "WHERE thread = ? AND id = ?",
+            *(thread, checkpoint),
+        )
+        if row is None:
+            return None
+        return restored(PointRow, row | {"next": json.loads(row["next"]), "judged": json.loads(row["judged"])})
+
+    def timeline(
+        self, thread: str, *, only: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> list[Checkpoint]:
+        """Oldest first, each with an empty list of `pauses`. A row becomes its record, since there may be 100,000."""
+        where, values = filters({"thread = ?": thread, "id = ?": only})
+        rows = self._db.rows(
+            "SELECT id, parent, branch, next, steps, created_at, flow_version, error, name, pinned FROM points "
+            f"WHERE {where} ORDER BY number {page(limit, offset)}",
+            *values,
+        )
+        for row, steps, upcoming in zip(rows, load_column(rows, "steps"), load_column(rows, "next"), strict=True):
+            row["changed"] = list({name: None for step in steps for name in step["changed"]})
+            row["steps"], row["next"] = list(map(STEP.decode, steps)), upcoming
+            row["pauses"], row["pinned"] = [], bool(row["pinned"])
+        return [restored(Checkpoint, row) for row in rows]
+
+    def model_calls(self, thread: str, checkpoint: str) -> list[Json]:
+        """The engine's notes on the calls that led to a point."""
+        row = self._db.row("SELECT model_calls FROM points WHERE thread = ? AND id = ?", thread, checkpoint)
+        return json.loads(row["model_calls"]) if row else []
+
+    def ages(self, thread: str) -> list[PointAge]:
+        query = "SELECT id, parent, branch, pinned, created_at FROM points WHERE thread = ? ORDER BY number"
+        return [
+            PointAge(point, parent, branch, bool(pinned), created_at)
+            for point, parent, branch, pinned, created_at in self._db.tuples(query, thread)
+        ]
 
     def skeleton(self, thread: str) -> list[tuple[str, str | None, str, bool]]:
         routine = (
@@ -32,7 +106,16 @@ class Points:
             rows[index] = point, parent, branch, flag == 1
         return rows
 
-    def update(self, thread: str, checkpoint: str, **columns: Any) -> None:
+    def set_error(self, thread: str, checkpoint: str, error: str | None) -> None:
+        self._update(thread, checkpoint, error=error)
+
+    def name(self, thread: str, checkpoint: str, name: str | None) -> None:
+        self._update(thread, checkpoint, name=name)
+
+    def pin(self, thread: str, checkpoint: str, pinned: bool) -> None:
+        self._update(thread, checkpoint, pinned=int(pinned))
+
+    def _update(self, thread: str, checkpoint: str, **columns: Any) -> None:
         self._db.update("points", {"thread": thread, "id": checkpoint}, **columns)
 
     def remove(self, thread: str, doomed: dict[str, str | None]) -> None:

@@ -77,7 +77,7 @@ def _loading_quickly() -> Iterator[None]:
 
 def _flow_files(paths: tuple[str, ...], flows: str | None) -> Iterator[Path]:
     from branchline.language.files import exists, is_folder, is_suite
-    from branchline.service.programs.folders import find_flow, flows_folder, list_flows
+    from branchline.service.no_database import find_flow, flows_folder, list_flows
 
     for path in map(Path, paths or [flows_folder(flows)]):
         if is_folder(path):

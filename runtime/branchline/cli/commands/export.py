@@ -19,8 +19,7 @@ def export_flow(output: Output, flow: str, file: Path | None, force: bool, flows
     from branchline.export import export
     from branchline.language.files import exists
     from branchline.language.loading import load_file
-    from branchline.service.drafts.disk import write_atomically
-    from branchline.service.programs.folders import find_flow, flows_folder
+    from branchline.service.no_database import find_flow, flows_folder, write_atomically
 
     if file and file.suffix != ".py":
         raise Refused(f"the file's name must end in .py, such as {file.stem or 'graph'}.py")

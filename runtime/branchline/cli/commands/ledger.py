@@ -52,7 +52,7 @@ def audit(workspace: "Workspace", output: Output, thread: str | None, as_csv: bo
     from datetime import datetime
 
     from branchline.cli.wording import brief, table
-    from branchline.service.reviews.audit_export import to_csv
+    from branchline.service.plain import to_csv
 
     entries = workspace.audit(thread)
     if as_csv and not output.as_json:

@@ -17,7 +17,7 @@ from branchline.cli.shells import looks_mangled, mangled_advice
 from branchline.errors import Refused
 
 if TYPE_CHECKING:
-    from branchline.service.memory.records import Memory, Source
+    from branchline.service.plain import Memory, Source
     from branchline.service.workspace import Workspace
 
 
@@ -33,7 +33,7 @@ where_option = click.option("--where", default="", metavar="FILTER", help='Only 
 
 
 def _filter(where: str) -> dict[str, Any]:
-    from branchline.service.memory.filters import parse_filter
+    from branchline.service.plain import parse_filter
 
     # A comparison never starts so, and cmd's leftover quote would silently become part of a field's name.
     if where.startswith(("{", "'")) and looks_mangled(where):
@@ -141,7 +141,7 @@ def search(
 @with_workspace
 def namespaces(workspace: "Workspace", output: Output, namespace: str, limit: int, offset: int) -> None:
     """List the namespaces one level down, with their counts."""
-    from branchline.service.memory.names import spell
+    from branchline.service.plain import spell
 
     found = workspace.memory.namespaces(namespace, limit=limit, offset=offset)
     output.show(
@@ -203,7 +203,7 @@ def revert(workspace: "Workspace", output: Output, namespace: str, key: str) -> 
 def export(workspace: "Workspace", output: Output, namespace: str, target: Path | None, jsonl: bool) -> None:
     """Print the memories in or under a namespace as JSON or JSONL."""
     from branchline.language.files import FLOW_SUFFIXES, exists, is_folder
-    from branchline.service.drafts.disk import write_atomically, writing
+    from branchline.service.no_database import write_atomically, writing
 
     # A slip such as `-o flows/hotel.yaml` must not overwrite that file.
     if target and target.suffix.lower() in (*FLOW_SUFFIXES, ".py", ".db") and exists(target):
@@ -232,7 +232,7 @@ def export(workspace: "Workspace", output: Output, namespace: str, target: Path 
 @with_workspace
 def import_memories(workspace: "Workspace", output: Output, file: BinaryIO, into: str | None) -> None:
     """Store every memory in a JSON or JSONL file, or none. `-` reads standard input."""
-    from branchline.service.memory.files import FILE_BYTES
+    from branchline.service.plain import FILE_BYTES
 
     done = workspace.memory.import_file(file.read(FILE_BYTES + 1), name=file.name, into=into)
     output.show(
@@ -277,7 +277,7 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def _listing(items: Sequence["Memory"]) -> str:
-    from branchline.service.memory.names import spell
+    from branchline.service.plain import spell
 
     return "\n".join(
         f"{spell(item.namespace)}  {item.key}  {json.dumps(item.value, ensure_ascii=False)}"

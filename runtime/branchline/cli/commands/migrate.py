@@ -1,12 +1,8 @@
 """`branchline migrate`: from a laptop's file to a team's server, or back."""
 
-from contextlib import closing
-from pathlib import Path
-
 import click
 
 from branchline.cli.options import Output, with_output
-from branchline.errors import NotFound
 
 
 @click.command()
@@ -18,20 +14,10 @@ def migrate(output: Output, source: str, target: str) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from branchline.language.files import exists
-    from branchline.storage.connect import connect
-    from branchline.storage.copying import copy_database
+    from branchline.service.no_database import copy_everything
 
-    if "://" not in source and not (exists(path := Path(source).expanduser()) and path.is_file()):
-        raise NotFound(f"there is no database at {source}. The default one is .branchline/branchline.db")
-    if target == "memory":
-        raise NotFound("a copy in memory would end with this command. Name a file or a postgresql:// URL")
-    with (
-        closing(connect(source, upgrade=False)) as old,
-        closing(connect(target)) as new,
-        Console(stderr=True).status("") as status,
-    ):
-        counts = copy_database(old, new, lambda what: status.update(Text(f"Copying {what}")))
+    with Console(stderr=True).status("") as status:
+        counts = copy_everything(source, target, lambda what: status.update(Text(f"Copying {what}")))
     output.show({"copied": counts}, lambda: "Copied " + ", ".join(f"{what}: {n}" for what, n in counts.items()))
 
 

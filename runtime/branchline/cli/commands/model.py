@@ -10,9 +10,8 @@ from branchline.cli.options import Output, with_output
 from branchline.errors import ModelError, Refused
 
 if TYPE_CHECKING:
-    from branchline.graph.models.connection import Connection
-    from branchline.graph.models.presets import Preset
-    from branchline.service.programs.settings import ModelSettings, Settings
+    from branchline.service.no_database import ModelSettings
+    from branchline.service.plain import Connection, Preset, Settings
 
 profile_option = click.option(
     "--profile", default="default", show_default=True, help="Flows use it with `model: profile:NAME`."
@@ -44,7 +43,7 @@ def show(output: Output) -> None:
 @with_output
 def presets(output: Output) -> None:
     """List the well-known servers that --preset takes."""
-    from branchline.graph.models.presets import AZURE_EXAMPLE, PRESETS
+    from branchline.service.plain import AZURE_EXAMPLE, PRESETS
 
     output.show(
         [
@@ -83,7 +82,7 @@ def set_(
     **options: Any,
 ) -> None:
     """Save a connection, or change part of one."""
-    from branchline.graph.models.extra_fields import read_extra
+    from branchline.service.plain import read_extra
 
     settings = _settings()
     preset, server = _server(preset_name, options.pop("base_url"))
@@ -113,7 +112,7 @@ def set_(
 @with_output
 def list_(output: Output, profile: str, preset_name: str | None, base_url: str | None, read_key: bool) -> None:
     """List a server's models. Nothing is saved."""
-    from branchline.graph.models.connection import Connection
+    from branchline.service.plain import Connection
 
     preset, server = _server(preset_name, base_url)
     connection = _settings().draft(profile, **server) if server else _connected(profile, "any")
@@ -128,7 +127,7 @@ def list_(output: Output, profile: str, preset_name: str | None, base_url: str |
 @with_output
 def test(output: Output, profile: str) -> int:
     """Try a reply, a tool call and a structured answer, and say what to do about those that fail."""
-    from branchline.graph.models.checks import TITLES
+    from branchline.service.plain import TITLES
 
     connection = _connected(profile)
     checks = list(_settings().test(connection))
@@ -175,14 +174,14 @@ def embeddings(output: Output, name: str) -> None:
 def _settings() -> "ModelSettings":
     """Whoever runs the command owns the settings file."""
     from branchline.records import ADMINISTRATOR
-    from branchline.service.programs.settings import ModelSettings
+    from branchline.service.no_database import ModelSettings
 
     return ModelSettings(ADMINISTRATOR)
 
 
 def _server(preset_name: str | None, base_url: str | None) -> "tuple[Preset | None, dict[str, Any]]":
     """The preset, and the change of address that the two options ask for."""
-    from branchline.graph.models.presets import AZURE_EXAMPLE, preset_named
+    from branchline.service.plain import AZURE_EXAMPLE, preset_named
 
     if preset_name is None:
         return None, {} if base_url is None else {"base_url": base_url}
@@ -194,7 +193,7 @@ def _server(preset_name: str | None, base_url: str | None) -> "tuple[Preset | No
 
 def _require_model(profile: str, base_url: str) -> None:
     """A saved name will do only on its own server. Asked before the key, so that nobody types that in vain."""
-    from branchline.service.programs.settings import saved_settings
+    from branchline.service.no_database import saved_settings
 
     draft, saved = _settings().draft(profile, base_url=base_url, model=""), saved_settings().profiles.get(profile)
     if not (draft.model or (saved and saved.model and saved.base_url == draft.base_url)):
@@ -207,8 +206,8 @@ def _read_key() -> str:
 
 
 def _connected(profile: str, model: str = "") -> "Connection":
-    from branchline.graph.models.connection import PROFILE_PREFIX, choose
-    from branchline.service.programs.settings import current_settings
+    from branchline.service.no_database import current_settings
+    from branchline.service.plain import PROFILE_PREFIX, choose
 
     connections = current_settings().connections
     if not connections:
@@ -231,7 +230,7 @@ def _default_in_words(settings: "Settings") -> str:
 
 
 def _show(output: Output, note: str = "") -> None:
-    from branchline.service.programs.settings import current_settings, overriding_variables, settings_path
+    from branchline.service.no_database import current_settings, overriding_variables, settings_path
 
     settings, variables = current_settings(), list(overriding_variables().values())
     lines = [

@@ -10,7 +10,7 @@ from branchline.cli.options import Output, with_workspace
 from branchline.errors import Refused
 
 if TYPE_CHECKING:
-    from branchline.service.history.comparison import Comparison
+    from branchline.service.plain import Comparison
     from branchline.service.workspace import Workspace
 
 
@@ -54,9 +54,7 @@ def compare(workspace: "Workspace", output: Output, thread: str, left: str | Non
 
     Give each by its id or name. RIGHT defaults to the current branch, and LEFT to the branch that RIGHT left.
     """
-    from branchline.service.history import comparison
-
-    found = comparison.compare(workspace, thread, left, right)
+    found = workspace.compare(thread, left, right)
     names = {branch.id: branch.name for branch in workspace.branches(thread)}
     output.show(found, lambda: "\n".join(_lines(found, names)))
 
@@ -64,7 +62,7 @@ def compare(workspace: "Workspace", output: Output, thread: str, left: str | Non
 def _lines(found: "Comparison", names: dict[str, str]) -> Iterator[str]:
     import json
 
-    from branchline.service.history import labels
+    from branchline.service.plain import labels
 
     parted = found.parted_at
     yield f"The same up to {parted.id}: {labels.describe(parted)}" if parted else "They share no stored checkpoint."

@@ -33,7 +33,7 @@ def graph(flow: str, flows: str | None, output: Output) -> None:
     from branchline.language.loading import load_file
     from branchline.language.mermaid import flowchart
     from branchline.language.outline import outline
-    from branchline.service.programs.folders import find_flow, flows_folder
+    from branchline.service.no_database import find_flow, flows_folder
 
     picture = outline(load_file(flow if exists(Path(flow)) else find_flow(flows_folder(flows), flow)).flow)
     mermaid = flowchart(picture)

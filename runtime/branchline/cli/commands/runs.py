@@ -23,10 +23,8 @@ def _show(output: Output, view: "View", *, whole: bool = False) -> int:
     return int(view.status == "failed")
 
 
-def _rules(loaded: "LoadedFlow") -> dict[str, Rule]:
-    from branchline.graph.plan import Plan
-
-    return {name: field.rules() for name, field in Plan(loaded).fields.items()}
+def _rules(workspace: "Workspace", loaded: "LoadedFlow") -> dict[str, Rule]:
+    return {name: field.rules() for name, field in workspace.files.fields(loaded).items()}
 
 
 @click.command()
@@ -41,10 +39,7 @@ def run(
     """Send a message to a flow, given by its file or its id."""
     values, assignments = json_and_assignments(given, "--input")
     if assignments:
-        from branchline.language.loading import load_file
-        from branchline.service.programs.folders import find_flow
-
-        rules = _rules(load_file(find_flow(workspace.flows, flow)))
+        rules = _rules(workspace, workspace.files.load(flow))
         values = (values or {}) | read_assignments(assignments, "--input", rules, values)
     return _show(output, workspace.run(flow, message, thread=thread, input=values))
 
@@ -74,7 +69,7 @@ def resume(
     if not (assignments or messages or again):
         return _show(output, workspace.resume(thread, plain_decision(decision), pause=pause))
     # Not `state`, which would first expire an overdue pause and so could show the next one.
-    waiting = workspace.state(thread, workspace.thread(thread).head).pending
+    waiting = workspace.view(thread).pending
     meant = [each for each in waiting if pause in (None, each.id)]
     seen = meant[0] if len(meant) == 1 else None
     sent = decision_of(decision, assignments, messages, again, seen)
@@ -106,7 +101,7 @@ def fork(
         from branchline.language.loading import load_file
 
         current, loaded = workspace.state(thread, at).state | (values or {}), workspace.flow_of(thread, at)
-        rules = _rules(load_file(loaded.source.path) if latest else loaded)
+        rules = _rules(workspace, load_file(loaded.source.path) if latest else loaded)
         values = (values or {}) | read_assignments(assignments, "--set", rules, current)
     return _show(output, workspace.fork(thread, at, values=values, latest=latest, again=again))
 

@@ -33,7 +33,7 @@ def list_members(workspace: "Workspace", output: Output) -> None:
 @with_workspace
 def set_member(workspace: "Workspace", output: Output, name: str, roles: str) -> None:
     """Add a member, or replace their roles. For a person, NAME is the e-mail address that they sign in with."""
-    from branchline.service.names import signed_in_as
+    from branchline.service.plain import signed_in_as
 
     member = workspace.team.set_member(name, roles.replace(",", " ").split())
     output.show(member, lambda: f"{member.name}: {', '.join(member.roles) or 'no roles'}")

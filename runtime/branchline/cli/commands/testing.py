@@ -23,9 +23,7 @@ def run_tests(
     output: Output, targets: tuple[str, ...], only: str, junit: Path | None, cover: bool, flows: str | None
 ) -> int:
     """Run NAME.test.yaml files offline, with no real effect."""
-    from branchline.service import flow_tests
-    from branchline.service.drafts.disk import write_atomically
-    from branchline.service.programs.folders import flows_folder
+    from branchline.service.no_database import flow_tests, flows_folder, write_atomically
 
     if junit and junit.suffix.lower() != ".xml":
         raise Refused(f"the report's name must end in .xml, such as {junit.stem or 'report'}.xml")
@@ -49,9 +47,7 @@ def run_tests(
 @with_workspace
 def save_test(workspace: "Workspace", output: Output, thread: str, branch: str | None, name: str | None) -> None:
     """Save a branch of a thread as a flow test, with its model replies and tool results."""
-    from branchline.service.flow_tests import save_as_test
-
-    saved = save_as_test(workspace, thread, branch, name)
+    saved = workspace.save_as_test(thread, branch, name)
     output.show(
         {"file": str(saved.file), "name": saved.name, "steps": saved.steps},
         lambda: f"Added {saved.name!r} to {saved.file}. It holds the conversation, so read it before you commit it.",

@@ -30,10 +30,10 @@ def threads(workspace: "Workspace", output: Output, flow: str | None, limit: int
 def history(workspace: "Workspace", output: Output, thread: str) -> None:
     """List a thread's checkpoints: all branches, oldest first."""
     from branchline.cli.wording import brief, table
-    from branchline.service.history.labels import describe
+    from branchline.service.plain import labels
 
     points = workspace.history(thread)
-    rows = ((each.id, each.branch, brief(describe(each), 80), ", ".join(each.next)) for each in points)
+    rows = ((each.id, each.branch, brief(labels.describe(each), 80), ", ".join(each.next)) for each in points)
     output.show({"checkpoints": points}, lambda: table(("checkpoint", "branch", "what happened", "next"), rows, ""))
 
 

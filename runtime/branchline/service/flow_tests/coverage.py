@@ -6,7 +6,7 @@ from branchline.graph.plan import owner
 from branchline.language.flow import Flow
 from branchline.language.outline import END_ID, START_ID, Edge, outline
 from branchline.service.flow_tests.sandbox import Played
-from branchline.service.flow_tests.trace import TracedTask
+from branchline.service.plain import TracedTask
 
 
 @dataclass(frozen=True)

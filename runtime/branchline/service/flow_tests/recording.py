@@ -17,15 +17,16 @@ from branchline.records import ADMINISTRATOR, Checkpoint, Decision, Pause, View
 from branchline.service.flow_tests.comparing import differences
 from branchline.service.flow_tests.format import Reply, StandIns, Step
 from branchline.service.flow_tests.sandbox import EXPIRE, RESUME, Sandbox
-from branchline.service.flow_tests.stage import Scene, tools_in
+from branchline.service.flow_tests.script import Script, tools_in
 from branchline.service.flow_tests.turns import Turn, turns_to
-from branchline.service.team.access import ROLE
+from branchline.service.plain import ROLE, Trace
 from branchline.service.workspace import Workspace
 
 
 @dataclass
 class Recorder:
     real: Workspace
+    trace: Trace
     thread: str
     owner: str
     flow: LoadedFlow
@@ -37,7 +38,7 @@ class Recorder:
         return Plan(self.flow)
 
     def record(self, head: str) -> dict[str, Any]:
-        turns = turns_to(self.real._backend, self.thread, self.real.history(self.thread), head)
+        turns = turns_to(self.real, self.thread, head)
         case: dict[str, Any] = {} if self.owner == ADMINISTRATOR else {"user": self.owner}
         if any(map(_uses_thread, self.flow.source.texts.values())):
             case["thread"] = self.thread
@@ -50,7 +51,7 @@ class Recorder:
             for turn in turns:
                 left_at = self._play(sandbox, turn, left_at)
             is_head = self.real.thread(self.thread).head == head
-            _require_same(self.real.state(self.thread, None if is_head else head), sandbox.view, whole=is_head)
+            _require_same(self.real.view(self.thread, None if is_head else head), sandbox.latest, whole=is_head)
         return case | {"steps": self.steps}
 
     def _play(self, sandbox: Sandbox, turn: Turn, left_at: int) -> int:
@@ -65,8 +66,8 @@ class Recorder:
         if action:
             self._step(sandbox, turn, action)
         last = first + turn.kept - 1
-        while sandbox.view and turn.decisions and not (turn.is_left and len(sandbox.line()) > last):
-            if not (action := _next_decision(turn, sandbox.view.pending)):
+        while sandbox.latest and turn.decisions and not (turn.is_left and len(sandbox.line()) > last):
+            if not (action := _next_decision(turn, sandbox.latest.pending)):
                 break
             self._step(sandbox, turn, action)
         return last
@@ -76,15 +77,15 @@ class Recorder:
         memories = [it.model_dump() for it in turn.memories if (it.namespace, it.key, it.value) not in held]
         action, turn.memories = action | ({"memories": memories} if memories else {}), []
         stand_ins: StandIns = dict(turn.stand_ins)
-        scene = Scene(turn.replies, [stand_ins])
-        seen = sandbox.play(Step.model_validate(action), scene).seen
-        if problem := seen["refused"] or next(iter(scene.gaps), None):
+        script = Script(turn.replies, [stand_ins])
+        seen = sandbox.play(Step.model_validate(action), script).seen
+        if problem := seen["refused"] or next(iter(script.gaps), None):
             raise _not_repeated(problem)
         tools = defaultdict(list)
-        for name, _, stand_in in sorted(scene.calls, key=lambda call: (call[0], as_text(call[1]))):
+        for name, _, stand_in in sorted(script.calls, key=lambda call: (call[0], as_text(call[1]))):
             if stand_in:
                 tools[name].append(stand_in.model_dump(exclude_defaults=True) or {"result": None})
-        replies = [reply.model_dump(exclude_defaults=True) for reply in sorted(scene.played, key=_reply_order)]
+        replies = [reply.model_dump(exclude_defaults=True) for reply in sorted(script.played, key=_reply_order)]
         given = {"model": replies, "tools": dict(tools), "expect": self._expectation(seen)}
         self.steps.append(action | {key: value for key, value in given.items() if value})
 
@@ -117,8 +118,8 @@ class Recorder:
         return always | {key: value for key, value in optional.items() if value}
 
     def _message(self, point: Checkpoint) -> dict[str, Any]:
-        before = self.real.state(self.thread, point.parent).state if point.parent else {}
-        after, fields = self.real.state(self.thread, point.id).state, self.plan.fields
+        before = self.real.view(self.thread, point.parent).state if point.parent else {}
+        after, fields = self.real.view(self.thread, point.id).state, self.plan.fields
         given = {
             name: _written(fields[name], before.get(name, fields[name].initial()), after[name])
             for name in point.changed
@@ -135,10 +136,10 @@ class Recorder:
         if left_at >= len(line):
             raise _not_repeated("it stops before the point that was forked")
         node = (line[left_at].next or [END])[0]
-        state = self.real.state(self.thread, opening.id).state
+        state = self.real.view(self.thread, opening.id).state
         values = {name: state[name] for name in opening.changed}
         if "messages" in values:
-            real = self.real.state(self.thread, opening.parent).state["messages"]
+            real = self.real.view(self.thread, opening.parent).state["messages"]
             played = sandbox.state(sandbox.thread_id, line[left_at].id).state["messages"]
             ids = dict(zip(_call_ids(real), _call_ids(played), strict=False))
             values["messages"] = [_without_id(message, ids) for message in values["messages"]]
@@ -146,7 +147,7 @@ class Recorder:
             "before": node,
             "back": sum(node in (point.next or [END]) for point in line[left_at + 1 :]),
             "set": values,
-            "again": self.real._backend.threads.runs_again(self.thread, opening.branch),
+            "again": self.trace.runs_again(opening.branch),
         }
         return {key: value for key, value in fork.items() if value}
 

@@ -19,8 +19,8 @@ from branchline.service.flow_tests.comparing import Difference, differences
 from branchline.service.flow_tests.coverage import Coverage, Unreached
 from branchline.service.flow_tests.format import Step, Suite, flow_of, read_suite, suite_of
 from branchline.service.flow_tests.sandbox import Played, Sandbox
-from branchline.service.flow_tests.stage import Scene, tools_in
-from branchline.service.programs.folders import find_flow
+from branchline.service.flow_tests.script import Script, tools_in
+from branchline.service.no_database import find_flow
 
 
 @dataclass(frozen=True)
@@ -94,22 +94,22 @@ def _first_failure(flow: LoadedFlow, suite: Suite, name: str, coverage: Coverage
     case = suite.cases.tests[name]
     with Sandbox(flow, case.user, case.thread, case.members) as sandbox:
         for index, step in enumerate(case.steps):
-            scene = Scene(step.model, [step.tools, case.tools, suite.cases.tools])
-            played = sandbox.play(step, scene)
+            script = Script(step.model, [step.tools, case.tools, suite.cases.tools])
+            played = sandbox.play(step, script)
             coverage.add(played)
             for point in sandbox.line():
                 if point.steps and point.steps[0].kind == "message":
                     coverage.started_at(point.next)
-            found = list(_differences(step, scene, played))
-            if scene.gaps or found:
+            found = list(_differences(step, script, played))
+            if script.gaps or found:
                 place: KeyPath = ("tests", name, "steps", index)
-                text = "\n".join(dict.fromkeys(scene.gaps) or map(str, found))
-                where = place if scene.gaps else (*place, "expect", *found[0].path)
+                text = "\n".join(dict.fromkeys(script.gaps) or map(str, found))
+                where = place if script.gaps else (*place, "expect", *found[0].path)
                 return where, f"step {index + 1}, {_summary(step)}\n{indent(text, '  ')}"
     return None
 
 
-def _differences(step: Step, scene: Scene, played: Played) -> Iterator[Difference]:
+def _differences(step: Step, script: Script, played: Played) -> Iterator[Difference]:
     expected: dict[str, Any] = step.expect.model_dump(exclude_unset=True)
     # A refusal or a failure that the test does not mention is never what it meant.
     if played.seen["refused"] and "refused" not in expected:
@@ -120,7 +120,7 @@ def _differences(step: Step, scene: Scene, played: Played) -> Iterator[Differenc
         for key, value in expected.items():
             yield from differences(value, played.seen[key], (key,)) if value != {} else ()
         for reply in step.model or []:
-            if not any(reply is used for used in scene.played):
+            if not any(reply is used for used in script.played):
                 yield Difference(("model",), [f"a reply for {reply.node!r} was never asked for"])
 
 

@@ -11,11 +11,9 @@ from branchline.language.nodes import END
 from branchline.language.templates import as_text
 from branchline.records import ADMINISTRATOR, Checkpoint, Pause, View, to_json
 from branchline.service.flow_tests.format import Fork, Step
-from branchline.service.flow_tests.stage import Scene, Stage
-from branchline.service.flow_tests.trace import TracedTask, tasks_from
-from branchline.service.memory import rank_by_keywords_only
-from branchline.service.team.members import DEFAULT_ROLES
-from branchline.service.workspace import Workspace
+from branchline.service.flow_tests.script import Script, ScriptPlayer
+from branchline.service.plain import DEFAULT_ROLES, TracedTask
+from branchline.service.throwaway import ThrowawayWorkspace
 
 # Beside the real decisions: let the pause run out of time, and go on after a breakpoint or a failure.
 EXPIRE, RESUME = "expire", "resume"
@@ -30,43 +28,42 @@ class Played:
     waiting: list[str]
 
 
-class Sandbox(Workspace):
+class Sandbox(ThrowawayWorkspace):
     def __init__(self, flow: LoadedFlow, user: str, thread: str, members: dict[str, list[str]]) -> None:
-        self._stage = Stage(Plan(flow))
-        super().__init__("memory", flows=flow.folder, user=user, model=self._stage, call_tool=self._stage.call_tool)
-        rank_by_keywords_only(self._backend.db)
+        self._player = ScriptPlayer(Plan(flow))
+        super().__init__(flow.folder, user, self._player, self._player.call_tool)
         for name, roles in members.items():
             self.as_user(ADMINISTRATOR).team.set_member(name, [*DEFAULT_ROLES, *roles])
         self._flow, self._first_thread, self._threads = flow, thread, 1
         self.thread_id = thread
-        self.view: View | None = None
+        self.latest: View | None = None
         self._seen_tasks: set[str] = set()
         self._finished: set[str] = set()
 
-    def play(self, step: Step, scene: Scene) -> Played:
-        self._stage.scene = scene
+    def play(self, step: Step, script: Script) -> Played:
+        self._player.script = script
         for memory in step.memories:
             value = memory.value if isinstance(memory.value, dict) else {"value": memory.value}
             self.as_user(ADMINISTRATOR).memory.put(memory.namespace, memory.key, value)
-        if step.new_thread and self.view:
+        if step.new_thread and self.latest:
             self._threads += 1
-            self.thread_id, self.view = f"{self._first_thread}-{self._threads}", None
-        known = {message["id"] for message in self.view.state["messages"]} if self.view else set()
+            self.thread_id, self.latest = f"{self._first_thread}-{self._threads}", None
+        known = {message["id"] for message in self.latest.state["messages"]} if self.latest else set()
         refused = None
         try:
-            self.view = self._act(step)
+            self.latest = self._act(step)
         except Refused as error:
             refused = str(error)
         tasks = self._new_tasks()
-        seen = self._observed(known, tasks, scene) | {"refused": refused}
-        return Played(seen, tasks, self.view.next if self.view else [])
+        seen = self._observed(known, tasks, script) | {"refused": refused}
+        return Played(seen, tasks, self.latest.next if self.latest else [])
 
     def line(self) -> list[Checkpoint]:
         """The checkpoints that lead to the head, oldest first."""
-        if self.view is None:
+        if self.latest is None:
             return []
         points = {point.id: point for point in self.history(self.thread_id)}
-        line = [points[self.view.checkpoint]]
+        line = [points[self.latest.checkpoint]]
         while line[-1].parent:
             line.append(points[line[-1].parent])
         return line[::-1]
@@ -84,11 +81,10 @@ class Sandbox(Workspace):
             return decider.resume(self.thread_id, step.decide, pause=pause.id)
         if pause.expires_at is None:
             raise Refused(f"the pause at {pause.node!r} has no `expires`")
-        self._backend.db.execute("UPDATE pauses SET expires_at = 0 WHERE id = ?", pause.id)
-        return self.state(self.thread_id)
+        return self.expire_now(pause)
 
     def _pause(self, at: str | int | None) -> Pause:
-        pending = self.view.pending if self.view else []
+        pending = self.latest.pending if self.latest else []
         names = [pause.tool_name or pause.node for pause in pending]
         if not pending:
             raise Refused("nothing is waiting for a decision")
@@ -110,21 +106,21 @@ class Sandbox(Workspace):
 
     def _new_tasks(self) -> list[TracedTask]:
         points = [point.id for point in self.line() if point.id not in self._finished]
-        tasks = [task for point in points for task in tasks_from(self._backend, self.thread_id, point)]
+        tasks = [task for point in points for task in self.trace(self.thread_id).tasks(point)]
         tasks = [task for task in tasks if task.id not in self._seen_tasks]
         self._finished.update(points[:-1])
         self._seen_tasks.update(task.id for task in tasks)
         return tasks
 
-    def _observed(self, known: set[str], tasks: list[TracedTask], scene: Scene) -> dict[str, Any]:
-        view = self.view
+    def _observed(self, known: set[str], tasks: list[TracedTask], script: Script) -> dict[str, Any]:
+        view = self.latest
         messages = [message for message in view.state["messages"] if message["id"] not in known] if view else []
         replies = [
             it["content"] for it in messages if it["content"] and (it["role"] == "assistant" or it.get("direct"))
         ]
         pauses = to_json(view.pending) if view else []
         # Calls of one step run side by side, so only a sorted list is the same each time.
-        calls = sorted(({"tool": name, "args": args} for name, args, _ in scene.calls), key=_call_order)
+        calls = sorted(({"tool": name, "args": args} for name, args, _ in script.calls), key=_call_order)
         memories = self.as_user(ADMINISTRATOR).memory.all()
         return {
             "status": view and view.status,

@@ -11,14 +11,13 @@ from branchline.graph.plan import Plan
 from branchline.language import edits
 from branchline.language.files import read_text
 from branchline.language.loading import load_file
-from branchline.service.drafts.disk import encoded_like, write_atomically
 from branchline.service.flow_tests.coverage import Coverage
 from branchline.service.flow_tests.format import read_suite, suite_of
 from branchline.service.flow_tests.recording import Recorder
 from branchline.service.flow_tests.running import run_case
-from branchline.service.flow_tests.stage import tools_in
-from branchline.service.history.branches import require_branch
-from branchline.service.programs.folders import default_database
+from branchline.service.flow_tests.script import tools_in
+from branchline.service.no_database import default_database, encoded_like, write_atomically
+from branchline.service.plain import require_branch
 from branchline.service.workspace import Workspace
 
 
@@ -32,14 +31,14 @@ class SavedTest:
 def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, name: str | None = None) -> SavedTest:
     """Add a branch, given by id or name, to its flow's test file. The test has passed by the time it is written."""
     workspace.require_role("design")
-    workspace._access.own(thread)
+    trace = workspace.trace(thread)
     branches = workspace.branches(thread)
     chosen = next(it for it in branches if it.current) if branch is None else require_branch(thread, branches, branch)
     about = workspace.thread(thread)
     if about.status == "running" and chosen.current:
         raise Conflict(f"thread {thread!r} is running; save it once it has stopped")
     flow = load_file(workspace.flow_of(thread, chosen.head).source.path)
-    case = Recorder(workspace, thread, about.owner, flow).record(chosen.head)
+    case = Recorder(workspace, trace, thread, about.owner, flow).record(chosen.head)
     file = suite_of(flow.source.path)
     with FileLock(default_database(workspace.flows).with_name("tests.lock")):
         text = read_text(file) if file.exists() else ""

@@ -1,6 +1,5 @@
 """A branch of a real thread as turns: what was said and decided, and what models, tools and memory gave."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,12 +13,10 @@ from branchline.graph.state import MESSAGES
 from branchline.language.templates import names_in_condition, render
 from branchline.language.tools import Tool
 from branchline.records import Checkpoint, Decision, Pause
-from branchline.service.backend import Backend
 from branchline.service.flow_tests.format import Memory, Reply, ScriptedCall, StandIn
-from branchline.service.flow_tests.stage import is_template_tool
-from branchline.service.flow_tests.trace import TracedTask, tasks_from
-from branchline.storage.memory.paths import to_namespace
-from branchline.storage.pauses import to_pause
+from branchline.service.flow_tests.script import is_template_tool
+from branchline.service.plain import Trace, TracedTask
+from branchline.service.workspace import Workspace
 
 
 @dataclass
@@ -41,7 +38,8 @@ def opens_turn(point: Checkpoint) -> bool:
     return bool(point.steps) and point.steps[0].kind in ("message", "fork")
 
 
-def turns_to(backend: Backend, thread: str, history: list[Checkpoint], head: str) -> list[Turn]:
+def turns_to(workspace: Workspace, thread: str, head: str) -> list[Turn]:
+    history, trace = workspace.history(thread), workspace.trace(thread)
     by_id = {point.id: point for point in history}
     line = [by_id[head]]
     while line[-1].parent in by_id:
@@ -60,19 +58,18 @@ def turns_to(backend: Backend, thread: str, history: list[Checkpoint], head: str
             points.append(following[points[-1].id])
         kept = sum(point.id in on_line for point in points)
         turns.append(Turn(points, kept, points[kept - 1].id in forked))
-        _Reader(backend, thread, turns[-1]).read()
+        _TurnReader(trace, Plan(workspace.flow_of(thread, opening.id)), turns[-1]).read()
     return turns
 
 
-class _Reader:
-    def __init__(self, backend: Backend, thread: str, turn: Turn) -> None:
-        self._backend, self._thread, self._turn = backend, thread, turn
-        self._plan: Plan = backend.programs.at(turn.points[0].flow_version).plan
+class _TurnReader:
+    def __init__(self, trace: Trace, plan: Plan, turn: Turn) -> None:
+        self._trace, self._plan, self._turn = trace, plan, turn
 
     def read(self) -> None:
         for point in self._turn.points:
             self._questions(point)
-            tasks = tasks_from(self._backend, self._thread, point.id)
+            tasks = self._trace.tasks(point.id)
             for task in tasks:
                 self._reply(task, shared=sum(other.node == task.node for other in tasks) > 1)
                 self._result(task)
@@ -86,23 +83,18 @@ class _Reader:
             self._turn.stand_ins[name].append(StandIn(**given))
 
     def _questions(self, point: Checkpoint) -> None:
-        rows = self._backend.db.rows(
-            "SELECT *, '' AS flow, '' AS owner FROM pauses WHERE thread = ? AND checkpoint = ? "
-            "AND status <> 'withdrawn' ORDER BY position, number",
-            self._thread,
-            point.id,
-        )
-        for index, row in enumerate(rows):
-            pause, decision = to_pause(row), row["decision"] and Decision(**json.loads(row["decision"]))
+        questions = self._trace.questions(point.id)
+        for index, question in enumerate(questions):
+            pause, decision = question.pause, question.decision
             if decision:
-                self._turn.decisions.append((pause, decision, row["decided_by"]))
+                self._turn.decisions.append((pause, decision, question.decided_by))
             if pause.kind == "unknown_outcome":
                 self._stand_in(pause.node, str(pause.tool_name), args=pause.current_args, crash="no answer")
             elif pause.kind == "tool":
                 same_call = [
-                    place for place, it in enumerate(rows) if (it["task"], it["kind"]) == (row["task"], "tool")
+                    place for place, it in enumerate(questions) if (it.task, it.pause.kind) == (question.task, "tool")
                 ]
-                later = [to_pause(rows[place]) for place in same_call if place > index]
+                later = [questions[place].pause for place in same_call if place > index]
                 self._quotes(pause, decision, is_first=index == same_call[0], again=later[0] if later else None)
 
     def _quotes(self, pause: Pause, decision: Decision | None, *, is_first: bool, again: Pause | None) -> None:
@@ -162,13 +154,6 @@ class _Reader:
     def _recalled(self) -> Iterator[Memory]:
         """What the turn read and had not itself written, oldest first."""
         ids = {point.id for point in self._turn.points}
-        rows = self._backend.db.rows(
-            "SELECT v.path, v.key, v.value, v.checkpoint AS written, r.checkpoint AS seen "
-            "FROM memory_reads r JOIN memory_versions v ON v.id = r.version "
-            "WHERE r.thread = ? AND r.branch = ? ORDER BY v.id",
-            self._thread,
-            self._turn.points[0].branch,
-        )
-        for row in rows:
-            if row["seen"] in ids and row["written"] not in ids and row["value"]:
-                yield Memory(namespace=to_namespace(row["path"]), key=row["key"], value=json.loads(row["value"]))
+        for recall in self._trace.recalls(self._turn.points[0].branch):
+            if recall.read_from in ids and recall.written_from not in ids:
+                yield Memory(namespace=recall.namespace, key=recall.key, value=recall.value)

@@ -86,7 +86,7 @@ def compare(workspace: "Workspace", thread: str, left: str | None = None, right:
     count = max(position[left_id], position[right_id]) - first + 1
     points = {point.id: point for point in workspace.history(thread, offset=first, limit=count)}
     ledger = {effect.id: effect for effect in workspace.effects(thread)}
-    left_state, right_state = workspace.state(thread, left_id).state, workspace.state(thread, right_id).state
+    left_state, right_state = workspace.view(thread, left_id).state, workspace.view(thread, right_id).state
     shared_messages = shared_length(left_state["messages"], right_state["messages"])
 
     def side(past: list[str], state: dict[str, Json]) -> Side:

@@ -1,6 +1,5 @@
 """Branches: starting one from any checkpoint, and moving between them. An old branch never changes."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,19 +15,19 @@ from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.language.values import validate
 from branchline.records import Pause, Step, View
-from branchline.service.backend import Backend
 from branchline.service.history.branches import require_branch
-from branchline.service.reviews.inbox import require_settled
-from branchline.service.reviews.reserved import require_forkable, void_verdicts
-from branchline.service.reviews.resuming import expire
+from branchline.service.reviews.resuming import expire, refresh_cards
+from branchline.service.runs import status
 from branchline.service.runs.checkpoints import Position, run_config
-from branchline.service.runs.leases import Hold, after_crash, holding
-from branchline.service.runs.runner import launch, mark_running
+from branchline.service.runs.doubts import require_settled
+from branchline.service.runs.leases import holding
+from branchline.service.runs.runner import launch
 from branchline.service.runs.values import carried_over, require_settable, take_input
 from branchline.service.runs.views import status_at, view_of
 from branchline.service.team.access import Access
+from branchline.service.team.reserved import require_forkable, void_verdicts
 from branchline.storage import audit
-from branchline.storage.database import Row
+from branchline.storage.threads import ThreadRow
 
 # The topic of the breakpoint that holds an update back. No node asks it.
 _HELD = "update"
@@ -47,18 +46,16 @@ class ForkRequest:
 def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> View:
     backend, at, given = access.backend, request.at, request.values
     access.own(thread)
-    with holding(backend, thread) as hold:
-        point, row = access.point(thread, at), after_crash(backend, thread)
+    with holding(backend, thread) as held:
+        point, row = access.point(thread, at), backend.threads.get(thread)
         require_settled(backend, thread)
-        pinned = backend.programs.at(point["flow_version"])
+        pinned = backend.programs.at(point.flow_version)
         program = backend.programs.pin(load_file(pinned.loaded.source.path)) if request.latest else pinned
         position = backend.saver.position(thread, at, pinned.plan)
-        position.judged = json.loads(point["judged"])
+        position.judged = point.judged
         changes = bool(given or request.latest or request.again)
         for plan in (pinned.plan, program.plan):
-            require_forkable(
-                access, plan, row["owner"], position.going, at_start="" in position.judged, changes=changes
-            )
+            require_forkable(access, plan, row.owner, position.going, at_start="" in position.judged, changes=changes)
         position.values = carried_over(position.values, pinned.plan, program.plan, given)
         before = latest_input(position.values[MESSAGES])
         if request.as_update:
@@ -66,30 +63,38 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
         else:
             _replace_values(program.plan, position.values, given)
         if given.keys() - {MESSAGES}:
-            void_verdicts(access, program.plan, row["owner"], position.values)
+            void_verdicts(access, program.plan, row.owner, position.values)
         if given or request.latest:
             _judge_again(program.plan, position, row)
         _require_nodes(program.plan, position.going)
-        asks_again = any(pause["topic"] != _HELD for pause in backend.pauses.asked(thread, at))
-        branch = backend.threads.next_branch(thread)
+        asks_again = any(pause.topic != _HELD for pause in backend.pauses.asked(thread, at))
+        branch = f"fork-{row.forks + 1}"
         shown = {name: position.values[name] for name in given if name != MESSAGES}
         said = latest_input(position.values[MESSAGES])
         step = Step("", "fork", list(given), args=shown or None, text=summary(said) if said != before else None)
-        held = program.plan.running(position.going) if request.as_update and not asks_again else []
+        waits_before = program.plan.running(position.going) if request.as_update and not asks_again else []
 
         def open_branch(checkpoint: str) -> None:
             backend.threads.add_branch(thread, branch, at, again=request.again)
             how = {"flow_version": program.version, "again": request.again, "changed": list(given)}
             audit.record(backend.db, thread, access.user, "fork", branch=branch, subject=at, args=shown, result=how)
-            if held:
-                pause = Pause("breakpoint", held[0], f"Paused before {held[0]}.", ["approve"], checkpoint=checkpoint)
+            if waits_before:
+                pause = Pause(
+                    "breakpoint",
+                    waits_before[0],
+                    f"Paused before {waits_before[0]}.",
+                    ["approve"],
+                    checkpoint=checkpoint,
+                )
                 backend.pauses.add(thread, checkpoint, _HELD, pause, 0)
-                backend.threads.update(thread, status="paused", interrupted=0)
+                status.change_branch(backend, thread, "paused")
             else:
-                mark_running(backend, thread)
+                status.begin_run(backend, thread)
 
         backend.saver.start_from(run_config(thread, branch, program.version, at), position, step, open_branch)
-        return view_of(backend, thread) if held else launch(backend, hold, access.user, access.listener, wait=wait)
+        return (
+            view_of(backend, thread) if waits_before else launch(backend, held, access.user, access.listener, wait=wait)
+        )
 
 
 def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]) -> None:
@@ -101,15 +106,15 @@ def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]
             values[name] = validate(name, plan.fields[name], value)
 
 
-def _judge_again(plan: Plan, position: Position, thread: Row) -> None:
+def _judge_again(plan: Plan, position: Position, thread: ThreadRow) -> None:
     for name, chosen in position.judged.items():
         planned = plan.nodes.get(name)
-        part = planned.within if planned else plan.flows.get(name)
-        if part is None:
+        within = planned.within if planned else plan.flows.get(name)
+        if within is None:
             continue
-        scope = Scope(part, position.values, thread["owner"], thread["id"])
+        scope = Scope(within, position.values, thread.owner, thread.id)
         try:
-            position.judged[name] = scope.follow(planned.node.next if planned else part.flow.entry)
+            position.judged[name] = scope.follow(planned.node.next if planned else within.flow.entry)
         except TemplateError as error:
             raise Refused(
                 f"the conditions after {name or 'start'!r} cannot be judged on these values: {error}"
@@ -135,44 +140,30 @@ def stranded(access: Access, loaded: LoadedFlow) -> dict[str, str]:
     """The stored threads that could not move to this version of their flow, each with the reason."""
     backend, plan, reasons = access.backend, Plan(loaded), {}
     for row in backend.threads.recent(access.only_owner, loaded.source.id):
-        old = backend.programs.at(access.point(row["id"], row["head"])["flow_version"]).plan
-        position = backend.saver.position(row["id"], row["head"], old)
+        old = backend.programs.at(access.point(row.id, row.head).flow_version).plan
+        position = backend.saver.position(row.id, row.head, old)
         try:
             carried_over(position.values, old, plan, {})
             _require_nodes(plan, position.going)
         except Refused as error:
-            reasons[row["id"]] = str(error)
+            reasons[row.id] = str(error)
     return reasons
 
 
 def switch(access: Access, thread: str, wanted: str) -> View:
     backend = access.backend
     access.own(thread)
-    with holding(backend, thread) as hold:
-        after_crash(backend, thread)
+    with holding(backend, thread) as held:
         branch = require_branch(thread, backend.threads.branches(thread), wanted)
         if not branch.current:
             require_settled(backend, thread)
-            status = status_at(
+            there = status_at(
                 access.point(thread, branch.head), paused=bool(backend.pauses.open_at(thread, branch.head))
             )
             with backend.db.transaction():
                 backend.threads.advance(thread, branch.id, branch.head)
-                backend.threads.update(thread, status=status, interrupted=0)
+                status.change_branch(backend, thread, there)
                 audit.record(backend.db, thread, access.user, "switch", branch=branch.id, subject=branch.head)
-            refresh_cards(backend, hold, access.user)
+            refresh_cards(backend, held, access.user)
     expire(backend, thread, wait=True)
     return view_of(backend, thread)
-
-
-def refresh_cards(backend: Backend, hold: Hold, user: str) -> None:
-    """Ask the waiting tool approvals again if what they say of the ledger is out of date."""
-    row = after_crash(backend, hold.thread)
-    changed_at = audit.ledger_changed_at(backend.db, hold.thread, row["branch"])
-    waiting = backend.pauses.open_at(hold.thread, row["head"])
-    stale = [pause for pause in waiting if pause.kind == "tool" and pause.created_at < changed_at]
-    if stale and row["status"] == "paused":
-        with backend.db.transaction():
-            backend.pauses.withdraw(stale)
-            mark_running(backend, hold.thread, row["head"])
-        launch(backend, hold, user, wait=True)

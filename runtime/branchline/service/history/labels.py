@@ -14,7 +14,6 @@ from branchline.records import Checkpoint, Json, Step
 Mark: TypeAlias = Literal["pause", "decision", "effect", "reused", "memory", "error"]
 
 _LONGEST_PARAMETER = 120
-_ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
 
 
 class Wording(StrEnum):
@@ -108,15 +107,6 @@ def marks(checkpoint: Checkpoint) -> list[Mark]:
 def is_choice(checkpoint: Checkpoint) -> bool:
     """Whether a person decided or edited something here. The label then says what."""
     return any(step.decision or (step.kind == "fork" and step.changed) for step in checkpoint.steps)
-
-
-def is_routine(steps: Iterable[Step]) -> bool:
-    """Whether the story reads the same without these steps, so that the timeline may fold them."""
-    return all(
-        not (step.error or step.decision or step.effect is not None)
-        and (step.kind in _ROUTINE_KINDS or (step.kind == "remember" and not step.text))
-        for step in steps
-    )
 
 
 def action(tool: str | None, args: dict[str, Json] | None) -> str:

@@ -6,8 +6,8 @@ from branchline.errors import Conflict, Refused
 from branchline.language.values import parse_duration
 from branchline.records import Pruned
 from branchline.service.backend import Backend
-from branchline.service.directory import Directory
-from branchline.service.reviews.inbox import require_settled
+from branchline.service.runs import status
+from branchline.service.runs.doubts import require_settled
 from branchline.service.runs.leases import holding
 from branchline.service.team.access import Access
 from branchline.storage import audit, ledger
@@ -15,11 +15,11 @@ from branchline.storage import audit, ledger
 
 def delete(access: Access, thread: str) -> None:
     backend = access.backend
-    access.own(thread, or_deleted=Directory(access).find(thread) is not None)
+    access.own_or_new(thread)
     with holding(backend, thread):
         require_settled(backend, thread)
         with backend.db.transaction(durable=True):
-            backend.threads.erase(thread)
+            status.delete(backend, thread)
             ledger.retire(backend.db, thread)
             audit.record(backend.db, thread, access.user, "delete")
         backend.saver.delete_thread(thread)
@@ -38,30 +38,29 @@ def prune(access: Access, keep: int | None, older_than: str | None, *, dry_run: 
     busy = []
     for row in backend.threads.recent(access.only_owner, None):
         try:
-            with holding(backend, row["id"], patience=0.05):
-                if count := _prune_thread(backend, row["id"], keep or 0, cutoff, None if dry_run else access.user):
-                    removed[row["id"]] = count
+            with holding(backend, row.id, patience=0.05):
+                if count := _prune_thread(backend, row.id, keep or 0, cutoff, None if dry_run else access.user):
+                    removed[row.id] = count
         except Conflict:
-            busy.append(row["id"])
+            busy.append(row.id)
     return Pruned(dry_run, sum(removed.values()), removed, busy)
 
 
 def _prune_thread(backend: Backend, thread: str, keep: int, cutoff: float, by: str | None) -> int:
     """Counts what can go, and removes it if someone is named."""
-    points = backend.points.in_order(thread, "id, parent, branch, pinned, created_at")
+    points = backend.points.ages(thread)
     branches = backend.threads.branches(thread)
     pinned_branches = {branch.id for branch in branches if branch.pinned}
     protected = backend.pauses.open_checkpoints(thread) | {branch.head for branch in branches if branch.current}
     # The head counts towards --keep, also when it is not the newest.
-    newest_last = sorted(points, key=lambda point: any(b.current and b.head == point["id"] for b in branches))
+    newest_last = sorted(points, key=lambda point: any(b.current and b.head == point.id for b in branches))
     doomed = {
-        point["id"]: point["parent"]
+        point.id: point.parent
         for point in newest_last[: max(len(points) - keep, 0)]
-        if point["created_at"] < cutoff
-        and not (point["pinned"] or point["branch"] in pinned_branches or point["id"] in protected)
+        if point.created_at < cutoff and not (point.pinned or point.branch in pinned_branches or point.id in protected)
     }
     # A branch that keeps any point keeps its tip, where it carries on.
-    surviving = {point["branch"] for point in points if point["id"] not in doomed}
+    surviving = {point.branch for point in points if point.id not in doomed}
     for branch in branches:
         if branch.id in surviving:
             doomed.pop(branch.head, None)
@@ -69,7 +68,7 @@ def _prune_thread(backend: Backend, thread: str, keep: int, cutoff: float, by: s
         # The index goes first: a crash in between leaves unused rows, never a point that cannot be opened.
         with backend.db.transaction():
             backend.points.remove(thread, doomed)
-            backend.threads.update(thread)
+            backend.threads.touch(thread)
             audit.record(backend.db, thread, by, "prune", result={"removed": len(doomed)})
-        backend.saver.delete_checkpoints(thread, list(doomed), [p["id"] for p in points if p["id"] not in doomed])
+        backend.saver.delete_checkpoints(thread, list(doomed), [p.id for p in points if p.id not in doomed])
     return len(doomed)

@@ -1,73 +1,90 @@
 """A thread's history, read from the index alone."""
 
-import json
-from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
 
 from branchline.errors import Refused
-from branchline.records import Checkpoint, Json, ModelCall, Step, restored
+from branchline.records import Checkpoint, ModelCall, Run
 from branchline.service.history.branches import find_branch
 from branchline.service.names import checked_id
+from branchline.service.runs import crashes, status
 from branchline.service.team.access import Access
-from branchline.storage.database import Row, load_column
+from branchline.storage import runs
+from branchline.storage.pauses import PauseRow
+from branchline.storage.threads import ThreadRow
 
-_COLUMNS = ("id", "parent", "branch", "next", "steps", "created_at", "flow_version", "error", "name", "pinned")
 _PAUSE_KEYS = ("kind", "node", "message", "tool_name", "current_args")
 
 
 def history(access: Access, thread: str, offset: int, limit: int | None) -> list[Checkpoint]:
-    access.thread(thread)
-    rows = access.backend.points.in_order(thread, ", ".join(_COLUMNS), limit, offset)
-    return _with_pauses(rows, access.backend.pauses.asked(thread))
+    backend, row = access.backend, _reported(access, thread)
+    points = {point.id: point for point in backend.points.timeline(thread, limit=limit, offset=offset)}
+    return _completed(row, points, backend.pauses.asked_among(thread, points))
 
 
 def checkpoint(access: Access, thread: str, at: str) -> Checkpoint:
-    point = access.point(thread, at)
-    return _with_pauses([{name: point[name] for name in _COLUMNS}], access.backend.pauses.asked(thread, at))[0]
+    access.point(thread, at)
+    points = {point.id: point for point in access.backend.points.timeline(thread, only=at)}
+    return _completed(_reported(access, thread), points, access.backend.pauses.asked(thread, at))[0]
 
 
 def skeleton(access: Access, thread: str) -> list[tuple[str, str | None, str, bool]]:
-    access.thread(thread)
-    return access.backend.points.skeleton(thread)
+    row = _reported(access, thread)
+    points = access.backend.points.skeleton(thread)
+    if row.crash_pending:
+        return [(point, parent, branch, routine and point != row.head) for point, parent, branch, routine in points]
+    return points
 
 
-def _with_pauses(rows: list[Row], asked: list[Row]) -> list[Checkpoint]:
-    wanted = {row["id"] for row in rows}
-    pauses: dict[str, list[dict[str, Json]]] = defaultdict(list)
-    for pause in asked:
-        if pause["checkpoint"] in wanted:
-            question = json.loads(pause["question"])
-            brief = {key: question.get(key) for key in _PAUSE_KEYS}
-            pauses[pause["checkpoint"]].append(brief | {"open": pause["status"] == "open"})
-    for row, steps, upcoming in zip(rows, load_column(rows, "steps"), load_column(rows, "next"), strict=True):
-        row["steps"], row["next"] = [restored(Step, step) for step in steps], upcoming
-        row["changed"] = list({name: None for step in steps for name in step["changed"]})
-        row["pauses"], row["pinned"] = pauses[row["id"]], bool(row["pinned"])
-    return [restored(Checkpoint, row) for row in rows]
+def runs_of(access: Access, thread: str, run: str | None, limit: int | None, offset: int) -> list[Run]:
+    row = _reported(access, thread)
+    return [
+        replace(each, status="failed", checkpoint=row.head, ended_at=row.updated_at)
+        if row.crash_pending and each.id == row.run
+        else each
+        for each in runs.find(access.backend.db, thread, run, limit, offset)
+    ]
+
+
+def _reported(access: Access, thread: str) -> ThreadRow:
+    return crashes.reported(access.backend, access.thread(thread))
+
+
+def _completed(thread: ThreadRow, points: dict[str, Checkpoint], asked: list[PauseRow]) -> list[Checkpoint]:
+    for row in asked:
+        brief = {key: getattr(row.pause, key) for key in _PAUSE_KEYS}
+        points[row.pause.checkpoint].pauses.append(brief | {"open": row.status == "open"})
+    if thread.crash_pending and thread.head in points:
+        points[thread.head] = replace(points[thread.head], error=status.CRASHED)
+    return list(points.values())
 
 
 def label(access: Access, thread: str, target: str, name: str | None, pinned: bool | None) -> None:
     backend = access.backend
-    access.own(thread)
-    columns: dict[str, Json] = {} if pinned is None else {"pinned": int(pinned)}
-    if name is not None:
-        columns["name"] = checked_id("name", name.strip()) if name.strip() else None
-    if not columns:
+    crashes.settle(backend, access.own(thread))
+    if name is None and pinned is None:
         raise Refused("give a name, or say whether to pin")
+    stored_name = checked_id("name", name.strip()) if name and name.strip() else None
     branches = backend.threads.branches(thread)
+    set_name: Callable[[str, str, str | None], None]
+    set_pinned: Callable[[str, str, bool], None]
     if branch := find_branch(branches, target):
-        if any(columns.get("name") in (other.id, other.name) for other in branches if other is not branch):
+        if any(stored_name in (other.id, other.name) for other in branches if other is not branch):
             raise Refused(f"another branch is already called {name!r}")
-        backend.threads.update_branch(thread, branch.id, **columns)
+        target, set_name, set_pinned = branch.id, backend.threads.name_branch, backend.threads.pin_branch
     else:
-        backend.points.update(thread, access.point(thread, target)["id"], **columns)
-    backend.threads.update(thread)
+        target, set_name, set_pinned = access.point(thread, target).id, backend.points.name, backend.points.pin
+    with backend.db.transaction():
+        backend.threads.touch(thread)
+        if name is not None:
+            set_name(thread, target, stored_name)
+        if pinned is not None:
+            set_pinned(thread, target, pinned)
 
 
 def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
     from branchline.graph.asking import noted_call
 
     backend, point = access.backend, access.point(thread, at)
-    conversation = backend.saver.position(thread, at, backend.programs.at(point["flow_version"]).plan).values[
-        "messages"
-    ]
-    return [noted_call(note, conversation) for note in json.loads(point["model_calls"])]
+    conversation = backend.saver.position(thread, at, backend.programs.at(point.flow_version).plan).values["messages"]
+    return [noted_call(note, conversation) for note in backend.points.model_calls(thread, at)]

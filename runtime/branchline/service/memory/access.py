@@ -10,7 +10,7 @@ from branchline.storage.memory.paths import SHARED, USERS, to_path
 
 
 @dataclass(frozen=True)
-class Access:
+class NamespaceAccess:
     user: str
 
     @property

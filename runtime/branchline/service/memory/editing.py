@@ -8,9 +8,9 @@ from branchline.errors import Conflict, InvalidValue, NotFound
 from branchline.service.memory.names import checked_expiry, checked_key, checked_value, spell
 from branchline.service.memory.reading import Labels, MemoryReader
 from branchline.service.memory.records import Memory, Reading, Source, Version
-from branchline.storage.database import Row
-from branchline.storage.memory.journal import BATCH, Action, Change, value_of
 from branchline.storage.memory.paths import to_namespace
+from branchline.storage.memory.rows import Action, CurrentRow, FlowStep, VersionRow, value_of
+from branchline.storage.memory.writer import BATCH, Change
 
 # For `put(..., expect=NEW)`: the memory must not exist yet.
 NEW = 0
@@ -25,18 +25,18 @@ class MemoryEditor(MemoryReader):
             raise InvalidValue("the expiry must lie in the future")
         path = self._access.path(namespace)
         change = Change(path, checked_key(key), checked_value(value), "write", self.user, expires_at)
-        with self._journal.writing():
+        with self._writer.writing():
             row = self._held(path, key)
             if expect == NEW and row:
                 raise Conflict(f"{_title(path, key)} already exists. Edit it, or choose another key")
-            if expect and expect != (row["id"] if row else None):
+            if expect and expect != (row.id if row else None):
                 raise Conflict(f"{_title(path, key)} was changed after you opened it. Look at it again first")
             return self._memories(self._commit(change))[0]
 
     def delete(self, namespace: Labels, key: str) -> Memory:
         """Delete a memory and return what it was. `restore` brings it back."""
         path = self._access.path(namespace)
-        with self._journal.writing():
+        with self._writer.writing():
             row = self._held(path, checked_key(key))
             if row is None:
                 raise self._not_found(path, key)
@@ -46,10 +46,10 @@ class MemoryEditor(MemoryReader):
     def restore(self, namespace: Labels, key: str, version: int | None = None) -> Memory:
         """Go back to an earlier value: that of `version`, else the one that a deleted or expired memory had last."""
         path = self._access.path(namespace)
-        with self._journal.writing():
+        with self._writer.writing():
             if self._held(path, checked_key(key)) and version is None:
                 raise Conflict(f"{_title(path, key)} is not deleted. To go back to an earlier value, name its version")
-            earlier = self._latest(path, key, lambda row: row["value"] is not None and version in (None, row["id"]))
+            earlier = self._latest(path, key, lambda row: row.value is not None and version in (None, row.id))
             if earlier is None:
                 raise NotFound(
                     f"{_title(path, key)} has no earlier value{f' with version {version}' if version else ''}"
@@ -59,7 +59,7 @@ class MemoryEditor(MemoryReader):
     def revert(self, namespace: Labels, key: str) -> Memory | None:
         """Take back what abandoned branches wrote. Returns None when the memory did not exist before them."""
         path = self._access.path(namespace)
-        with self._journal.writing():
+        with self._writer.writing():
             row = self._held(path, checked_key(key))
             if row is None:
                 raise self._not_found(path, key)
@@ -71,12 +71,17 @@ class MemoryEditor(MemoryReader):
 
     def revert_thread(self, thread: str) -> int:
         """Take back each memory whose current value this thread wrote, on any branch. Returns how many."""
-        with self._journal.writing():
+        with self._writer.writing():
             changes = [
-                self._back_to(path, key, self._latest(path, key, lambda row: row["thread"] != thread), "revert")
+                self._back_to(
+                    path,
+                    key,
+                    self._latest(path, key, lambda row: not (row.step and row.step.thread == thread)),
+                    "revert",
+                )
                 for path, key in self._history.last_written_in(thread, self._only_mine())
             ]
-            self._journal.commit(changes)
+            self._writer.commit(changes)
         return len(changes)
 
     def versions(self, namespace: Labels, key: str, *, limit: int = 100) -> list[Version]:
@@ -88,24 +93,24 @@ class MemoryEditor(MemoryReader):
     def readers(self, namespace: Labels, key: str, *, limit: int = 100) -> list[Reading]:
         """The steps that recalled a memory, newest first. Only the administrator sees other users' threads."""
         rows = self._history.reads(self._access.path(namespace), checked_key(key), self._only_mine(), limit)
-        return [Reading(row["version"], row["reader"], row["at"], self._source(row)) for row in rows]
+        return [Reading(row.version, row.reader, row.at, self._source(row.step, row.at)) for row in rows]
 
     def deleted(self, namespace: Labels = (), *, limit: int = 20) -> list[Version]:
         """The latest deletions and expiries that `restore` can take back."""
         paths = self._access.scope(namespace)
-        self._journal.settle()
+        self._writer.settle()
         return self._versions(self._history.deletions(paths, limit))
 
-    def _held(self, path: str, key: str) -> Row | None:
+    def _held(self, path: str, key: str) -> CurrentRow | None:
         """The current version, for the writer. A value that another program stored enters the history first."""
-        self._journal.adopt([(path, key)])
+        self._writer.adopt([(path, key)])
         return self._index.current(path, key)
 
-    def _commit(self, change: Change) -> list[Row]:
-        self._journal.commit([change])
+    def _commit(self, change: Change) -> list[CurrentRow]:
+        self._writer.commit([change])
         return [row] if (row := self._index.current(change.path, change.key)) else []
 
-    def _latest(self, path: str, key: str, wanted: Callable[[Row], bool]) -> Row | None:
+    def _latest(self, path: str, key: str, wanted: Callable[[VersionRow], bool]) -> VersionRow | None:
         offset = 0
         while rows := self._history.versions(path, key, BATCH, offset):
             if found := next(filter(wanted, rows), None):
@@ -113,8 +118,8 @@ class MemoryEditor(MemoryReader):
             offset += BATCH
         return None
 
-    def _back_to(self, path: str, key: str, earlier: Row | None, action: Action) -> Change:
-        expires_at = earlier["expires_at"] if earlier else None
+    def _back_to(self, path: str, key: str, earlier: VersionRow | None, action: Action) -> Change:
+        expires_at = earlier.expires_at if earlier else None
         if expires_at is not None and expires_at <= time.time():
             # Asking for an expired value by name revives it; a revert must not.
             return Change(path, key, value_of(earlier) if action == "restore" else None, action, self.user)
@@ -123,26 +128,26 @@ class MemoryEditor(MemoryReader):
     def _only_mine(self) -> str | None:
         return None if self._access.everything else self.user
 
-    def _versions(self, rows: Sequence[Row]) -> list[Version]:
+    def _versions(self, rows: Sequence[VersionRow]) -> list[Version]:
         flagged = self._history.abandoned(rows)
         return [
             Version(
-                version=row["id"],
-                namespace=to_namespace(row["path"]),
-                key=row["key"],
-                value=value_of(row),
-                action=row["action"],
-                user=row["author"],
-                at=row["at"],
-                abandoned=row["id"] in flagged,
-                source=self._source(row) if row["thread"] and self._only_mine() in (None, row["author"]) else None,
+                version=row.id,
+                namespace=to_namespace(row.path),
+                key=row.key,
+                value=row.value,
+                action=row.action,
+                user=row.author,
+                at=row.at,
+                abandoned=row.id in flagged,
+                source=self._source(row.step, row.at) if row.step and self._only_mine() in (None, row.author) else None,
             )
             for row in rows
         ]
 
-    def _source(self, step: Row) -> Source:
-        title = self._history.title_of(step) or step["thread"]
-        return Source(step["thread"], title, step["branch"], self._history.point_of(step), step["node"])
+    def _source(self, step: FlowStep, at: float) -> Source:
+        title = self._history.title_of(step.thread, at) or step.thread
+        return Source(step.thread, title, step.branch, self._history.point_of(step), step.node)
 
 
 def _title(path: str, key: str) -> str:

@@ -12,7 +12,6 @@ from branchline.errors import ModelError
 from branchline.service.memory.embeddings import Embedder, LocalModel, current_embedder
 from branchline.storage.database import Database
 from branchline.storage.memory.index import Index, Subtree
-from branchline.storage.memory.journal import value_of
 from branchline.storage.memory.keywords import best_matches
 from branchline.storage.memory.paths import ROOT
 from branchline.storage.memory.words import memory_text
@@ -90,12 +89,12 @@ def _catch_up(
     for start in range(0, len(missing), _BATCH):
         if progress:
             progress(start, len(missing))
-        rows = Index(db).rows(missing[start : start + _BATCH])
-        texts = [memory_text(row["key"], value_of(row) or {})[:_CHARACTERS] for row in rows]
+        rows = Index(db).still_current(missing[start : start + _BATCH])
+        texts = [memory_text(row.key, row.value or {})[:_CHARACTERS] for row in rows]
         embedded = embedder.embed(texts) if texts else []
         if [len(vector) for vector in embedded] != [size] * len(rows):
             raise ModelError(f"{embedder.name} did not return one vector of {size} numbers for each text")
-        vectors.save({row["id"]: vector for row, vector in zip(rows, embedded, strict=True)})
+        vectors.save({row.id: vector for row, vector in zip(rows, embedded, strict=True)})
     if progress and missing:
         progress(len(missing), len(missing))
     return len(missing)

@@ -5,16 +5,17 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from branchline.errors import InvalidValue, NotFound, suggestion
-from branchline.service.memory.access import Access
+from branchline.service.memory.access import NamespaceAccess
 from branchline.service.memory.filters import matcher
 from branchline.service.memory.names import checked_key, labels_of, spell
 from branchline.service.memory.ranking import OnProgress, rank
 from branchline.service.memory.records import Matches, Memory, MemoryPage, Namespace
-from branchline.storage.database import Database, Row
+from branchline.storage.database import Database
 from branchline.storage.memory.history import History
 from branchline.storage.memory.index import Index, Subtree
-from branchline.storage.memory.journal import BATCH, Journal, agree, value_of
 from branchline.storage.memory.paths import ROOT, SHARED, USERS, to_namespace
+from branchline.storage.memory.rows import CurrentRow, VersionRow, value_of
+from branchline.storage.memory.writer import BATCH, Writer, agree
 
 # Labels, or the text `a/b/c`.
 Labels: TypeAlias = str | Sequence[str]
@@ -26,9 +27,9 @@ class MemoryReader:
     def __init__(self, db: Database, user: str) -> None:
         self.user = user
         self._db = db
-        self._access = Access(user)
+        self._access = NamespaceAccess(user)
         self._index = Index(db)
-        self._journal = Journal(db)
+        self._writer = Writer(db)
         self._history = History(db)
 
     def get(self, namespace: Labels, key: str) -> Memory:
@@ -52,14 +53,14 @@ class MemoryReader:
         if abandoned or where:
             rows = self._abandoned(scope) if abandoned else self._scan(scope)
             matches = matcher(where or {})
-            versions = [row["id"] for row in rows if matches(value_of(row) or {})]
+            versions = [row.id for row in rows if matches(row.value or {})]
             return MemoryPage(self._load(versions[offset : offset + limit]), len(versions))
         return MemoryPage(self._load(self._index.newest(scope, limit, offset)), sum(tree.total for tree in scope))
 
     def all(self, namespace: Labels = (), *, where: dict[str, Any] | None = None) -> Iterator[Memory]:
         """Every memory in or under a namespace, newest first."""
         matches = matcher(where or {})
-        rows = (row for row in self._scan(self._scope(namespace)) if matches(value_of(row) or {}))
+        rows = (row for row in self._scan(self._scope(namespace)) if matches(row.value or {}))
         while batch := list(islice(rows, BATCH)):
             yield from self._memories(self._as_stored(batch))
 
@@ -80,7 +81,7 @@ class MemoryReader:
         query = query.encode(errors="replace").decode()  # A terminal can pass bytes that are not text.
         matches = matcher(where or {})
         ranking = rank(self._db, self._scope(namespace), query, LARGEST_PAGE if where else limit, keywords, progress)
-        ranked = [row for row in self._index.rows(list(ranking.scores)) if matches(value_of(row) or {})]
+        ranked = [row for row in self._index.still_current(list(ranking.scores)) if matches(row.value or {})]
         rows = self._as_stored(ranked[:limit])
         return Matches(self._memories(rows, ranking.scores), "meaning" if ranking.model else "keywords", ranking.model)
 
@@ -101,72 +102,72 @@ class MemoryReader:
 
     def _scope(self, namespace: Labels) -> list[Subtree]:
         paths = self._access.scope(namespace)
-        self._journal.settle()
+        self._writer.settle()
         scope = self._index.subtrees(paths)
         if not scope and not self._index.subtrees([ROOT]) and self._adopt([ROOT]):
             return self._index.subtrees(paths)  # The store was filled before we first saw it.
         return scope
 
     def _adopt(self, paths: Sequence[str]) -> int:
-        names = [name for path in paths for name in self._journal.names(path)]
+        names = [name for path in paths for name in self._writer.names(path)]
         adopted = 0
         for start in range(0, len(names), BATCH):
-            with self._journal.writing():
-                adopted += self._journal.adopt(names[start : start + BATCH])
+            with self._writer.writing():
+                adopted += self._writer.adopt(names[start : start + BATCH])
         return adopted
 
-    def _current(self, path: str, key: str) -> Row | None:
-        self._journal.settle()
+    def _current(self, path: str, key: str) -> CurrentRow | None:
+        self._writer.settle()
         row = self._index.current(path, key)
-        if agree(self._journal.stored([(path, key)])[0], value_of(row)):
+        if agree(self._writer.stored([(path, key)])[0], value_of(row)):
             return row
-        with self._journal.writing():
-            self._journal.adopt([(path, key)])
+        with self._writer.writing():
+            self._writer.adopt([(path, key)])
         return self._index.current(path, key)
 
-    def _as_stored(self, rows: Sequence[Row]) -> list[Row]:
+    def _as_stored(self, rows: Sequence[CurrentRow]) -> list[CurrentRow]:
         """The store is the truth: where another program changed it, the index follows."""
-        stored = self._journal.stored([(row["path"], row["key"]) for row in rows])
+        stored = self._writer.stored([(row.path, row.key) for row in rows])
         checked = (
-            row if agree(value, value_of(row)) else self._current(row["path"], row["key"])
+            row if agree(value, row.value) else self._current(row.path, row.key)
             for row, value in zip(rows, stored, strict=True)
         )
         return [row for row in checked if row]
 
-    def _scan(self, scope: Sequence[Subtree]) -> Iterator[Row]:
+    def _scan(self, scope: Sequence[Subtree]) -> Iterator[CurrentRow]:
         before = None
         while versions := self._index.older(scope, BATCH, before):
             before = versions[-1]
-            yield from self._index.rows(versions)
+            yield from self._index.still_current(versions)
 
-    def _abandoned(self, scope: Sequence[Subtree]) -> Iterator[Row]:
+    def _abandoned(self, scope: Sequence[Subtree]) -> Iterator[VersionRow]:
         rows = self._history.off_branch([tree.path for tree in scope]) if scope else []
         flagged = self._history.abandoned(rows)
-        return (row for row in rows if row["id"] in flagged)
+        return (row for row in rows if row.id in flagged)
 
     def _load(self, versions: Sequence[int]) -> list[Memory]:
-        return self._memories(self._as_stored(self._index.rows(versions)))
+        return self._memories(self._as_stored(self._index.still_current(versions)))
 
-    def _memories(self, rows: Sequence[Row], scores: dict[int, float] | None = None) -> list[Memory]:
+    def _memories(self, rows: Sequence[CurrentRow], scores: dict[int, float] | None = None) -> list[Memory]:
         flagged = self._history.abandoned(rows)
         return [
             Memory(
-                namespace=to_namespace(row["path"]),
-                key=row["key"],
-                value=value_of(row) or {},
-                version=row["id"],
-                created_at=row["created_at"],
-                updated_at=row["at"],
-                abandoned=row["id"] in flagged,
-                expires_at=row["expires_at"],
-                score=(scores or {}).get(row["id"]),
+                namespace=to_namespace(row.path),
+                key=row.key,
+                value=row.value or {},
+                version=row.id,
+                created_at=row.created_at,
+                updated_at=row.at,
+                abandoned=row.id in flagged,
+                expires_at=row.expires_at,
+                score=(scores or {}).get(row.id),
             )
             for row in rows
         ]
 
     def _not_found(self, path: str, key: str) -> NotFound:
-        nearby = self._index.rows(self._index.newest(self._index.subtrees([path]), 200))
-        known = [row["key"] for row in nearby if row["path"] == path]
+        nearby = self._index.still_current(self._index.newest(self._index.subtrees([path]), 200))
+        known = [row.key for row in nearby if row.path == path]
         return NotFound(f"no memory {key!r} in {spell(to_namespace(path))}{suggestion(key, known)}")
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from branchline.records import Json, optional
-from branchline.storage.memory.journal import Action
+from branchline.storage.memory.rows import Action
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from branchline.errors import Forbidden, InvalidValue
@@ -15,9 +14,9 @@ from branchline.service.memory.names import checked_key, checked_value
 from branchline.service.memory.ranking import OnProgress, embed_all
 from branchline.service.memory.reading import Labels
 from branchline.service.memory.records import Imported, Reindexed
-from branchline.storage.database import Row
-from branchline.storage.memory.journal import Change, value_of
 from branchline.storage.memory.paths import USERS
+from branchline.storage.memory.rows import FlowStep, VersionRow, value_of
+from branchline.storage.memory.writer import Change
 
 if TYPE_CHECKING:
     from branchline.graph.memories import Origin
@@ -30,7 +29,7 @@ class MemoryService(MemoryEditor):
         path = self._access.path(namespace)
         row = self._current(path, checked_key(key)) if key.strip() else None
         if row:
-            self._history.record_reads([row["id"]], self.user, asdict(origin))
+            self._history.record_reads([row.id], self.user, _step(origin))
         return value_of(row)
 
     def find(
@@ -43,13 +42,13 @@ class MemoryService(MemoryEditor):
             rest = [memory for memory in self.page(namespace, limit=limit).items if memory.version not in matched]
             found = (found + rest)[:limit]
         if found:
-            self._history.record_reads([memory.version for memory in found], self.user, asdict(origin))
+            self._history.record_reads([memory.version for memory in found], self.user, _step(origin))
         return [(memory.key, memory.value) for memory in found]
 
     def write(self, namespace: Sequence[str], key: str, value: dict[str, Any], origin: "Origin") -> None:
-        path, step = self._access.path(namespace), asdict(origin)
-        change = Change(path, checked_key(key), checked_value(value), "write", self.user, origin=step)
-        with self._journal.writing():
+        path, step = self._access.path(namespace), _step(origin)
+        change = Change(path, checked_key(key), checked_value(value), "write", self.user, step=step)
+        with self._writer.writing():
             # A step that runs again after a crash must not undo what was written since its first attempt.
             if value_of(self._history.written_by(path, key, step)) != change.value:
                 self._held(path, key)
@@ -59,8 +58,8 @@ class MemoryService(MemoryEditor):
         self, namespace: Sequence[str], key: str, known: dict[str, Any] | None, value: dict[str, Any], origin: "Origin"
     ) -> bool:
         path = self._access.path(namespace)
-        change = Change(path, checked_key(key), checked_value(value), "write", self.user, origin=asdict(origin))
-        with self._journal.writing():
+        change = Change(path, checked_key(key), checked_value(value), "write", self.user, step=_step(origin))
+        with self._writer.writing():
             if not same(value_of(self._held(path, key)), known):
                 return False
             self._commit(change)
@@ -68,8 +67,8 @@ class MemoryService(MemoryEditor):
 
     def written(self, namespace: Sequence[str], key: str, origin: "Origin") -> dict[str, Any] | None:
         path = self._access.path(namespace)
-        self._journal.settle()
-        return value_of(self._history.written_by(path, checked_key(key), asdict(origin))) if key.strip() else None
+        self._writer.settle()
+        return value_of(self._history.written_by(path, checked_key(key), _step(origin))) if key.strip() else None
 
     def export(self, namespace: Labels = (), format: Format = "json") -> str:
         """The memories in or under a namespace, oldest first, as the text of a file that `import_file` reads."""
@@ -83,11 +82,11 @@ class MemoryService(MemoryEditor):
             for name, entry in entries.items()
             if entry.expires_at is None or entry.expires_at > time.time()
         }
-        with self._journal.writing():
-            self._journal.adopt(list(changes))
+        with self._writer.writing():
+            self._writer.adopt(list(changes))
             old = {name: row for name in changes if (row := self._index.current(*name))}
             fresh = [change for name, change in changes.items() if name not in old or _differs(change, old[name])]
-            self._journal.commit(fresh)
+            self._writer.commit(fresh)
         added = len(changes) - len(old)
         return Imported(added, len(fresh) - added, len(changes) - len(fresh), len(entries) - len(changes))
 
@@ -106,8 +105,8 @@ class MemoryService(MemoryEditor):
     def forget(self, user: str) -> int:
         """Erase a user's memories for good, with their history, readers and vectors. Returns how many there were."""
         path = self._access.path([USERS, user])
-        with self._journal.writing():
-            return self._journal.erase(path, user)
+        with self._writer.writing():
+            return self._writer.erase(path, user)
 
     def reindex(self, *, afresh: bool = False, progress: OnProgress | None = None) -> Reindexed:
         """Take in what other programs changed in the store, and embed what the current model has not.
@@ -122,8 +121,12 @@ class MemoryService(MemoryEditor):
         return Reindexed(adopted, 0)
 
 
-def _differs(change: Change, current: Row) -> bool:
+def _step(origin: "Origin") -> FlowStep:
+    return FlowStep(origin.thread, origin.branch, origin.checkpoint, origin.node, origin.task)
+
+
+def _differs(change: Change, current: VersionRow) -> bool:
     # As text, because Python takes 1 for true.
-    values = {json.dumps(value, sort_keys=True) for value in (change.value, value_of(current))}
+    values = {json.dumps(value, sort_keys=True) for value in (change.value, current.value)}
     # A file holds times to the microsecond.
-    return len(values) > 1 or abs((change.expires_at or 0) - (current["expires_at"] or 0)) > 0.001
+    return len(values) > 1 or abs((change.expires_at or 0) - (current.expires_at or 0)) > 0.001

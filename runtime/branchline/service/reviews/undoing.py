@@ -1,6 +1,5 @@
 """Taking an effect back. An undo is an effect itself: recorded first, and run once."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -10,55 +9,55 @@ from branchline.graph.effects import REVIEWER_SAYS_FAILED, entry_for, recorded
 from branchline.graph.scope import Scope
 from branchline.records import Effect
 from branchline.service.backend import Backend
-from branchline.service.history.forking import refresh_cards
 from branchline.service.names import checked_id
+from branchline.service.reviews.resuming import refresh_cards
 from branchline.service.runs.leases import holding
 from branchline.service.team.access import Access
 from branchline.storage import ledger
-from branchline.storage.database import Row
-from branchline.storage.ledger import BranchLedger, to_effect
+from branchline.storage.ledger import BranchLedger, EffectRow
+from branchline.storage.threads import ThreadRow
 
 
 def undo(access: Access, thread: str, effect_id: int | str, happened: bool | None) -> Effect:
     """Returns the undo's own row of the ledger. `happened` settles an earlier undo whose outcome is unknown."""
     backend = access.backend
     row = _entitled(access, thread, effect_id)
-    with holding(backend, thread) as hold:
+    with holding(backend, thread) as held:
         original = _undoable(backend, thread, effect_id)
-        book = BranchLedger(
-            backend.db, thread, row["branch"] or original["branch"], original["flow_version"], access.user
+        on_branch = BranchLedger(
+            backend.db, thread, row.branch or original.effect.branch, original.flow_version, access.user
         )
-        outcome = _attempt(backend, book, original, _reverse_call(backend, row, original), happened)
-        if outcome.status == "done" and not row["deleted"]:
-            refresh_cards(backend, hold, access.user)
+        outcome = _attempt(backend, on_branch, original, _reverse_call(backend, row, original), happened)
+        if outcome.status == "done" and row.has_history:
+            refresh_cards(backend, held, access.user)
     if outcome.status != "done":
         verdict = "did not happen" if outcome.status == "failed" else "may or may not have happened"
         raise BranchlineError(f"the undo ({outcome.tool}) {verdict}: {outcome.error}")
     return outcome
 
 
-def _entitled(access: Access, thread: str, effect_id: int | str) -> Row:
+def _entitled(access: Access, thread: str, effect_id: int | str) -> ThreadRow:
     """The thread's row. Taking an effect back needs the right to approve it, and to approve its undo."""
     backend = access.backend
     row = backend.threads.find(checked_id("thread id", thread))
-    effect = ledger.find(backend.db, thread, id=int(effect_id)) if re.fullmatch(r"\d{1,18}", str(effect_id)) else None
+    ran = ledger.find(backend.db, thread, int(effect_id)) if re.fullmatch(r"\d{1,18}", str(effect_id)) else None
     gates = []
-    if row and effect and effect["undo_scope"] is not None:
-        tools = backend.programs.at(effect["flow_version"]).plan.nodes[effect["node"]].within.flow.tools
-        tool = tools[effect["tool"]]
+    if row and ran and ran.undo_scope is not None:
+        tools = backend.programs.at(ran.flow_version).plan.nodes[ran.node].within.flow.tools
+        tool = tools[ran.effect.tool]
         gates = [gate for gate in (tool.gate, tool.undo and tools[tool.undo.tool].gate) if gate]
     named = [gate for gate in gates if gate.approvers]
-    if row and named and all(access.may_approve(gate, row["owner"]) for gate in named):
+    if row and named and all(access.may_approve(gate, row.owner) for gate in named):
         return row
-    row = access.own(thread, or_deleted=True)
+    row = access.own(thread, or_empty=True)
     for gate in gates:
-        if not access.may_approve(gate, row["owner"]):
+        if not access.may_approve(gate, row.owner):
             who = " or ".join(gate.approvers or ["someone with the role 'approve'"])
             raise Forbidden(f"only {who} may undo effect {effect_id}, since that takes an approval")
     return row
 
 
-def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:
+def _undoable(backend: Backend, thread: str, effect_id: int | str) -> EffectRow:
     known = {str(effect.id): effect for effect in ledger.effects_of(backend.db, thread)}
     effect = known.get(str(effect_id))
     if effect is None:
@@ -71,39 +70,44 @@ def _undoable(backend: Backend, thread: str, effect_id: int | str) -> Row:
         )
     if not effect.can_undo:
         raise Refused(f"effect {effect.id} cannot be undone: the tool {effect.tool} had no `undo` when it ran")
-    row = ledger.find(backend.db, thread, id=effect.id)
+    row = ledger.find(backend.db, thread, effect.id)
     assert row is not None
     return row
 
 
-def _reverse_call(backend: Backend, thread: Row, original: Row) -> CheckedCall:
-    effect = to_effect(original)
-    part = backend.programs.at(original["flow_version"]).plan.nodes[original["node"]].within
+def _reverse_call(backend: Backend, thread: ThreadRow, original: EffectRow) -> CheckedCall:
+    effect = original.effect
+    part = backend.programs.at(original.flow_version).plan.nodes[original.node].within
     key = f"{effect.key}-undo"
-    names = json.loads(original["undo_scope"]) | {"args": effect.args, "result": effect.result, "idempotency_key": key}
+    names = (original.undo_scope or {}) | {"args": effect.args, "result": effect.result, "idempotency_key": key}
     reverse = part.flow.tools[effect.tool].undo
     assert reverse is not None
-    return CheckedCall.declared(reverse, Scope(part, {}, thread["owner"], thread["id"], names), key)
+    return CheckedCall.declared(reverse, Scope(part, {}, thread.owner, thread.id, names), key)
 
 
-def _attempt(backend: Backend, book: BranchLedger, original: Row, call: CheckedCall, happened: bool | None) -> Effect:
-    found = ledger.find(backend.db, book.thread, undo_of=original["id"])
-    earlier = to_effect(found) if found else None
+def _attempt(
+    backend: Backend, on_branch: BranchLedger, original: EffectRow, call: CheckedCall, happened: bool | None
+) -> Effect:
+    earlier = ledger.undo_of(backend.db, on_branch.thread, original.effect.id)
     if earlier and earlier.status != "failed":
         if happened:
-            return book.finish(earlier, None)
+            return on_branch.finish(earlier, None)
         if happened is None and not call.tool.idempotent:
             raise Conflict(
                 f"nobody knows whether the earlier undo ({call.name}) happened. Check the other system, "
                 "then say --happened to record it, or --not-happened to run it again"
             )
         if happened is False:
-            earlier = book.fail(earlier, REVIEWER_SAYS_FAILED)
+            earlier = on_branch.fail(earlier, REVIEWER_SAYS_FAILED)
     elif happened:
-        raise Refused(f"no undo of effect {original['id']} is in doubt, so --happened does not apply")
-    entry = replace(entry_for(call, original["node"], original["checkpoint"]), undo_of=original["id"], undo_scope=None)
+        raise Refused(f"no undo of effect {original.effect.id} is in doubt, so --happened does not apply")
+    entry = replace(
+        entry_for(call, original.node, original.effect.checkpoint), undo_of=original.effect.id, undo_scope=None
+    )
     in_doubt = earlier is not None and earlier.status != "failed"
-    if not in_doubt and (adopted := book.adopt(original["id"], entry)):
+    if not in_doubt and (adopted := on_branch.adopt(original.effect.id, entry)):
         return adopted
     body = call.prepare(backend.call_tool)
-    return recorded(book, book.restart(earlier) if earlier else book.begin(call.key, entry), body, in_doubt=in_doubt)
+    return recorded(
+        on_branch, on_branch.restart(earlier) if earlier else on_branch.begin(call.key, entry), body, in_doubt=in_doubt
+    )

@@ -6,20 +6,15 @@ import html
 import json
 import logging
 import os
-import time
 from urllib.parse import quote
 
 from branchline.records import Pause, to_json
 from branchline.service.backend import Backend
-from branchline.storage.database import Database
+from branchline.storage import notices
 
 MAX_ATTEMPTS = 10
 _TIMEOUT_SECONDS = 10
 _BATCH = 20
-_DUE = (
-    "NOT EXISTS (SELECT 1 FROM pause_notices n WHERE n.thread = p.thread AND n.pause = p.id "
-    "AND (n.retry_at IS NULL OR n.retry_at > ?))"
-)
 _log = logging.getLogger(__name__)
 
 
@@ -27,13 +22,13 @@ def announce_due(backend: Backend, app_url: str) -> None:
     if not (url := os.environ.get("BRANCHLINE_WEBHOOK_URL")):
         return
 
-    for pause in backend.pauses.waiting(None, {_DUE: time.time()}, _BATCH, 0):
-        if attempt := _claim(backend.db, pause):
+    for pause in backend.pauses.unannounced(_BATCH):
+        if attempt := notices.claim(backend.db, pause):
             if cause := _post(url, _body(pause, app_url)):
                 _log.warning("BRANCHLINE_WEBHOOK_URL failed (%s), attempt %d of %d", cause, attempt, MAX_ATTEMPTS)
                 if attempt < MAX_ATTEMPTS:
                     return
-            backend.db.update("pause_notices", {"thread": pause.thread, "pause": pause.id}, retry_at=None)
+            notices.close(backend.db, pause)
 
 
 def _post(url: str, body: bytes) -> str | None:
@@ -51,18 +46,6 @@ def _post(url: str, body: bytes) -> str | None:
         # Not the error's own text: it may quote the URL, which for chat services is the secret.
         return type(error).__name__
     return None if answer.is_success else str(answer.status_code)
-
-
-def _claim(db: Database, pause: Pause) -> int:
-    """The number of this attempt, or 0 if another instance is making it. The wait doubles each time."""
-    now = time.time()
-    claimed = db.row(
-        "INSERT INTO pause_notices AS n (thread, pause, attempts, retry_at) VALUES (?, ?, 1, ?) "
-        "ON CONFLICT (thread, pause) DO UPDATE SET attempts = n.attempts + 1, retry_at = ? + 30 * (1 << n.attempts) "
-        "WHERE n.retry_at <= ? RETURNING attempts",
-        *(pause.thread, pause.id, now + 30, now, now),
-    )
-    return claimed["attempts"] if claimed else 0
 
 
 def _body(pause: Pause, app_url: str) -> bytes:

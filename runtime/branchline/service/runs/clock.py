@@ -1,24 +1,27 @@
-"""What a server does unasked: it expires pauses, and tells the webhook of new ones."""
+"""What a server does unasked: it settles crashes, expires pauses, and tells the webhook of new ones."""
 
 import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from branchline.service.workspace import Workspace
+from typing import Protocol
 
 TICK_SECONDS = 2.0
 _USUAL_URL = "http://127.0.0.1:8501"
 _log = logging.getLogger(__name__)
 
 
+class Chores(Protocol):
+    """The part of a `Workspace` that the clock calls."""
+
+    def expire_due(self) -> None: ...
+
+    def announce_due(self, app_url: str) -> None: ...
+
+
 @contextmanager
-def ticking(
-    workspace: Callable[[], "Workspace"], app_url: str | None = None, every: float = TICK_SECONDS
-) -> Iterator[None]:
+def ticking(workspace: Callable[[], Chores], app_url: str | None = None, every: float = TICK_SECONDS) -> Iterator[None]:
     """Links lead to BRANCHLINE_PUBLIC_URL, else to `app_url`."""
     links = os.environ.get("BRANCHLINE_PUBLIC_URL") or app_url or _USUAL_URL
     jobs = {

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from langgraph.types import Overwrite
 
+from branchline.graph.langgraph_compat import is_repeated_update
 from branchline.graph.messages import to_plain
 from branchline.graph.plan import owner
 from branchline.graph.state import MESSAGES, STEPS, is_public
@@ -36,8 +37,7 @@ class Events:
     def relay(self, mode: str, chunk: Any) -> None:
         if mode == "values" and "__interrupt__" not in chunk:
             self.tell("values", data=plain_state(chunk))
-        # LangGraph repeats, as "cached", the writes of tasks that finished before a pause.
-        elif mode == "updates" and "__metadata__" not in chunk:
+        elif mode == "updates" and not is_repeated_update(chunk):
             for node, update in chunk.items():
                 if isinstance(update, dict) and any(step["kind"] != "routine" for step in update.get(STEPS, [])):
                     self.tell("update", owner(node), plain_state(update))

@@ -15,13 +15,13 @@ from branchline.records import View
 from branchline.service.backend import Backend, Running
 from branchline.service.memory import MemoryService
 from branchline.service.programs.compiling import Program
-from branchline.service.reviews.questions import StoredQuestions
+from branchline.service.runs import status
 from branchline.service.runs.checkpoints import RUN, run_config
 from branchline.service.runs.events import Events
-from branchline.service.runs.leases import Hold
+from branchline.service.runs.leases import HeldLease
+from branchline.service.runs.questions import StoredQuestions
 from branchline.service.runs.views import view_of
 from branchline.service.team.access import Listener
-from branchline.storage import runs
 from branchline.storage.database import Lease
 from branchline.storage.ledger import BranchLedger
 
@@ -29,24 +29,15 @@ MAX_PARALLEL_TASKS = 32
 _log = logging.getLogger(__name__)
 
 
-def mark_running(backend: Backend, thread: str, head: str | None = None) -> None:
-    """Part of the transaction that gives a thread something to do, so that a crash after it is noticed."""
-    backend.threads.update(
-        thread, status="running", interrupted=0, stop_requested=0, run=runs.begin(backend.db, thread)
-    )
-    if head:
-        backend.points.update(thread, head, error=None)
-
-
-def launch(backend: Backend, hold: Hold, actor: str, listener: Listener | None = None, *, wait: bool) -> View:
-    """Run a thread that has been marked as running. The run takes over the lease."""
-    run = _Run(backend, hold.thread, actor, listener)
-    started = None if wait else view_of(backend, hold.thread)
-    backend.running[hold.thread] = Running(run.monitor, run.ended)
+def launch(backend: Backend, held: HeldLease, actor: str, listener: Listener | None = None, *, wait: bool) -> View:
+    """Run a thread whose run has begun. The run takes over the lease."""
+    run = _Run(backend, held.thread, actor, listener)
+    started = None if wait else view_of(backend, held.thread)
+    backend.running[held.thread] = Running(run.monitor, run.ended)
     # Not kept on the run, which lives on in reference cycles: a view holds a copy of the whole conversation.
     result: Future[View] = Future()
-    work = partial(run.to_the_end, hold.hand_over(), result)
-    threading.Thread(target=work, name=f"run {hold.thread}", daemon=True).start()
+    work = partial(run.to_the_end, held.hand_over(), result)
+    threading.Thread(target=work, name=f"run {held.thread}", daemon=True).start()
     if started:
         return started
     try:
@@ -59,12 +50,12 @@ def launch(backend: Backend, hold: Hold, actor: str, listener: Listener | None =
 
 class _Run:
     def __init__(self, backend: Backend, thread: str, actor: str, listener: Listener | None) -> None:
-        row = backend.threads.find(thread)
-        point = row and backend.points.find(thread, row["head"])
-        assert row and point
+        row = backend.threads.get(thread)
+        point = backend.points.find(thread, row.head)
+        assert point is not None
         self._backend, self._thread, self._actor, self._row = backend, thread, actor, row
-        self._program: Program = backend.programs.at(point["flow_version"])
-        self._events = Events(listener, row["run"])
+        self._program: Program = backend.programs.at(point.flow_version)
+        self._events = Events(listener, row.run)
         self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
         self.ended = threading.Event()
 
@@ -73,7 +64,7 @@ class _Run:
         try:
             try:
                 self._events.tell("started")
-                self._settle(self._drive())
+                self._end(self._drive())
                 # Under the lease, so that the caller sees how its own run ended and not the next one.
                 view = view_of(self._backend, self._thread)
             finally:
@@ -88,8 +79,8 @@ class _Run:
             result.set_result(view)
 
     def _drive(self) -> Exception | None:
-        config = run_config(self._thread, self._row["branch"], self._program.version)
-        config["configurable"][RUN] = self._row["run"]
+        config = run_config(self._thread, self._row.branch, self._program.version)
+        config["configurable"][RUN] = self._row.run
         try:
             chunks = self._program.graph.stream(
                 None,
@@ -109,7 +100,7 @@ class _Run:
         return None
 
     def _host(self) -> Host:
-        backend, owner, branch = self._backend, self._row["owner"], self._row["branch"]
+        backend, owner, branch = self._backend, self._row.owner, self._row.branch
         return Host(
             thread=self._thread,
             user=owner,
@@ -123,18 +114,13 @@ class _Run:
             call_tool=backend.call_tool,
         )
 
-    def _settle(self, error: Exception | None) -> None:
-        backend, thread, stopped = self._backend, self._thread, isinstance(error, Stopped)
+    def _end(self, error: Exception | None) -> None:
         with self._fenced():
-            head = (backend.threads.find(thread) or self._row)["head"]
-            if error:
-                backend.points.update(thread, head, error=explain(error))
-            status = "failed" if error else "paused" if backend.pauses.open_at(thread, head) else "done"
-            backend.threads.update(thread, status=status, interrupted=int(stopped))
-            runs.end(backend.db, thread, self._row["run"], "stopped" if stopped else status, head)
+            reason = explain(error) if error else None
+            status.end_run(self._backend, self._thread, self._row.run, reason, stopped=isinstance(error, Stopped))
 
     def _fence(self) -> None:
-        self._backend.threads.fence(self._thread, self._row["run"])
+        self._backend.threads.fence(self._thread, self._row.run)
 
     @contextmanager
     def _fenced(self) -> Iterator[None]:
@@ -143,4 +129,4 @@ class _Run:
             yield
 
     def _stop_requested(self) -> bool:
-        return bool((self._backend.threads.find(self._thread) or self._row)["stop_requested"])
+        return self._backend.threads.get(self._thread).stop_requested

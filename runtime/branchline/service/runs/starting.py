@@ -16,17 +16,17 @@ from branchline.language.templates import as_text
 from branchline.language.values import plain
 from branchline.records import Effect, Step, View
 from branchline.service.backend import Backend
-from branchline.service.reviews.inbox import require_settled
-from branchline.service.reviews.reserved import void_verdicts
-from branchline.service.reviews.resuming import describe_waiting, expire
+from branchline.service.runs import status
 from branchline.service.runs.checkpoints import Position, run_config
-from branchline.service.runs.leases import after_crash, holding
-from branchline.service.runs.runner import launch, mark_running
+from branchline.service.runs.doubts import require_settled
+from branchline.service.runs.leases import holding
+from branchline.service.runs.runner import launch
 from branchline.service.runs.values import carried_over, take_input
+from branchline.service.runs.views import describe_waiting
 from branchline.service.team.access import Access
-from branchline.storage.database import Row
+from branchline.service.team.reserved import void_verdicts
 from branchline.storage.ledger import BranchLedger
-from branchline.storage.threads import MAIN
+from branchline.storage.threads import MAIN, ThreadRow
 
 MAX_MESSAGE_LENGTH = 200_000
 
@@ -37,36 +37,35 @@ def start(
     backend = access.backend
     if message is not None and len(plain(message)) > MAX_MESSAGE_LENGTH:
         raise Refused(f"the message has {len(message):,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}")
-    if access.claimable(thread):
-        expire(backend, thread, wait=wait)
     program = backend.programs.pin(loaded)
     plan = program.plan
-    with holding(backend, thread) as hold:
+    with holding(backend, thread) as held:
         known = access.claimable(thread)
-        row = after_crash(backend, thread) if known and not known["deleted"] else None
-        owner, branch = (known["owner"] if known else access.user), (row["branch"] if row else MAIN)
+        row = known if known and known.has_history else None
+        owner, branch = (known.owner if known else access.user), (row.branch if row else MAIN)
         values = _continued(backend, row, plan, given) if row else _fresh(plan)
         changed = take_input(plan, values, message, given)
-        if given.keys() - {MESSAGES} or (row and row["flow"] != loaded.source.id):
+        if given.keys() - {MESSAGES} or (row and row.flow != loaded.source.id):
             void_verdicts(access, plan, owner, values)
         first = first_nodes(Scope(plan.root, values, owner, thread))
         text = summary(latest_input(values[MESSAGES])) if MESSAGES in changed else ""
 
         def open_thread(_checkpoint: str) -> None:
             if row is None:
-                backend.threads.create(thread, owner, loaded.source.id, " ".join(text.replace("\0", "").split())[:80])
+                title = " ".join(text.replace("\0", "").split())[:80]
+                status.take_first_message(backend, thread, owner, loaded.source.id, title)
                 backend.threads.add_branch(thread, MAIN, None)
             else:
-                backend.pauses.withdraw(backend.pauses.open_at(thread, row["head"]))
+                backend.pauses.withdraw(backend.pauses.open_at(thread, row.head))
                 backend.pauses.end_invitations(thread)
-                backend.threads.update_branch(thread, branch, again=0)
-                backend.threads.update(thread, flow=loaded.source.id)
-            mark_running(backend, thread)
+                backend.threads.stop_running_again(thread, branch)
+                backend.threads.set_flow(thread, loaded.source.id)
+            status.begin_run(backend, thread)
 
-        config = run_config(thread, branch, program.version, row["head"] if row else None)
+        config = run_config(thread, branch, program.version, row.head if row else None)
         step = Step("", "message", changed, text=text)
         backend.saver.start_from(config, Position(values, first, judged={"": first}), step, open_thread)
-        return launch(backend, hold, access.user, access.listener, wait=wait)
+        return launch(backend, held, access.user, access.listener, wait=wait)
 
 
 def first_nodes(scope: Scope) -> list[str]:
@@ -80,21 +79,21 @@ def _fresh(plan: Plan) -> dict[str, Any]:
     return {name: spec.initial() for name, spec in plan.fields.items()} | {MESSAGES: [], EFFECTS: [], ERROR: ""}
 
 
-def _continued(backend: Backend, row: Row, plan: Plan, given: Mapping[str, Any]) -> dict[str, Any]:
+def _continued(backend: Backend, row: ThreadRow, plan: Plan, given: Mapping[str, Any]) -> dict[str, Any]:
     """The state that the thread's last run left."""
-    thread = row["id"]
-    if row["status"] == "paused":
-        waiting = describe_waiting(backend.pauses.open_at(thread, row["head"]))
+    thread = row.id
+    if row.status == "paused":
+        waiting = describe_waiting(backend.pauses.open_at(thread, row.head))
         raise Conflict(f"thread {thread!r} is waiting for a decision: {waiting}. Decide first, or start a new thread")
     require_settled(backend, thread)
-    point = backend.points.find(thread, row["head"])
+    point = backend.points.find(thread, row.head)
     assert point is not None
-    old = backend.programs.at(point["flow_version"]).plan
-    values = backend.saver.position(thread, row["head"], old, with_finished=True).values
+    old = backend.programs.at(point.flow_version).plan
+    values = backend.saver.position(thread, row.head, old, with_finished=True).values
     values[ERROR] = ""
-    if row["status"] == "failed":
+    if row.status == "failed":
         # The step that failed may have changed the world without living to say so.
-        used = BranchLedger(backend.db, thread, row["branch"], point["flow_version"], row["owner"]).used()
+        used = BranchLedger(backend.db, thread, row.branch, point.flow_version, row.owner).used()
         done = [(call, effect) for call, effect in used if effect.status in ("done", "undone")]
         values[EFFECTS] = list(dict.fromkeys([*values[EFFECTS], *(effect.id for _, effect in done)]))
         apply_write({}, values, MESSAGES, _closing_messages(values[MESSAGES], dict(done), old))

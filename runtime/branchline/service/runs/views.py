@@ -1,42 +1,44 @@
 """A thread at one checkpoint, as users see it."""
 
-import json
-
-from branchline.records import Status, View
+from branchline.records import Pause, Status, View
 from branchline.service.backend import Backend
+from branchline.service.runs import crashes, status
 from branchline.service.runs.events import plain_state
-from branchline.storage.database import Row
-from branchline.storage.pauses import to_pause
+from branchline.storage.points import PointRow
 
 
 def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
     """A named checkpoint always shows the same state. The head also shows what finished while a sibling waits."""
-    row = backend.threads.find(thread)
-    point = row and backend.points.find(thread, at or row["head"])
-    assert row and point
-    current = point["id"] == row["head"]
-    plan = backend.programs.at(point["flow_version"]).plan
-    state = plain_state(backend.saver.position(thread, point["id"], plan, with_finished=at is None).values)
-    asked = [each for each in backend.pauses.asked(thread, point["id"]) if each["status"] == "open" or not current]
+    row = crashes.reported(backend, backend.threads.get(thread))
+    point = backend.points.find(thread, at or row.head)
+    assert point is not None
+    current = point.id == row.head
+    plan = backend.programs.at(point.flow_version).plan
+    state = plain_state(backend.saver.position(thread, point.id, plan, with_finished=at is None).values)
+    asked = [each for each in backend.pauses.asked(thread, point.id) if each.status == "open" or not current]
     return View(
         thread=thread,
-        status=row["status"] if current else status_at(point, paused=bool(asked)),
-        checkpoint=point["id"],
+        status=row.shown_status if current else status_at(point, paused=bool(asked)),
+        checkpoint=point.id,
         state=state,
-        pending=[to_pause(each) for each in asked],
-        error=point["error"],
+        pending=[each.pause for each in asked],
+        error=status.CRASHED if current and row.crash_pending else point.error,
         flow=plan.root.loaded.source.id,
-        flow_version=point["flow_version"],
-        branch=point["branch"],
-        next=json.loads(point["next"]),
+        flow_version=point.flow_version,
+        branch=point.branch,
+        next=point.next,
         current=current,
-        interrupted=current and bool(row["interrupted"]),
+        interrupted=current and row.interrupted,
         scripted=plan.uses_model and backend.scripted(),
     )
 
 
-def status_at(point: Row, *, paused: bool) -> Status:
+def status_at(point: PointRow, *, paused: bool) -> Status:
     """How the thread stood at a point that is not its head."""
-    if point["error"]:
+    if point.error:
         return "failed"
-    return "paused" if paused else "running" if json.loads(point["next"]) else "done"
+    return "paused" if paused else "running" if point.next else "done"
+
+
+def describe_waiting(pauses: list[Pause]) -> str:
+    return "; ".join(f"{pause.node} asks {pause.message!r} (id {pause.id})" for pause in pauses)

@@ -9,8 +9,9 @@ from branchline.records import ADMINISTRATOR, Pause, RunEvent
 from branchline.service.backend import Backend
 from branchline.service.names import checked_id
 from branchline.service.team.members import ROLES, roles_of
-from branchline.storage.database import Row
 from branchline.storage.pauses import Viewer
+from branchline.storage.points import PointRow
+from branchline.storage.threads import ThreadRow
 
 if TYPE_CHECKING:
     from branchline.language.tools import Reviewed
@@ -46,33 +47,41 @@ class Access:
         if role not in roles_of(self.backend.db, self.user):
             raise Forbidden(f"{self.user!r} may not {ROLES[role]}. The administrator can give the role {role!r}")
 
-    def claimable(self, thread: str) -> Row | None:
+    def claimable(self, thread: str) -> ThreadRow | None:
         """The row of a thread that this user may write to, deleted or not, or None if the id is free."""
         self.require_role("run")
         row = self.backend.threads.find(checked_id("thread id", thread))
-        if row and self.only_owner not in (None, row["owner"]):
+        if row and self.only_owner not in (None, row.owner):
             raise _not_yours(thread)
         return row
 
-    def own(self, thread: str, *, or_deleted: bool = False) -> Row:
+    def own(self, thread: str, *, or_empty: bool = False) -> ThreadRow:
         """For a change to the thread."""
         self.claimable(thread)
-        return self.thread(thread, or_deleted=or_deleted)
+        return self.thread(thread, or_empty=or_empty)
 
-    def thread(self, thread: str, *, or_deleted: bool = False) -> Row:
-        """For reading: by its owner, and by those whom one of its approvals names, until its next message."""
+    def own_or_new(self, thread: str) -> ThreadRow:
+        """For a change that needs no history, and so can come before the first message."""
+        row = self.claimable(thread)
+        return row if row and row.status == "new" else self.thread(thread)
+
+    def thread(self, thread: str, *, or_empty: bool = False) -> ThreadRow:
+        """For reading: by its owner, and by those whom one of its approvals names, until its next message.
+
+        `or_empty` also gives a thread with no history: a deleted one, or one that has had no message yet.
+        """
         row = self.backend.threads.find(checked_id("thread id", thread))
-        foreign = row and self.only_owner not in (None, row["owner"])
+        foreign = row and self.only_owner not in (None, row.owner)
         if foreign and not self.backend.pauses.invites(thread, self._approver_names()):
             if self.backend.pauses.invites(thread, self._names()):
                 self.require_role("approve")
             raise _not_yours(thread)
-        if row is None or (row["deleted"] and not or_deleted):
-            known = [each["id"] for each in self.backend.threads.recent(self.only_owner, None, 200)]
+        if row is None or not (row.has_history or or_empty):
+            known = [each.id for each in self.backend.threads.recent(self.only_owner, None, 200)]
             raise NotFound(f"unknown thread {thread!r}{suggestion(thread, known)}")
         return row
 
-    def point(self, thread: str, checkpoint: str) -> Row:
+    def point(self, thread: str, checkpoint: str) -> PointRow:
         self.thread(thread)
         if row := self.backend.points.find(thread, checked_id("checkpoint id", checkpoint)):
             return row

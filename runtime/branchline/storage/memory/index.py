@@ -1,13 +1,13 @@
 """The index of current memories: counts and pages of any subtree, at a cost that does not grow with it."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from branchline.storage.database import Database, Row
+from branchline.storage.database import Database, Row, marks
 from branchline.storage.memory.paths import ancestry
+from branchline.storage.memory.rows import CurrentRow, VersionRow, to_version
 from branchline.storage.memory.words import memory_text, words_in
 
 _CURRENT = "SELECT v.*, i.created_at FROM memory_index i JOIN memory_versions v ON v.id = i.version"
@@ -26,10 +26,6 @@ class Subtree:
     def lineages(self) -> tuple[bytes, bytes]:
         """The first and the last lineage that can lie in it. No id starts with the byte 0xff."""
         return self.lineage, self.lineage + b"\xff"
-
-
-def marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
 
 
 class Index:
@@ -73,45 +69,47 @@ class Index:
         )
         return [row["version"] for row in rows]
 
-    def current(self, path: str, key: str) -> Row | None:
-        return self._db.row(f"{_CURRENT} WHERE i.path = ? AND i.key = ?", path, key)
+    def current(self, path: str, key: str) -> CurrentRow | None:
+        row = self._db.row(f"{_CURRENT} WHERE i.path = ? AND i.key = ?", path, key)
+        return to_version(CurrentRow, row) if row else None
 
-    def rows(self, versions: Sequence[int]) -> list[Row]:
-        """Those of the versions that are still current, in the order given."""
+    def still_current(self, versions: Sequence[int]) -> list[CurrentRow]:
+        """Those of the versions that are, in the order given."""
         if not versions:
             return []
         found = {
-            row["id"]: row for row in self._db.rows(f"{_CURRENT} WHERE i.version IN ({marks(versions)})", *versions)
+            row["id"]: to_version(CurrentRow, row)
+            for row in self._db.rows(f"{_CURRENT} WHERE i.version IN ({marks(versions)})", *versions)
         }
         return [found[version] for version in versions if version in found]
 
-    def apply(self, versions: Sequence[Row]) -> None:
+    def apply(self, versions: Sequence[VersionRow]) -> None:
         """Make these versions, of different memories, the current ones. Call it in a transaction."""
         trees: dict[str, Subtree] = {}
         growth: Counter[int] = Counter()
         members, postings = [], []
         for version in versions:
-            path, key = version["path"], version["key"]
+            path, key = version.path, version.key
             line = self._line(path, trees)
             old = self._db.row("SELECT * FROM memory_index WHERE path = ? AND key = ?", path, key)
             if old:
                 self._remove(old, line)
             for tree in line:
-                growth[tree.id] += (version["value"] is not None) - (old is not None)
-            if version["value"] is None:
+                growth[tree.id] += (version.value is not None) - (old is not None)
+            if version.value is None:
                 continue
-            words = words_in(memory_text(key, json.loads(version["value"])))
+            words = words_in(memory_text(key, version.value))
             self._db.insert(
                 "memory_index",
-                version=version["id"],
+                version=version.id,
                 path=path,
                 key=key,
                 words=" ".join(words),
-                created_at=old["created_at"] if old else version["at"],
-                expires_at=version["expires_at"],
+                created_at=old["created_at"] if old else version.at,
+                expires_at=version.expires_at,
             )
-            members += [(tree.id, version["id"]) for tree in line]
-            postings += [(word, line[-1].lineage, version["id"]) for word in set(words)]
+            members += [(tree.id, version.id) for tree in line]
+            postings += [(word, line[-1].lineage, version.id) for word in set(words)]
         self._db.execute_many("INSERT INTO memory_members (namespace, version) VALUES (?, ?)", members)
         self._db.execute_many("INSERT INTO memory_words (word, lineage, version) VALUES (?, ?, ?)", sorted(postings))
         self._db.execute_many(

@@ -8,8 +8,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from branchline.storage.database import Database
-from branchline.storage.memory.index import Subtree, marks
+from branchline.storage.database import Database, marks
+from branchline.storage.memory.index import Subtree
 from branchline.storage.memory.words import words_in
 
 _SAMPLE = 200

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from branchline.storage.database import Database
-from branchline.storage.memory.index import Subtree, marks
+from branchline.storage.database import Database, marks
+from branchline.storage.memory.index import Subtree
 from branchline.storage.memory.vectors import Vectors, unit
 
 # Not a migration, because the extension can be installed at any time. Rows go when the plain vectors do.

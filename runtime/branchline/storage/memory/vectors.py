@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from branchline.storage.database import Database
-from branchline.storage.memory.index import Subtree, marks
+from branchline.storage.database import Database, marks
+from branchline.storage.memory.index import Subtree
 
 _BATCH = 4_000
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from branchline.errors import InvalidValue
-from branchline.service.memory import MemoryService
+from branchline.service.plain import MemoryService
 from branchline.ui import refusals
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import indexing_bar, trail

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from branchline.service.memory import MemoryService
-from branchline.service.memory.records import Memory, Source
+from branchline.service.plain import Memory, MemoryService, Source
 from branchline.ui import links, refusals, text, theme
 from branchline.ui.memory import editor, place
 from branchline.ui.memory.wording import bare_text, summary, trail, what_happened, when

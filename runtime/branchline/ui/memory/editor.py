@@ -8,11 +8,7 @@ import streamlit as st
 
 from branchline.errors import InvalidValue
 from branchline.language.values import parse_duration
-from branchline.service.memory import MemoryService
-from branchline.service.memory.editing import NEW
-from branchline.service.memory.files import parse_value
-from branchline.service.memory.names import spell
-from branchline.service.memory.records import Memory
+from branchline.service.plain import NEW, Memory, MemoryService, parse_value, spell
 from branchline.ui import refusals
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import bare_text, when

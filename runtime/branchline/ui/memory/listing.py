@@ -5,10 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from branchline.service.memory import MemoryService
-from branchline.service.memory.filters import parse_filter
-from branchline.service.memory.records import Matches, Memory, MemoryPage
-from branchline.service.programs.settings import embedding_setting
+from branchline.service.no_database import embedding_setting
+from branchline.service.plain import Matches, Memory, MemoryPage, MemoryService, parse_filter
 from branchline.ui import refusals, theme
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import indexing_bar, summary, trail, when

@@ -5,8 +5,7 @@ from collections import deque
 import streamlit as st
 from streamlit_agraph import Config, Edge, Node, agraph
 
-from branchline.service.memory import MemoryService
-from branchline.service.memory.records import Namespace
+from branchline.service.plain import MemoryService, Namespace
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import trail
 from branchline.ui.text import shorten

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from branchline.service.memory import MemoryService
+from branchline.service.plain import MemoryService
 from branchline.ui import refusals, session
 from branchline.ui.memory import bulk, details, editor, listing, place, tree
 from branchline.ui.memory.namespace_map import namespace_map

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from branchline.service.memory.names import labels_of, spell
+from branchline.service.plain import labels_of, spell
 
 VIEW = "memory-view"
 # The memory that was just deleted, for the undo button.

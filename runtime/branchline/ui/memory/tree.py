@@ -4,9 +4,7 @@ import hashlib
 
 import streamlit as st
 
-from branchline.service.memory import MemoryService
-from branchline.service.memory.names import labels_of, spell
-from branchline.service.memory.records import Namespace
+from branchline.service.plain import MemoryService, Namespace, labels_of, spell
 from branchline.ui import refusals
 from branchline.ui.memory import place
 from branchline.ui.memory.wording import trail

@@ -8,8 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from branchline.service.memory.records import Version
-from branchline.storage.memory.journal import Action
+from branchline.service.plain import Action, Version
 from branchline.ui.text import escape, shorten
 from branchline.ui.words import phrase, t
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from branchline.records import ADMINISTRATOR
-from branchline.service.programs.settings import ModelSettings
 from branchline.ui import session
 from branchline.ui.settings.connection_form import connection_form
 from branchline.ui.settings.in_use import embeddings_form, in_use
@@ -15,7 +14,7 @@ def show_settings() -> None:
     if session.user() != ADMINISTRATOR:
         st.info(t("Only the administrator may see or change the model settings."), icon=":material/lock:")
         return
-    settings = ModelSettings(session.user())
+    settings = session.workspace().models
     show_notice()
     form, side = st.columns([3, 2], gap="large")
     # The side first, so that it does not fade while the form waits for a model.

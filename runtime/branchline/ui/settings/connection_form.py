@@ -10,10 +10,17 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from branchline.errors import InvalidValue
-from branchline.graph.models.connection import DEFAULT_PROFILE, Connection
-from branchline.graph.models.extra_fields import read_extra
-from branchline.graph.models.presets import AZURE_EXAMPLE, OTHER, PRESETS, Preset, preset_at
-from branchline.service.programs.settings import ModelSettings, saved_settings, settings_path
+from branchline.service.no_database import ModelSettings, saved_settings, settings_path
+from branchline.service.plain import (
+    AZURE_EXAMPLE,
+    DEFAULT_PROFILE,
+    OTHER,
+    PRESETS,
+    Connection,
+    Preset,
+    preset_at,
+    read_extra,
+)
 from branchline.ui import refusals
 from branchline.ui.settings.notices import done, show_test
 from branchline.ui.text import escape

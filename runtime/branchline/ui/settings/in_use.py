@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from branchline.graph.models.connection import DEFAULT_PROFILE, PROFILE_PREFIX, Connection
-from branchline.service.programs.settings import (
+from branchline.service.no_database import (
     ModelSettings,
-    Settings,
     current_settings,
     overriding_variables,
     saved_settings,
 )
+from branchline.service.plain import DEFAULT_PROFILE, PROFILE_PREFIX, Connection, Settings
 from branchline.ui import refusals, session
 from branchline.ui.settings.notices import done, show_test
 from branchline.ui.text import escape

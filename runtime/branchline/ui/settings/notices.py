@@ -4,9 +4,8 @@ from typing import NoReturn
 
 import streamlit as st
 
-from branchline.graph.models.checks import TITLES, Check
-from branchline.graph.models.connection import Connection
-from branchline.service.programs.settings import ModelSettings
+from branchline.service.no_database import ModelSettings
+from branchline.service.plain import TITLES, Check, Connection
 from branchline.ui import refusals, theme
 from branchline.ui.text import escape
 from branchline.ui.words import t

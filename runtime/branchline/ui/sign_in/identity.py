@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 
 from branchline.errors import Forbidden
-from branchline.service.names import signed_in_as
+from branchline.service.plain import signed_in_as
 from branchline.ui import backend
 
 _COOKIE = "_streamlit_user"

@@ -4,21 +4,18 @@ The store cannot join our transactions. A change is therefore recorded as pendin
 finishes it if the process dies halfway.
 """
 
-import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from branchline.errors import Conflict
-from branchline.storage.database import Database, Row, dump
+from branchline.storage.database import Database, dump
 from branchline.storage.memory.index import Index
 from branchline.storage.memory.paths import store_namespace, within
-
-# "outside" is a change that another program made in the store.
-Action: TypeAlias = Literal["write", "import", "restore", "revert", "delete", "expire", "outside"]
+from branchline.storage.memory.rows import Action, FlowStep, VersionRow, to_version, value_of
 
 BATCH = 500
 _WAIT_SECONDS = 300
@@ -33,11 +30,11 @@ class Change:
     action: Action
     author: str = ""
     expires_at: float | None = None
-    # The thread, branch, checkpoint, node and task, when a flow made the change.
-    origin: dict[str, str] = field(default_factory=dict)
+    # Set when a flow made the change.
+    step: FlowStep | None = None
 
 
-class Journal:
+class Writer:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._index = Index(db)
@@ -45,11 +42,8 @@ class Journal:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the only writer, in any process, with unfinished changes applied and expired memories gone."""
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while (lease := self._db.try_lease("memory")) is None:
-            if time.monotonic() > deadline:
-                raise Conflict("another program has been changing memories for five minutes. Try again when it ends")
-            time.sleep(0.005)
+        if (lease := self._db.wait_for_lease("memory", _WAIT_SECONDS)) is None:
+            raise Conflict("another program has been changing memories for five minutes. Try again when it ends")
         try:
             self._apply_pending()
             if expired := self._db.rows("SELECT path, key FROM memory_index WHERE expires_at <= ?", time.time()):
@@ -78,7 +72,7 @@ class Journal:
                 (
                     *(change.path, change.key, None if change.value is None else dump(change.value)),
                     *(change.action, change.author, now, change.expires_at),
-                    *map(change.origin.get, ("thread", "branch", "checkpoint", "node", "task")),
+                    *(change.step or [None] * len(FlowStep._fields)),
                 )
                 for change in changes
             ],
@@ -88,16 +82,17 @@ class Journal:
     def _apply_pending(self) -> None:
         from langgraph.store.base import PutOp
 
-        while versions := self._db.rows("SELECT * FROM memory_versions WHERE pending = 1 ORDER BY id LIMIT ?", BATCH):
+        while rows := self._db.rows("SELECT * FROM memory_versions WHERE pending = 1 ORDER BY id LIMIT ?", BATCH):
+            versions = [to_version(VersionRow, row) for row in rows]
             self._db.store.batch(
-                PutOp(store_namespace(row["path"]), row["key"], value_of(row), ttl=_minutes_left(row))
-                for row in versions
-                if row["action"] != "outside"
+                PutOp(store_namespace(version.path), version.key, version.value, ttl=_minutes_left(version))
+                for version in versions
+                if version.action != "outside"
             )
             with self._db.transaction():
                 self._index.apply(versions)
                 self._db.execute(
-                    "UPDATE memory_versions SET pending = 0 WHERE pending = 1 AND id <= ?", versions[-1]["id"]
+                    "UPDATE memory_versions SET pending = 0 WHERE pending = 1 AND id <= ?", versions[-1].id
                 )
 
     def stored(self, names: Sequence[tuple[str, str]]) -> list[dict[str, Any] | None]:
@@ -150,10 +145,6 @@ class Journal:
         return len(names)
 
 
-def value_of(version: Row | None) -> dict[str, Any] | None:
-    return None if version is None or version["value"] is None else dict(json.loads(version["value"]))
-
-
 def agree(stored: Any, written: Any) -> bool:
     """Whether the store still holds what we wrote. PostgreSQL hands a large float back as a whole number."""
     if isinstance(stored, dict) and isinstance(written, dict):
@@ -165,5 +156,5 @@ def agree(stored: Any, written: Any) -> bool:
     return bool(stored == written)
 
 
-def _minutes_left(version: Row) -> float | None:
-    return None if version["expires_at"] is None else max(version["expires_at"] - time.time(), 1) / 60
+def _minutes_left(version: VersionRow) -> float | None:
+    return None if version.expires_at is None else max(version.expires_at - time.time(), 1) / 60

@@ -29,7 +29,7 @@ from branchline.records import ADMINISTRATOR, Answer, Pause, to_json
 from branchline.service.memory import MemoryService
 from branchline.service.programs.settings import current_model
 from branchline.service.reviews.decisions import EXPIRED, fit, is_overdue, parse_decisions
-from branchline.service.reviews.questions import StoredQuestions
+from branchline.service.runs.questions import StoredQuestions
 from branchline.storage.connect import connect
 from branchline.storage.ledger import BranchLedger
 from branchline.storage.memory.paths import store_namespace, to_path

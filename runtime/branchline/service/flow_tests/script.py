@@ -33,7 +33,7 @@ def is_template_tool(tool: Tool) -> bool:
 
 
 @dataclass
-class Scene:
+class Script:
     """What one step is given, and what it took."""
 
     # None leaves the model to the flow's demo rules.
@@ -46,29 +46,29 @@ class Scene:
     gaps: list[str] = field(default_factory=list)
 
 
-class Stage:
+class ScriptPlayer:
     scripted = True
 
     def __init__(self, plan: Plan) -> None:
-        self.scene = Scene(None, [])
+        self.script = Script(None, [])
         self._undoing = {tool.undo.tool for _, tool in tools_in(plan) if tool.undo}
         self._used: set[int] = set()
         self._call_numbers = itertools.count(1)
         self._lock = threading.Lock()
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        if self.scene.replies is None:
+        if self.script.replies is None:
             return DemoModel().complete(request)
         prefix = request.scope.within.prefix if isinstance(request.scope, Scope) else ""
         node, sent = prefix + request.node, [text_of(message) for message in request.messages]
         with self._lock:
-            fitting = (it for it in self.scene.replies if it.node == node and (it.asked is None or it.asked in sent))
+            fitting = (it for it in self.script.replies if it.node == node and (it.asked is None or it.asked in sent))
             reply = next((it for it in fitting if id(it) not in self._used), None)
             if reply is None:
-                self.scene.gaps.append(f"{node!r} asked the model, and this step's `model` has no reply left for it")
-                raise ModelError(self.scene.gaps[-1])
+                self.script.gaps.append(f"{node!r} asked the model, and this step's `model` has no reply left for it")
+                raise ModelError(self.script.gaps[-1])
             self._used.add(id(reply))
-            self.scene.played.append(reply)
+            self.script.played.append(reply)
         if reply.error is not None:
             raise ModelError(reply.error)
         calls = [
@@ -80,11 +80,11 @@ class Stage:
     def call_tool(self, name: str, tool: Tool, args: dict[str, Any], real: Callable[[], Any]) -> Any:
         with self._lock:
             stand_in = self._stand_in(name, args)
-            self.scene.calls.append((name, args, stand_in))
+            self.script.calls.append((name, args, stand_in))
         if stand_in is None:
             if is_template_tool(tool) or (tool.python and not tool.is_effect and name not in self._undoing):
                 return real()
-            self.scene.gaps.append(
+            self.script.gaps.append(
                 f"{name!r} was called with {brief(args, 200)}, and a test never runs an effect or a request. "
                 f"Give it a stand-in: tools: {{{name}: {{result: ...}}}}"
             )
@@ -97,7 +97,7 @@ class Stage:
 
     def _stand_in(self, name: str, args: dict[str, Any]) -> StandIn | None:
         """Those that fit are used in order, and the last of them goes on answering."""
-        for layer in self.scene.stand_ins:
+        for layer in self.script.stand_ins:
             given = layer.get(name, [])
             fitting = [
                 it for it in (given if isinstance(given, list) else [given]) if not it.args or fits(it.args, args)

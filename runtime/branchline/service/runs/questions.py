@@ -1,14 +1,13 @@
 """The questions that a run's nodes ask. Answers come from our table, not from LangGraph's memory."""
 
-import json
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 
 from langgraph.types import interrupt
 
-from branchline.records import Answer, Decision, Pause, to_json
-from branchline.storage.pauses import Pauses, to_pause
+from branchline.records import Answer, Pause, to_json
+from branchline.storage.pauses import Pauses
 
 
 @dataclass
@@ -20,17 +19,17 @@ class StoredQuestions:
 
     def recall(self, task: str, topic: str) -> Answer | None:
         row = self.pauses.latest(self.thread, task, topic)
-        if row is None or row["status"] == "withdrawn":
+        if row is None or row.status == "withdrawn":
             return None
-        if row["status"] == "open":
-            return self.wait(task, to_pause(row))
-        return Answer(to_pause(row), Decision(**json.loads(row["decision"])))
+        if row.decision is None:
+            return self.wait(task, row.pause)
+        return Answer(row.pause, row.decision)
 
     def ask(self, task: str, topic: str, pause: Pause, position: int) -> Answer:
         earlier = self.pauses.latest(self.thread, task, topic)
-        if earlier and earlier["status"] == "withdrawn":
+        if earlier and earlier.status == "withdrawn":
             # Only the card changed, so the clock runs on.
-            pause = replace(pause, expires_at=earlier["expires_at"])
+            pause = replace(pause, expires_at=earlier.pause.expires_at)
         with self.fenced():
             pause = self.pauses.add(self.thread, task, topic, pause, position)
         return self.wait(task, pause)

@@ -1,0 +1,21 @@
+"""The workspace that a flow test plays in."""
+
+from pathlib import Path
+
+from branchline.graph.host import ToolCaller
+from branchline.graph.models.base import Model
+from branchline.records import Pause, View
+from branchline.service.memory import rank_by_keywords_only
+from branchline.service.workspace import Workspace
+
+
+class ThrowawayWorkspace(Workspace):
+    """It lives in memory and reaches no model server. Its time can be hurried, which no real workspace allows."""
+
+    def __init__(self, flows: Path, user: str, model: Model, call_tool: ToolCaller) -> None:
+        super().__init__("memory", flows=flows, user=user, model=model, call_tool=call_tool)
+        rank_by_keywords_only(self._backend.db)
+
+    def expire_now(self, pause: Pause) -> View:
+        self._backend.pauses.make_overdue(pause)
+        return self.state(pause.thread)

@@ -72,7 +72,11 @@ def printed_command(text):
         ("tags=a,b --input tags=2", "tags", ["a,b", 2]),
         ("tags=[1,2]", "tags", [1, 2]),
         ("tags=", "tags", []),
-        ("trip.to.city=Paris --input trip.days=2", "trip", {"to": {"city": "Paris"}, "days": 2}),
+        (
+            "trip.to.city=Paris --input trip.days=2",
+            "trip",
+            {"city": "Rome", "zip": "00100", "to": {"city": "Paris"}, "days": 2},
+        ),
         ("room=101", "room", "101"),
         ("extra=7", "extra", 7),
         ("extra=NaN", "extra", "NaN"),

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from branchline.service.programs.settings import Settings
     from branchline.service.reviews.audit_export import to_csv
     from branchline.service.reviews.decisions import fit, parse_decisions
+    from branchline.service.runs.changes import Changes, Look, Sight, Watch
     from branchline.service.team.access import ROLE
     from branchline.service.team.members import DEFAULT_ROLES, TOKEN_PREFIX
     from branchline.storage.memory.rows import Action

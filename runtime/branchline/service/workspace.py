@@ -120,7 +120,7 @@ class Workspace:
 
     @property
     def changes(self) -> Changes:
-        return Changes(self._access)
+        return Changes(self._access, self.inbox_count)
 
     @property
     def user(self) -> str:

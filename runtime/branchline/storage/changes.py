@@ -59,7 +59,7 @@ def recent_threads(db: Database, owner: str | None, flow: str | None, limit: int
     where, values = filters({"owner = ?": owner, "flow = ?": flow})
     rows = db.tuples(
         "SELECT id, status, title, flow, CASE WHEN status <> 'running' THEN updated_at END FROM threads "
-        f"WHERE deleted = 0 AND {where} ORDER BY updated_at DESC {page(limit, 0)}",
+        f"WHERE status NOT IN ('new', 'deleted') AND {where} ORDER BY updated_at DESC {page(limit, 0)}",
         *values,
     )
     return Stored(rows, frozenset(id for id, status, *_ in rows if status == "running"))

@@ -29,7 +29,7 @@ from branchline.web.payloads import from_body
 from branchline.web.topics import News, Subscription, Topic
 
 if TYPE_CHECKING:
-    from branchline.service.runs.changes import Look, Watch
+    from branchline.service.plain import Look, Watch
     from branchline.service.workspace import Workspace
 
 ROUND_SECONDS = 0.05

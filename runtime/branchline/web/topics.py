@@ -9,7 +9,7 @@ from branchline.records import Progress, optional
 from branchline.web.payloads import Payload
 
 if TYPE_CHECKING:
-    from branchline.service.runs.changes import Watch
+    from branchline.service.plain import Watch
     from branchline.service.workspace import Workspace
 
 

@@ -15,8 +15,7 @@ from typing import Generic, TypeAlias, TypeVar
 from branchline.errors import Refused
 from branchline.records import Progress
 from branchline.service.backend import Backend
-from branchline.service.reviews.inbox import inbox_count
-from branchline.service.runs.leases import is_held
+from branchline.service.runs.crashes import unattended
 from branchline.service.team.access import Access
 from branchline.service.team.members import roles_of
 from branchline.storage import changes
@@ -77,7 +76,8 @@ class _Kept(Generic[_Value]):
 
 
 class Changes:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, inbox_count: Callable[[], int]) -> None:
+        self._inbox_count = inbox_count
         self._access, self._backend, self._db = access, access.backend, access.backend.db
 
     @staticmethod
@@ -100,7 +100,7 @@ class Changes:
 
     def inbox(self) -> Watch:
         watch = self._with_crashes(lambda: changes.inbox(self._db, self._access.viewer))
-        count = _Kept(lambda: inbox_count(self._access))
+        count = _Kept(self._inbox_count)
         return lambda look: Sight(stamp := watch(look).stamp, waiting=count.at(stamp))
 
     def progress(self, thread: str) -> Watch:
@@ -169,7 +169,7 @@ class Changes:
             ended.update(
                 thread
                 for thread in stored.at_work - ended
-                if thread not in self._backend.running and not is_held(self._backend, thread)
+                if thread not in self._backend.running and unattended(self._backend, thread)
             )
             return Sight((stored.stamp, roles, frozenset(ended)))
 

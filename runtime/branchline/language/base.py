@@ -1,5 +1,10 @@
 """What all parts of a flow share: strictness, and the `role` that tells tools what a text value means."""
 
+import ast
+import inspect
+import sys
+from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,9 +13,21 @@ from pydantic import BaseModel, ConfigDict, Field
 class Spec(BaseModel):
     """A part of a flow. Attribute docstrings become the descriptions in the schema, the forms and the docs."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, populate_by_name=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=False, defer_build=True)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        # pydantic's `use_attribute_docstrings` tokenizes each class in Python, methods and all, which slows `check`.
+        for first, second in pairwise(_classes_in(cls.__module__).get(cls.__name__, ())):
+            match first, second:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    cls.model_fields[name].description = inspect.cleandoc(text)
+
+
+@cache
+def _classes_in(module: str) -> dict[str, list[ast.stmt]]:
+    statements = ast.parse(inspect.getsource(sys.modules[module])).body
+    return {each.name: each.body for each in statements if isinstance(each, ast.ClassDef)}
 
 
 def role(name: Literal["template", "condition", "node", "field", "tool", "code", "flow", "duration"]) -> Any:

@@ -18,6 +18,7 @@ from branchline.language.shapes import keys_of
 from branchline.language.tools import BODIES, Tool
 from branchline.records import Checkpoint, Step, StepKind
 from branchline.service.history import labels
+from branchline.service.runs.checkpoints import is_routine
 from branchline.ui import words
 
 ROOT = Path(__file__).parents[2]
@@ -41,7 +42,7 @@ def has_label(kind, pauses):
     """Its own words, or else it is folded away as routine."""
     step = Step("a", kind, ["field"], text="text", decision="approve" if pauses else None)
     point = Checkpoint("2", "1", "main", [], [], 0, "v", [step], [])
-    return labels.is_routine([step]) or not str(labels.label(point)).startswith("Ran ")
+    return is_routine([step]) or not str(labels.label(point)).startswith("Ran ")
 
 
 def chinese(names, texts):

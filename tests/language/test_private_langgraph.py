@@ -10,7 +10,7 @@ import branchline
 
 PACKAGE = Path(branchline.__file__).parent
 COMPAT = "graph/langgraph_compat.py"
-NOT_YET_MOVED = {"graph/models/chat.py", "service/runs/checkpoints.py", "service/runs/events.py"}
+NOT_YET_MOVED = {"graph/models/chat.py"}
 LIBRARY = re.compile(r"(langgraph|langchain)\w*(\.|$)")
 PRIVATE_TEXT = re.compile(
     r"__pregel_|branch:to:|__metadata__|versions_seen|updated_channels|(langgraph|langchain)\w*\.\S*\b_"

@@ -13,8 +13,7 @@ from branchline.ui.words import language
 from branchline.web.encoding import encode
 
 if TYPE_CHECKING:
-    from streamlit.components.v2.bidi_component import ComponentResult
-    from streamlit.components.v2.types import ComponentRenderer
+    from branchline.ui.streamlit_compat import ComponentRenderer, ComponentResult
 
 STATIC = Path(__file__).resolve().parents[1] / "static"
 

@@ -1,6 +1,5 @@
 """Running the app's web server in this process."""
 
-import logging
 import runpy
 import signal
 import sys
@@ -11,10 +10,8 @@ from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from typing import TYPE_CHECKING
 
-import uvicorn
-
 from branchline.errors import Refused
-from branchline.service.programs.folders import app_folder
+from branchline.service.no_database import app_folder
 from branchline.ui import backend
 from branchline.web.listening import listen
 from branchline.web.stopping import StoppingServer
@@ -63,6 +60,8 @@ def serve(
 ) -> None:
     """Serve until Ctrl+C, SIGTERM or `stop`. `when_ready` runs in a thread of its own once pages can be opened."""
 
+    from branchline.ui.streamlit_compat import serve_with
+
     def wait_until_ready() -> None:
         while not is_serving(port, host):
             time.sleep(0.05)
@@ -74,12 +73,9 @@ def serve(
     script = str(app_folder() / "app.py")
     # Streamlit reads the .streamlit/config.toml that lies beside the script named here.
     sys.argv = [script]
-    # Checking the sign-in secrets loads its options early, and it would take ours for an edit that needs a restart.
-    logging.getLogger("streamlit.config").addFilter(lambda record: "[server] config" not in record.getMessage())
+    serve_with(StoppingServer)
     app = runpy.run_path(script)["app"]
     threading.Thread(target=wait_until_ready, name="branchline-launch", daemon=True).start()
-    # Streamlit builds the server itself, and has no setting for its class.
-    uvicorn.Server = StoppingServer  # type: ignore[misc]
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller close the database.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

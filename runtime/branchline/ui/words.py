@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from branchline.ui import preferences
+from branchline.ui.streamlit_compat import is_in_a_page
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 _LOCALES = Path(__file__).parent / "locales"
@@ -15,7 +15,7 @@ _LOCALES = Path(__file__).parent / "locales"
 
 def language() -> str:
     """The language chosen in this browser, else the browser's own. English outside a page."""
-    if get_script_run_ctx(suppress_warning=True) is None:
+    if not is_in_a_page():
         return "en"
     wanted = preferences.get("language") or (st.context.locale or "").partition("-")[0].lower()
     return wanted if wanted in LANGUAGES else "en"

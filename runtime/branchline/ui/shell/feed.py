@@ -7,12 +7,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from branchline.ui.session import has_sign_in, workspace_of
 from branchline.ui.sign_in.door import SIGN_OUT
+from branchline.ui.streamlit_compat import SIGN_IN_COOKIE
 from branchline.web.feed import Feed
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
-
-_SIGN_IN_COOKIE = "_streamlit_user"
 
 
 def _trial_of(workspace: "Workspace", trial: str) -> "Workspace":
@@ -33,5 +32,5 @@ class SignOuts:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._app(scope, receive, send)
         if scope["type"] == "http" and scope["path"] == SIGN_OUT and has_sign_in():
-            cookie = HTTPConnection(scope).cookies.get(_SIGN_IN_COOKIE)
-            feed.turn_away(lambda socket: socket.cookies.get(_SIGN_IN_COOKIE) == cookie)
+            cookie = HTTPConnection(scope).cookies.get(SIGN_IN_COOKIE)
+            feed.turn_away(lambda socket: socket.cookies.get(SIGN_IN_COOKIE) == cookie)

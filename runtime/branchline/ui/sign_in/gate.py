@@ -14,6 +14,7 @@ from branchline.ui import backend
 from branchline.ui.links import PageName
 from branchline.ui.sign_in.door import SIGN_IN, SIGN_OUT, door
 from branchline.ui.sign_in.identity import SignedOut, member_of
+from branchline.ui.streamlit_compat import login_url
 from branchline.web.requests import status_of
 
 _OPEN = ("/auth/login", SIGN_OUT, "/oauth2callback", "/_stcore/health", "/icon.svg")
@@ -59,9 +60,7 @@ async def _refusal(visitor: HTTPConnection) -> BranchlineError | None:
 
 
 def _to_provider() -> RedirectResponse:
-    from streamlit.user_info import generate_login_redirect_url
-
-    return RedirectResponse(generate_login_redirect_url("default"), 302)
+    return RedirectResponse(login_url(), 302)
 
 
 def _turn_away(visitor: HTTPConnection, error: BranchlineError) -> ASGIApp:

@@ -1,16 +1,11 @@
-"""Who a browser's cookies say it is. Pages, routes and the WebSocket all ask here.
+"""Who a browser's cookies say it is. Pages, routes and the WebSocket all ask here."""
 
-Streamlit offers its login only to pages, as `st.user`, so this reads its signed cookie with its own helpers.
-"""
-
-import json
 from collections.abc import Mapping
 
 from branchline.errors import Forbidden
 from branchline.service.plain import signed_in_as
 from branchline.ui import backend
-
-_COOKIE = "_streamlit_user"
+from branchline.ui.streamlit_compat import signed_claims
 
 
 class SignedOut(Forbidden):
@@ -29,7 +24,7 @@ class NotAMember(Forbidden):
 
 def member_of(cookies: Mapping[str, str]) -> str:
     """The signed-in member's id: their verified e-mail address, in lower case. It can never be `local`."""
-    claims = _claims(cookies)
+    claims = signed_claims(cookies)
     if not claims.get("is_logged_in") or claims.get("origin") != backend.served.sign_in_origin:
         raise SignedOut("sign in first")
     email = claims.get("email")
@@ -40,12 +35,3 @@ def member_of(cookies: Mapping[str, str]) -> str:
     if not email.isprintable() or backend.shared_workspace().team.member(email) is None:
         raise NotAMember(email)
     return email
-
-
-def _claims(cookies: Mapping[str, str]) -> dict[str, object]:
-    from streamlit.auth_util import get_cookie_with_chunks, get_signing_secret
-    from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-
-    secret = get_signing_secret()
-    payload = get_cookie_with_chunks(lambda name: decode_signed_value(secret, name, cookies.get(name, "")), _COOKIE)
-    return json.loads(payload) if payload else {}

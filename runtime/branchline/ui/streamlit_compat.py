@@ -1,0 +1,78 @@
+"""All that Branchline takes from Streamlit beyond its public API. Check each against a new release of Streamlit.
+
+What only sign-in needs is imported where it is used.
+"""
+
+import json
+import logging
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+import uvicorn
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+if TYPE_CHECKING:
+    from streamlit.components.v2.bidi_component import ComponentResult as ComponentResult
+    from streamlit.components.v2.types import ComponentRenderer as ComponentRenderer
+
+SIGN_IN_COOKIE = "_streamlit_user"
+
+
+def is_in_a_page() -> bool:
+    return get_script_run_ctx(suppress_warning=True) is not None
+
+
+def index_html(title: str, script: str, icon: str) -> str:
+    """Streamlit's HTML page, with its server's address spelt out.
+
+    Left to guess that address, a page opened at /run first tries /run/_stcore/ and logs two errors.
+    """
+    original = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
+    script = f"window.__streamlit = {{ BACKEND_BASE_URL: location.origin }};{script}"
+    titled = original.replace("<title>Streamlit</title>", f"<title>{title}</title><script>{script}</script>")
+    # Streamlit would point a "shortcut icon" at Google's copy of each page's icon.
+    return titled.replace('rel="shortcut icon" href="./favicon.png"', f'rel="icon" href="{icon}"')
+
+
+def serve_with(server: type[uvicorn.Server]) -> None:
+    # Streamlit builds the server itself, and has no setting for its class.
+    uvicorn.Server = server  # type: ignore[misc]
+    # Checking the sign-in secrets loads its options early, and it would take ours for an edit that needs a restart.
+    logging.getLogger("streamlit.config").addFilter(lambda record: "[server] config" not in record.getMessage())
+
+
+def login_url() -> str:
+    from streamlit.user_info import generate_login_redirect_url
+
+    return generate_login_redirect_url("default")
+
+
+def signed_claims(cookies: Mapping[str, str]) -> dict[str, object]:
+    """What `st.user` gives a page, for any request. Empty unless the cookie's signature is good."""
+    from streamlit.auth_util import get_cookie_with_chunks, get_signing_secret
+    from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
+
+    secret = get_signing_secret()
+    payload = get_cookie_with_chunks(
+        lambda name: decode_signed_value(secret, name, cookies.get(name, "")), SIGN_IN_COOKIE
+    )
+    return json.loads(payload) if payload else {}
+
+
+def adapt_sign_in(
+    set_options: Callable[[dict[str, Any]], None], log_filter: Callable[[logging.LogRecord], bool]
+) -> None:
+    """`set_options` may change the options of each HTTP client that is made to reach the provider."""
+    from streamlit.web.server.starlette import starlette_auth_routes
+
+    create = starlette_auth_routes._create_oauth_client
+
+    def create_adapted(provider: str) -> tuple[Any, str]:
+        client, redirect_uri = create(provider)
+        set_options(client.client_kwargs)
+        return client, redirect_uri
+
+    starlette_auth_routes._create_oauth_client = create_adapted
+    starlette_auth_routes._LOGGER.addFilter(log_filter)

@@ -12,7 +12,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import check, clicks, design, engine, memory, servers, starting
+from benchmarks import check, clicks, design, engine, feed, memory, servers, starting
 from benchmarks.measuring import Result
 
 Benchmark = Callable[[Path, float], Iterator[Result]]
@@ -32,11 +32,13 @@ ONCE: dict[str, Benchmark] = {
     "memory": memory.growth,
     "check": check.commands,
     "design": design.edits,
+    "feed": feed.changes,
 }
 
 
 def _row(result: Result) -> str:
-    peer = "not run" if result.peer is None else f"{_figure(result.peer)} ({result.peer_name})"
+    missing = "not run" if result.peer_name else ""
+    peer = missing if result.peer is None else f"{_figure(result.peer)} ({result.peer_name})"
     goal = "" if result.met is None else f"{_times(result.at_most or 0)}: {'met' if result.met else '**missed**'}"
     ratio = "" if result.ratio is None else _times(result.ratio)
     return f"| {result.work} | {result.unit} | {_figure(result.ours)} | {peer} | {ratio} | {goal} |"

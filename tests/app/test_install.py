@@ -79,7 +79,7 @@ def test_an_installed_app_starts_anywhere_with_the_examples_in_the_users_folder(
             for bundle in ROOT.glob("runtime/branchline/static/*/index.js"):
                 assert client.get(f"/ui/{bundle.parent.name}/index.js").status_code == 200
             assert client.get("/api/shell/words?language=zh").json()["Run"] == "运行"
-            assert client.get("/api/inbox-count").json() == 0
+            assert client.get("/api/shell/user").json() == "local"
 
     example = yaml.safe_load((flows / "hotel.yaml").read_text(encoding="utf-8"))["examples"][0]
     view = json.loads(run(command, "run", "hotel", example, "--json", cwd=app.folder, env=app.env))

@@ -21,7 +21,7 @@ ROUTES = [
 PAGES = ["/", "/run", "/inbox", "/design", "/memory", "/settings"]
 FILES = ["/ui/shell/index.js", "/media/a.html", "/_stcore/metrics", "/_stcore/host-config", "/_stcore/upload_file/a/b"]
 # These take no thread, and answer with the caller's own data or none.
-IMPERSONAL = {"/api/shell/words", "/api/run/inbox"}
+IMPERSONAL = {"/api/shell/user", "/api/shell/words", "/api/run/inbox"}
 AUTH = {
     "redirect_uri": "https://flows.example/oauth2callback",
     "cookie_secret": "x" * 32,
@@ -57,10 +57,22 @@ def taken_by(path, given):
     return {name: value for name, value in given.items() if name in fields}
 
 
-def socket_of(app, client):
+def socket_of(app, client, path="/_stcore/stream"):
     cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in client.cookies.jar)
-    address = f"ws://127.0.0.1:{app.port}/_stcore/stream"
+    address = f"ws://127.0.0.1:{app.port}{path}"
     return connect(address, origin=app.url, additional_headers={"Cookie": cookies}, proxy=None, open_timeout=60)
+
+
+@contextmanager
+def following(app, client):
+    with socket_of(app, client, "/api/feed") as feed:
+        ask_for_news(feed)
+        yield feed
+
+
+def ask_for_news(feed):
+    feed.send(json.dumps({"id": 1, "topic": {"kind": "flows"}}))
+    assert json.loads(feed.recv(timeout=60)) == [{"id": 1}]
 
 
 @pytest.mark.parametrize(
@@ -70,8 +82,9 @@ def socket_of(app, client):
 def test_nothing_is_served_to_anyone_but_a_verified_member(app, account, status):
     with browser_of(app, account) as client:
         assert statuses(client) == {status}
-        with pytest.raises(InvalidStatus, match="403"):
-            socket_of(app, client)
+        for path in ("/_stcore/stream", "/api/feed"):
+            with pytest.raises(InvalidStatus, match="403"):
+                socket_of(app, client, path)
 
 
 def test_an_altered_cookie_is_no_sign_in(app):
@@ -84,9 +97,9 @@ def test_an_altered_cookie_is_no_sign_in(app):
 
 def test_the_user_is_the_address_in_lower_case_and_acts_as_nobody_else(app):
     with browser_of(app, "shouting") as client:
-        assert client.get("/api/inbox-count", params={"as": email("ann")}).status_code == 200
+        assert client.get("/api/shell/user", params={"as": email("ann")}).status_code == 200
         for other in ("local", email("bob")):
-            assert client.get("/api/inbox-count", params={"as": other}).status_code == 403
+            assert client.get("/api/shell/user", params={"as": other}).status_code == 403
 
 
 def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
@@ -108,6 +121,11 @@ def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
             "limit": 10,
             "page": 1,
             "language": "zh",
+            "name": "invoice",
+            "base": "",
+            "content": "",
+            "path": [],
+            "positions": {},
         }
         with browser_of(app, "bob") as bob:
             answers = {
@@ -131,21 +149,33 @@ def test_a_removed_member_is_out_at_once_also_on_an_open_socket(app):
     with app.workspace() as workspace, browser_of(app, "stranger") as client:
         workspace.team.set_member(email("stranger"))
         assert client.get("/run").status_code == 200
-        with socket_of(app, client) as socket:
+        with socket_of(app, client) as socket, following(app, client) as feed:
             workspace.team.remove_member(email("stranger"))
             socket.send(b"")
             with pytest.raises(ConnectionClosed):
                 socket.recv(timeout=60)
+            with pytest.raises(ConnectionClosed, match="1008"):
+                feed.recv(timeout=60)
         assert statuses(client) == {403}
+
+
+def test_signing_out_closes_that_browsers_feed_and_no_other(app):
+    with browser_of(app, "ann") as ann, browser_of(app, "bob") as bob:
+        with following(app, ann) as anns, following(app, bob) as bobs:
+            ann.get("/auth/logout", follow_redirects=False)
+            with pytest.raises(ConnectionClosed, match="1008"):
+                anns.recv(timeout=60)
+            ask_for_news(bobs)
+        assert ann.get("/api/shell/user").status_code == 401
 
 
 def test_another_site_cannot_use_a_members_cookie(app):
     with browser_of(app, "ann") as ann:
         for headers in ({"Origin": "https://site.invalid"}, {"Host": "site.invalid"}):
-            assert ann.get("/api/inbox-count", headers=headers).status_code == 403
+            assert ann.get("/api/shell/user", headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize("link", ["https://site.invalid/run", "//site.invalid", "/api/inbox-count"])
+@pytest.mark.parametrize("link", ["https://site.invalid/run", "//site.invalid", "/api/shell/user"])
 def test_after_sign_in_only_our_own_pages_are_returned_to(app, link):
     with browser_of(app, "ann") as ann:
         ann.cookies.set("branchline_return", link)

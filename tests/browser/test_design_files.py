@@ -123,6 +123,33 @@ def test_coming_back_from_another_page_finds_the_same_flow_with_the_last_keys_ty
     expect(design.node("hello")).to_contain_text("Back soon")
 
 
+def test_new_flows_and_tool_files_appear_by_themselves_over_one_socket(app, visit):
+    file = app.write_flow("calls", "nodes:\n  work: {type: python, call: 'late.py:work'}\n")
+    page, sockets = visit(app, "/icon.svg"), []
+    page.on("websocket", lambda socket: sockets.append(socket.url))
+    page.goto(f"/design?flow={file.stem}")
+    design = DesignPage(page)
+    expect(design.problems).to_contain_text("late.py")
+    (app.flows / "late.py").write_text("def work(state): ...\n")
+    expect(design.problems).to_have_text("No problems")
+    app.write_flow("latecomer", FLOW)
+    expect(design.root.get_by_label("Open flow")).to_contain_text("latecomer")
+    assert len([url for url in sockets if "/api/feed" in url]) == 1
+
+
+def test_a_page_left_open_through_a_restart_shows_what_changed_meanwhile(app, visit):
+    visit.allow("ERR_CONNECTION|WebSocket connection")
+    design = open_designer(app, visit, FLOW)
+    expect(design.node("bye")).to_contain_text("Bye")
+    app.before_stop.clear()
+    app.stop()
+    expect(design.root.locator(".toolbar .status")).to_have_text("Not connected")
+    design.file.write_text(FLOW.replace("Bye", "Later"))
+    app.restart()
+    expect(design.node("bye")).to_contain_text("Later")
+    design.expect_status("Saved")
+
+
 def test_another_user_gets_a_refusal_in_place_of_the_page(own_app, visit):
     page = visit(own_app.start("--user", "ann"), "/design")
     expect(page.get_by_text("'ann' may not design flows")).to_be_visible()

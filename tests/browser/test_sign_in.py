@@ -17,7 +17,7 @@ def app(tmp_path_factory, chromium_path):
 
 @pytest.fixture
 def sign_in(app, visit):
-    visit.allow(rf"status of 40[13]|{app.provider_url}")
+    visit.allow(rf"(status of|response code:) 40[13]|{app.provider_url}")
 
     def as_account(account, path="/"):
         page = visit(app, path)
@@ -40,11 +40,15 @@ def test_an_approver_follows_a_link_signs_in_decides_and_signs_out(app, sign_in)
         assert workspace.wait("to-decide").status == "done"
         assert email("kim") in {entry.user for entry in workspace.audit("to-decide")}
 
+    other_tab = page.context.new_page()
+    other_tab.goto("/memory")
+    expect(other_tab.locator("html")).to_have_attribute("data-waiting", "1")
     page.locator(".st-key-frame-menu").get_by_test_id("stPopoverButton").first.click()
     expect(page.get_by_text("Roles: approve, finance")).to_be_visible()
     expect(page.get_by_role("combobox", name="Act as")).to_have_count(0)
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+    expect(other_tab.get_by_role("link", name="Sign in")).to_be_visible()
     page.goto("/run?thread=to-decide")
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
 

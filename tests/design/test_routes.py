@@ -11,6 +11,7 @@ from branchline import Workspace
 from branchline.ui import backend
 from branchline.ui.design.routes import ROUTES
 from branchline.ui.routing import EXCEPTION_HANDLERS
+from branchline.ui.session import workspace_of
 
 FLOW = """\
 # Greets.
@@ -40,7 +41,8 @@ def file(tmp_path):
 def client(file, monkeypatch):
     with Workspace("memory", flows=file.parent) as workspace:
         monkeypatch.setattr(backend.served, "workspace", workspace)
-        yield TestClient(Starlette(routes=ROUTES, exception_handlers=EXCEPTION_HANDLERS))
+        routes = [route.route(workspace_of) for route in ROUTES]
+        yield TestClient(Starlette(routes=routes, exception_handlers=EXCEPTION_HANDLERS))
 
 
 def get(client, route, **query):
@@ -53,8 +55,12 @@ def post(client, route, **body):
 
 @pytest.mark.parametrize("route", ROUTES, ids=lambda route: route.path)
 def test_only_the_administrator_may_use_a_route(client, route):
-    method = "POST" if "POST" in route.methods else "GET"
-    answer = client.request(method, route.path, params={"as": "ann", "flow": "greet"}, json={"flow": "greet"})
+    samples = {"path": [], "positions": {}}
+    given = {
+        name: samples.get(name, "greet") for name, spec in route.request.model_fields.items() if spec.is_required()
+    }
+    query = given if route.method == "GET" else {}
+    answer = client.request(route.method, route.path, params={"as": "ann", **query}, json=given)
     assert answer.status_code == 403
     assert "'ann' may not design flows" in answer.json()["error"]
 
@@ -82,15 +88,15 @@ def test_edits_in_one_request_are_all_made_or_none(client):
 @pytest.mark.parametrize(
     ("edit", "reason"),
     [
-        ({"do": "read"}, "unknown edit 'read'"),
-        ({"do": "set_value", "path": 3, "value": 1}, "path"),
-        ({"do": "add", "kind": "edge", "name": "x"}, "kind"),
-        ({"do": "delete", "path": ["nodes"], "text": ""}, "text"),
-        ({}, "unknown edit"),
+        ({"do": "read"}, "'edits.0' has the unknown 'do' 'read'"),
+        ({"do": "set_value", "path": 3, "value": 1}, "'edits.0.path' must be a list"),
+        ({"do": "add", "kind": "edge", "name": "x"}, "'edits.0.kind' must be 'node', 'field' or 'tool'"),
+        ({"do": "delete", "path": ["nodes"], "text": ""}, "'edits.0.text' is not a field"),
+        ({}, "'edits.0' needs 'do'"),
     ],
 )
 def test_a_malformed_edit_is_refused_by_name(client, edit, reason):
-    assert reason in post(client, "edit", text=FLOW, edits=[edit])["refusal"]
+    assert reason in client.post("/design/edit", json={"text": FLOW, "edits": [edit]}).json()["error"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +144,7 @@ def test_text_that_cannot_be_edited_has_no_outline_but_is_kept(client, text):
     assert draft["problems"][0]["severity"] == "error"
 
 
-def test_a_poll_answers_only_when_the_file_or_its_layout_changed(client, file):
+def test_a_known_revision_is_sent_again_only_when_the_file_or_its_layout_changed(client, file):
     revision = get(client, "draft", flow="greet")["revision"]
     assert get(client, "draft", flow="greet", unless=revision) is None
     post(client, "place", flow="greet", positions={"hello": [4, 8]})

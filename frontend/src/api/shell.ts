@@ -1,8 +1,14 @@
 // Written by scripts/api_types.py from runtime/branchline/ui/shell/routes.py. Do not edit.
 import { client } from "../shared/api";
 
+export type Payload = Record<string, never>;
+
 export interface Routes {
   get: {
+    "/shell/user": {
+      request: Payload;
+      result: string;
+    };
     "/shell/words": {
       request: WordsRequest;
       result: {
@@ -11,10 +17,18 @@ export interface Routes {
     };
   };
   post: object;
-  payloads: Subscription | News;
+  payloads: FrameProps | Subscription | News;
 }
 export interface WordsRequest {
   language: string;
+}
+export interface FrameProps {
+  cookies: Cookie[];
+}
+export interface Cookie {
+  name: string;
+  value: string;
+  lasting: boolean;
 }
 export interface Subscription {
   id: number;

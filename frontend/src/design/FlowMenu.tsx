@@ -2,7 +2,8 @@
 import { Copy, Download, Ellipsis, FilePlus2, Pencil, Trash2, Upload } from "lucide-react";
 import { useContext, useId, useRef, useState } from "react";
 
-import { apiUrl, messageOf, postJson, t } from "../shared";
+import { post, url } from "../api/design";
+import { messageOf, t } from "../shared";
 import { OpenFlow, useCatalog } from "./state/context";
 import { Dialog, NameField } from "./widgets/Dialog";
 import { IconButton } from "./widgets/IconButton";
@@ -70,23 +71,30 @@ function FileDialog({
 
 export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
   const { flows } = useCatalog();
-  const keeper = useContext(OpenFlow)?.keeper;
+  const saver = useContext(OpenFlow)?.saver;
   const [asking, ask] = useState<Asking>();
   const picker = useRef<HTMLInputElement>(null);
   const menuId = useId();
 
-  const act = async (action: Asking | "upload", values: object) => {
-    const request = () => postJson<string | null>(`/design/${action}`, values);
-    if (keeper && (action === "rename" || action === "delete")) return onOpen(await keeper.finishWith(request));
-    await keeper?.flush();
+  const openNew = async (request: () => Promise<string>) => {
+    await saver?.flush();
     onOpen(await request());
   };
-  const submit = (action: Asking, { name, example }: Record<string, string>) =>
-    act(action, action === "create" ? { name, example: example || null } : { flow, name });
-  const upload = async (file: File) => act("upload", { name: file.name, content: await base64Of(file) });
+  const replaceOpen = async (request: () => Promise<string | null>) =>
+    onOpen(await (saver ? saver.finishWith(request) : request()));
+  const submit = (action: Asking, flow: string, { name, example }: Record<string, string>) =>
+    ({
+      create: () => openNew(() => post("/design/create", { name, example: example || null })),
+      duplicate: () => openNew(() => post("/design/duplicate", { flow, name })),
+      rename: () => replaceOpen(() => post("/design/rename", { flow, name })),
+      delete: () => replaceOpen(() => post("/design/delete", { flow })),
+    })[action]();
+  const upload = (file: File) =>
+    openNew(async () => post("/design/upload", { name: file.name, content: await base64Of(file) }));
   const download = async () => {
-    await keeper?.flush();
-    Object.assign(document.createElement("a"), { href: apiUrl("/design/download", { flow }), download: "" }).click();
+    await saver?.flush();
+    const href = url("/design/download", { flow: flow! });
+    Object.assign(document.createElement("a"), { href, download: "" }).click();
   };
   const items = [
     [t("Duplicate…"), Copy, () => ask("duplicate"), flow],
@@ -137,7 +145,7 @@ export function FlowMenu({ flow, onOpen, onRefusal }: FlowMenuProps) {
         <FileDialog
           asking={asking}
           flow={flow ?? ""}
-          onSubmit={(values) => submit(asking, values)}
+          onSubmit={(values) => submit(asking, flow ?? "", values)}
           onClose={() => ask(undefined)}
         />
       )}

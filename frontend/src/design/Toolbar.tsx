@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 
 import { phrase, t } from "../shared";
 import { ShortcutsDialog } from "./shortcuts";
-import { useEditor, useEditorState, useKeeper } from "./state/context";
+import { useEditor, useEditorState, useSaver } from "./state/context";
 import type { State } from "./state/editor";
 import { IconButton } from "./widgets/IconButton";
 
@@ -25,7 +25,7 @@ function statusOf({ offline, unkept, behind, draft }: State): string {
 }
 
 export function Toolbar({ menu, pane, onPane, trying, onTry }: Props) {
-  const [editor, keeper] = [useEditor(), useKeeper()];
+  const [editor, saver] = [useEditor(), useSaver()];
   const canUndo = useEditorState((state) => state.canUndo);
   const canRedo = useEditorState((state) => state.canRedo);
   const status = useEditorState(statusOf);
@@ -66,7 +66,7 @@ export function Toolbar({ menu, pane, onPane, trying, onTry }: Props) {
         type="button"
         className={status === "Saved" ? "bl-button" : "bl-button bl-primary"}
         title="Ctrl+S"
-        onClick={() => void keeper.save()}
+        onClick={() => void saver.save()}
       >
         {t("Save")}
       </button>

@@ -3,6 +3,7 @@ import "./source/source.css";
 
 import { type ReactNode, useEffect, useRef, useState } from "react";
 
+import type { Problem } from "../api/design";
 import type { Progress } from "../graph/lights";
 import { Canvas } from "./canvas/Canvas";
 import { Palette } from "./canvas/Palette";
@@ -11,8 +12,7 @@ import { FileBanner, Notice, ProblemList } from "./messages";
 import { useShortcuts } from "./shortcuts";
 import { Changes } from "./source/Changes";
 import { YamlEditor } from "./source/YamlEditor";
-import { useEditor, useEditorState, useKeeper } from "./state/context";
-import type { Problem } from "./state/server";
+import { useEditor, useEditorState, useSaver } from "./state/context";
 import { type Pane, Toolbar } from "./Toolbar";
 
 interface Props {
@@ -23,13 +23,13 @@ interface Props {
 }
 
 export function Workbench({ menu, progress, trying, onTry }: Props) {
-  const [editor, keeper] = [useEditor(), useKeeper()];
+  const [editor, saver] = [useEditor(), useSaver()];
   const root = useRef<HTMLDivElement>(null);
   const [pane, setPane] = useState<Pane | null>(editor.state.unreadable ? "yaml" : null);
   const [wanted, setWanted] = useState<Problem>();
   const conflict = useEditorState((state) => state.draft.conflict);
   useShortcuts(root);
-  useEffect(() => keeper.start(), [keeper]);
+  useEffect(() => saver.start(), [saver]);
   useEffect(() => void (conflict && setPane("changes")), [conflict]);
 
   const showProblem = (problem: Problem) => {

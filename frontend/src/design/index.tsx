@@ -5,38 +5,32 @@ import "./widgets/widgets.css";
 import { ReactFlowProvider } from "@xyflow/react";
 import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
 
-import type { Progress } from "../graph/lights";
-import { component, getJson, messageOf, postJson, type Props, t } from "../shared";
+import { type DesignProps, get, post } from "../api/design";
+import { component, messageOf, type Props, t, useFeed } from "../shared";
 import { FlowMenu } from "./FlowMenu";
 import { resolved } from "./form/schema";
-import { CatalogContext, OpenFlow } from "./state/context";
+import { type Catalog, CatalogContext, OpenFlow } from "./state/context";
 import { Editor } from "./state/editor";
-import { Keeper } from "./state/keeper";
-import type { Catalog, Draft, Reading } from "./state/server";
+import { DraftSaver } from "./state/saver";
 import { Workbench } from "./Workbench";
-
-interface Data {
-  flow: string | null;
-  progress: Progress | null;
-}
 
 interface Opened {
   flow: string | null;
-  parts?: { editor: Editor; keeper: Keeper };
+  parts?: { editor: Editor; saver: DraftSaver };
   refusal?: string;
 }
 
-async function loadCatalog(): Promise<Catalog> {
-  const catalog = await getJson<Catalog>("/design/catalog");
+async function loadCatalog(signal?: AbortSignal): Promise<Catalog> {
+  const catalog = (await get("/design/catalog", {}, signal)) as Catalog;
   return { ...catalog, schema: resolved(catalog.schema) };
 }
 
 async function load(flow: string | null): Promise<Opened> {
   if (flow === null) return { flow };
   try {
-    const draft = await getJson<Draft>("/design/draft", { flow });
-    const editor = new Editor(flow, draft, await postJson<Reading>("/design/edit", { text: draft.text }));
-    return { flow, parts: { editor, keeper: new Keeper(editor) } };
+    const draft = (await get("/design/draft", { flow }))!;
+    const editor = new Editor(flow, draft, await post("/design/edit", { text: draft.text }));
+    return { flow, parts: { editor, saver: new DraftSaver(editor) } };
   } catch (error) {
     return { flow, refusal: messageOf(error) };
   }
@@ -47,7 +41,7 @@ function keepLettersFromStreamlit(event: KeyboardEvent) {
   if (/^[a-z]$/i.test(event.key) && !event.ctrlKey && !event.metaKey) event.stopPropagation();
 }
 
-function Design({ data, setState }: Props<Data>) {
+function Design({ data, setState }: Props<DesignProps>) {
   const [wanted, setWanted] = useState({ flow: data.flow });
   const [catalog, setCatalog] = useState<Catalog>();
   const [opened, setOpened] = useState<Opened>();
@@ -66,12 +60,13 @@ function Design({ data, setState }: Props<Data>) {
     return () => void (isWanted = false);
   }, [wanted]);
 
-  // Files may come and go while the user is in another window.
+  const filesChanged = useFeed({ kind: "flows" }).changes;
   useEffect(() => {
-    const refresh = () => void loadCatalog().then(setCatalog, () => undefined);
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, []);
+    if (filesChanged === 0) return;
+    const asking = new AbortController();
+    loadCatalog(asking.signal).then(setCatalog, () => undefined);
+    return () => asking.abort();
+  }, [filesChanged]);
 
   // The side panel reads the draft from the server, so it is told of each new one.
   const editor = opened?.parts?.editor;

@@ -4,16 +4,16 @@ import "./messages.css";
 import { CircleCheck, TriangleAlert, X } from "lucide-react";
 import { useEffect } from "react";
 
+import type { Problem } from "../api/design";
 import { Mark, t } from "../shared";
-import { useEditor, useEditorState, useKeeper } from "./state/context";
-import type { Problem } from "./state/server";
+import { useEditor, useEditorState, useSaver } from "./state/context";
 import { IconButton } from "./widgets/IconButton";
 
 const NOTICE_MS = 8000;
 const MOST_LISTED = 100;
 
 export function FileBanner() {
-  const keeper = useKeeper();
+  const saver = useSaver();
   const { conflict, deleted, file } = useEditorState((state) => state.draft);
   const offline = useEditorState((state) => state.offline);
   const unkept = useEditorState((state) => state.unkept);
@@ -35,10 +35,10 @@ export function FileBanner() {
               { file },
             )}
           </p>
-          <button type="button" className="bl-button" onClick={() => void keeper.discard()}>
+          <button type="button" className="bl-button" onClick={() => void saver.discard()}>
             {t("Take the file")}
           </button>
-          <button type="button" className="bl-button" onClick={() => void keeper.save(true)}>
+          <button type="button" className="bl-button" onClick={() => void saver.save(true)}>
             {t("Save my draft")}
           </button>
         </>

@@ -4,14 +4,14 @@ import { flushSync } from "react-dom";
 
 import { phrase, t } from "../shared";
 import { deleteSelection, duplicateSelection } from "./canvas/actions";
-import { useEditor, useKeeper } from "./state/context";
+import { useEditor, useSaver } from "./state/context";
 import { type Editor, NOTHING } from "./state/editor";
-import type { Keeper } from "./state/keeper";
+import type { DraftSaver } from "./state/saver";
 import { Dialog } from "./widgets/Dialog";
 
 interface Tools {
   editor: Editor;
-  keeper: Keeper;
+  saver: DraftSaver;
   root: HTMLElement;
   flow: ReturnType<typeof useReactFlow>;
 }
@@ -34,7 +34,7 @@ function selectAll({ editor }: Tools): void {
 }
 
 const SHORTCUTS: Shortcut[] = [
-  { keys: ["Ctrl+S"], does: phrase("Save"), alsoWhileTyping: true, run: ({ keeper }) => keeper.save() },
+  { keys: ["Ctrl+S"], does: phrase("Save"), alsoWhileTyping: true, run: ({ saver }) => saver.save() },
   {
     keys: ["Ctrl+Z"],
     does: phrase("Undo the last edit"),
@@ -63,7 +63,7 @@ function keysOf({ key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): string {
 }
 
 export function useShortcuts(root: RefObject<HTMLElement | null>): void {
-  const [editor, keeper, flow] = [useEditor(), useKeeper(), useReactFlow()];
+  const [editor, saver, flow] = [useEditor(), useSaver(), useReactFlow()];
   useEffect(() => {
     // On the document, because deleting the node that has the focus leaves it on the page's body.
     const onKeyDown = (event: KeyboardEvent) => {
@@ -78,11 +78,11 @@ export function useShortcuts(root: RefObject<HTMLElement | null>): void {
         target.blur();
       }
       if (event.key !== "Escape") event.preventDefault();
-      shortcut.run({ editor, keeper, flow, root: root.current! });
+      shortcut.run({ editor, saver, flow, root: root.current! });
     };
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
-  }, [editor, keeper, flow, root]);
+  }, [editor, saver, flow, root]);
 }
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }) {

@@ -1,16 +1,15 @@
 /** The part of the frame that only a browser can do: store preferences, and keep the inbox's count current. */
-import { actAs, apiUrl } from "../shared/api";
+import { type FrameProps, url } from "../api/shell";
+import { actAs } from "../shared/api";
+import { sharedFeed } from "../shared/feed";
 import type { Host } from "../shared/host";
 
-interface Frame {
-  cookies: { name: string; value: string; lasting: boolean }[];
-  waiting: number;
-}
-
-const POLL_MS = 2000;
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
+// Signing out may lead on to the provider's own page, which a reload would cut short.
+const LEAVING_MS = 10_000;
 const page = document.documentElement;
-let timer: number | undefined;
+let following: { user: string; stop: () => void } | undefined;
+let leftAt = -Infinity;
 
 function showWaiting(count: number): void {
   page.style.setProperty("--bl-waiting", `"${count > 999 ? "999+" : count}"`);
@@ -18,24 +17,39 @@ function showWaiting(count: number): void {
   else delete page.dataset.waiting;
 }
 
-async function poll(): Promise<void> {
-  if (document.hidden) return;
+/** Signed out in another tab, or no longer a member: the server has a page that says which. A socket cannot tell. */
+async function reloadIfTurnedAway(): Promise<void> {
   // When the app is down Streamlit says so, and the last count may stand.
-  const response = await fetch(apiUrl("/inbox-count")).catch(() => undefined);
-  if (response?.ok) showWaiting((await response.json()) as number);
-  // Signed out in another tab, or no longer a member: the server has a page that says which.
-  else if (response && [401, 403].includes(response.status)) location.reload();
+  const response = await fetch(url("/shell/user", {})).catch(() => undefined);
+  if (response && [401, 403].includes(response.status) && performance.now() - leftAt > LEAVING_MS) location.reload();
 }
 
-export function frame({ data }: Host<Frame>): () => void {
+function follow(): () => void {
+  const [feed, listening] = [sharedFeed(), new AbortController()];
+  const stops = [
+    feed.subscribe({ kind: "inbox" }, ({ waiting }) => waiting === undefined || showWaiting(waiting)),
+    feed.onDown((isDown) => isDown && void reloadIfTurnedAway()),
+    () => listening.abort(),
+  ];
+  addEventListener("beforeunload", () => void (leftAt = performance.now()), listening);
+  // Behind a load balancer, the instance that holds our socket may not have seen the sign-out.
+  document.addEventListener("visibilitychange", () => document.hidden || void reloadIfTurnedAway(), listening);
+  return () => stops.forEach((stop) => stop());
+}
+
+function stopFollowing(): void {
+  following?.stop();
+  following = undefined;
+}
+
+export function frame({ data }: Host<FrameProps>): () => void {
   for (const { name, value, lasting } of data.props.cookies) {
     const age = lasting ? `; max-age=${YEAR_SECONDS}` : "";
     document.cookie = `${name}=${encodeURIComponent(value)}; path=/; samesite=lax${age}`;
   }
   page.lang = data.language;
   actAs(data.user);
-  showWaiting(data.props.waiting);
-  clearInterval(timer);
-  timer = window.setInterval(poll, POLL_MS);
-  return () => clearInterval(timer);
+  if (following?.user !== data.user) stopFollowing();
+  following ??= { user: data.user, stop: follow() };
+  return stopFollowing;
 }

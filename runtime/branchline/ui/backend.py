@@ -6,7 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from branchline.service.runs.clock import ticking
+from branchline.service.no_database import ticking
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace

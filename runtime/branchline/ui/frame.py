@@ -7,6 +7,7 @@ import streamlit as st
 from branchline.errors import BranchlineError
 from branchline.records import ADMINISTRATOR
 from branchline.ui import components, links, preferences, refusals, session
+from branchline.ui.shell.props import FrameProps
 from branchline.ui.text import escape, shorten
 from branchline.ui.theme import ASSETS
 from branchline.ui.words import LANGUAGES, language, phrase, t
@@ -39,7 +40,7 @@ def show_page() -> None:
                 "shell",
                 "frame",
                 key=f"{preferences.KEY_PREFIX}component",
-                data={"cookies": preferences.cookies(), "waiting": session.workspace().inbox_count()},
+                data=FrameProps(preferences.cookies()),
             )
         page.run()
 

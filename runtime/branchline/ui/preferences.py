@@ -5,6 +5,8 @@ from urllib.parse import unquote, urlsplit
 
 import streamlit as st
 
+from branchline.ui.shell.props import Cookie
+
 Preference: TypeAlias = Literal["language", "user"]
 
 # Session keys that belong to the browser, not to the acting user.
@@ -23,10 +25,10 @@ def put(name: Preference, value: str) -> None:
     st.session_state.setdefault(_CHOSEN, {})[name] = value
 
 
-def cookies() -> list[dict[str, object]]:
+def cookies() -> list[Cookie]:
     """What the browser should store. The acting user lasts only until the browser closes."""
     return [
-        {"name": _cookie(name), "value": value, "lasting": name == "language"}
+        Cookie(_cookie(name), value, lasting=name == "language")
         for name, value in st.session_state.get(_CHOSEN, {}).items()
     ]
 

@@ -78,10 +78,7 @@ class _Feature:
 
 
 def all_routes() -> list[BaseRoute]:
-    routes: list[BaseRoute] = [
-        WebSocketRoute("/feed", feed.serve),
-        get_json("/inbox-count", lambda request: workspace_of(request).inbox_count()),
-    ]
+    routes: list[BaseRoute] = [WebSocketRoute("/feed", feed.serve)]
     routes += [Route(f"/{name}/{{rest:path}}", _Feature(name)) for name in features()]
     return [Mount("/api", routes=routes), Mount("/ui", StaticFiles(directory=STATIC)), *index_page.ROUTES]
 

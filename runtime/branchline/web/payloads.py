@@ -14,9 +14,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 # By pydantic's name for the fault, or else by the first word of that name.
 _FAULTS = {
     "missing": "is missing",
-    "missing_argument": "is missing",
     "extra_forbidden": "is not a field of this request",
-    "unexpected_keyword_argument": "is not a field of this request",
     "literal_error": "must be {expected}",
     "greater_than": "must be more than {gt}",
     "greater_than_equal": "must be at least {ge}",
@@ -27,7 +25,7 @@ _FAULTS = {
     "string_too_short": "must have at least {min_length} characters",
     "string_too_long": "must have at most {max_length} characters",
     "string_pattern_mismatch": "must match {pattern}",
-    "union_tag_invalid": "must have one of these as its {discriminator}: {expected_tags}",
+    "union_tag_invalid": "has the unknown {discriminator} {tag!r} (known: {expected_tags})",
     "union_tag_not_found": "needs {discriminator}",
     "value_error": "{error}",
     "json_invalid": "is nested too deeply",
@@ -53,17 +51,17 @@ def from_body(model: type[_Model], body: Mapping[str, Any]) -> _Model:
     try:
         return model.model_validate_json(json.dumps(body), strict=True)
     except ValidationError as error:
-        raise explained(error, body) from None
+        raise _explained(error, body) from None
 
 
 def from_query(model: type[_Model], query: Mapping[str, str]) -> _Model:
     try:
         return model.model_validate(query)
     except ValidationError as error:
-        raise explained(error, query) from None
+        raise _explained(error, query) from None
 
 
-def explained(error: ValidationError, given: Mapping[str, Any]) -> Refused:
+def _explained(error: ValidationError, given: Mapping[str, Any]) -> Refused:
     """The first fault, in plain words. A value that fits no member of a union has a fault for each."""
     faults = [(_place(fault, given), _words(fault)) for fault in error.errors()]
     place = faults[0][0]
@@ -78,7 +76,7 @@ def _place(fault: ErrorDetails, given: Any) -> str:
         members = dict(enumerate(given)) if isinstance(given, list) else given
         if isinstance(members, Mapping) and step in members:
             given = members[step]
-        elif not (fault["type"].startswith("missing") and number == len(fault["loc"])):
+        elif not (fault["type"] == "missing" and number == len(fault["loc"])):
             continue
         steps.append(str(step))
     return ".".join(steps)

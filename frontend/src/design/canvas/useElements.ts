@@ -1,10 +1,10 @@
 import { useMemo } from "react";
 
+import type { Problem } from "../../api/design";
 import { boxesOf, cardNodes, lineEdges, useSame, useUnchanged } from "../../graph/elements";
 import { lightsOf, type Progress } from "../../graph/lights";
 import type { Marks } from "../../graph/NodeCard";
 import { useEditorState } from "../state/context";
-import type { Problem } from "../state/server";
 
 function problemCounts(problems: Problem[]): Map<string, Marks> {
   const counts = new Map<string, Marks>();

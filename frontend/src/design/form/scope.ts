@@ -1,12 +1,12 @@
 /** Offering the names that a template or a condition can use. */
-import { postJson } from "../../shared";
+import { post } from "../../api/design";
 import type { Path } from "../state/data";
 import type { Editor } from "../state/editor";
 
 export async function namesInScope(editor: Editor, path: Path): Promise<string[]> {
   await editor.settled();
-  // Offers are a convenience, and the keeper reports an app that does not answer.
-  return postJson<string[]>("/design/names", { text: editor.state.text, path }).catch(() => []);
+  // Offers are a convenience, and the saver reports an app that does not answer.
+  return post("/design/names", { text: editor.state.text, path }).catch(() => []);
 }
 
 export function isInExpression(before: string): boolean {

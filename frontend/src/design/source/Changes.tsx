@@ -1,9 +1,9 @@
 /** The draft against the file and against git, and the versions that were set aside. */
 import { useEffect, useState } from "react";
 
-import { getJson, language, messageOf, t } from "../../shared";
-import { useEditor, useEditorState, useKeeper } from "../state/context";
-import type { Changes as Found } from "../state/server";
+import { type DraftChanges, get } from "../../api/design";
+import { language, messageOf, t } from "../../shared";
+import { useEditor, useEditorState, useSaver } from "../state/context";
 
 const HEADER_LINES = 2;
 
@@ -24,12 +24,12 @@ function Difference({ text, label }: { text: string; label: string }) {
 }
 
 export function Changes() {
-  const [editor, keeper] = [useEditor(), useKeeper()];
+  const [editor, saver] = [useEditor(), useSaver()];
   const draft = useEditorState((state) => state.draft);
-  const [found, setFound] = useState<Found>();
+  const [found, setFound] = useState<DraftChanges>();
   useEffect(() => {
     const asking = new AbortController();
-    getJson<Found>("/design/changes", { flow: editor.flow }, asking.signal).then(setFound, (error) => {
+    get("/design/changes", { flow: editor.flow }, asking.signal).then(setFound, (error) => {
       if (!asking.signal.aborted) editor.tell(messageOf(error), true);
     });
     return () => asking.abort();
@@ -45,7 +45,7 @@ export function Changes() {
           <div className="row">
             <h2>{unsaved}</h2>
             {!draft.deleted && !draft.conflict && (
-              <button type="button" className="bl-button" onClick={() => void keeper.discard()}>
+              <button type="button" className="bl-button" onClick={() => void saver.discard()}>
                 {t("Discard")}
               </button>
             )}

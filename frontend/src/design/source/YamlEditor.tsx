@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "react";
 
+import type { Problem } from "../../api/design";
 import { t } from "../../shared";
 import { useEditor } from "../state/context";
-import type { Problem } from "../state/server";
 import type { YamlView } from "./yamlView";
 
 /** The cursor goes to each new `wanted` problem. */

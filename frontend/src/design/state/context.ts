@@ -1,14 +1,19 @@
 import { createContext, useContext, useSyncExternalStore } from "react";
 
+import type { Catalog as Sent } from "../../api/design";
+import type { Schema } from "../form/schema";
+import type { Mapping } from "./data";
 import type { Editor, State } from "./editor";
-import type { Keeper } from "./keeper";
-import type { Catalog } from "./server";
+import type { DraftSaver } from "./saver";
 
-export const OpenFlow = createContext<{ editor: Editor; keeper: Keeper } | null>(null);
+/** The catalog as the forms use it, with its schema resolved. */
+export type Catalog = Omit<Sent, "schema" | "starters"> & { schema: Schema; starters: Record<string, Mapping> };
+
+export const OpenFlow = createContext<{ editor: Editor; saver: DraftSaver } | null>(null);
 export const CatalogContext = createContext<Catalog | null>(null);
 
 export const useEditor = () => useContext(OpenFlow)!.editor;
-export const useKeeper = () => useContext(OpenFlow)!.keeper;
+export const useSaver = () => useContext(OpenFlow)!.saver;
 export const useCatalog = () => useContext(CatalogContext)!;
 
 /** One part of the editor's state. The component redraws only when that part changes. */

@@ -1,4 +1,5 @@
 /** A flow's plain data, and the edits that the server makes to its text. */
+import type { EditRequest } from "../../api/design";
 
 export type Json = null | boolean | number | string | Json[] | Mapping;
 export type Mapping = { [key: string]: Json };
@@ -9,28 +10,8 @@ export type Path = Step[];
 export const SECTIONS = { node: "nodes", field: "state", tool: "tools" } as const;
 export type Kind = keyof typeof SECTIONS;
 
-interface EdgeName {
-  source: string;
-  target: string;
-  kind?: string;
-  route?: number | null;
-}
-
 /** A function of `branchline.language.edits`, with its arguments after the text. */
-export type Edit =
-  | { do: "set_value" | "insert"; path: Path; value: Json }
-  | { do: "delete"; path: Path }
-  | { do: "move"; path: Path; index: number }
-  | { do: "rename_key"; path: Path; new: string }
-  | { do: "add"; kind: Kind; name: string; value?: Json }
-  | { do: "remove"; kind: Kind; name: string }
-  | { do: "duplicate"; kind: Kind; name: string; new_name: string }
-  | { do: "rename"; kind: Kind; old: string; new: string }
-  | { do: "rename_argument"; tool: string; old: string; new: string }
-  | { do: "set_interrupt"; node: string; side: "before" | "after"; on: boolean }
-  | ({ do: "connect" | "disconnect" } & EdgeName)
-  | ({ do: "reconnect"; new_source?: string; new_target?: string } & EdgeName)
-  | ({ do: "set_condition"; when: string | null } & EdgeName);
+export type Edit = NonNullable<EditRequest["edits"]>[number];
 
 export function isMapping(value: unknown): value is Mapping {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -84,11 +65,11 @@ export function foresee(data: Json, edit: Edit): Json {
   const listAt = (path: Path) => [valueAt(data, path) ?? []].flat();
   switch (edit.do) {
     case "set_value":
-      return withValue(data, edit.path, edit.value)!;
+      return withValue(data, edit.path, edit.value as Json)!;
     case "delete":
       return withValue(data, edit.path, undefined)!;
     case "insert":
-      return withValue(data, edit.path, [...listAt(edit.path), edit.value])!;
+      return withValue(data, edit.path, [...listAt(edit.path), edit.value as Json])!;
     case "move": {
       const [path, from] = [edit.path.slice(0, -1), edit.path.at(-1) as number];
       const items = listAt(path);

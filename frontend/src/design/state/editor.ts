@@ -2,12 +2,12 @@
  * One open flow. Its text is the truth: the canvas and the forms send edits, and the server answers with the new text.
  * Edits wait in a queue and are applied one at a time to the newest text, so none is lost or overtakes another.
  */
+import { type DraftView, post, type Reading } from "../../api/design";
 import { autoLayout, completeLayout, type Point, type Positions } from "../../graph/layout";
 import { edgesById, type Outline } from "../../graph/outline";
-import { messageOf, postJson, Unreachable } from "../../shared";
+import { messageOf, Unreachable } from "../../shared";
 import { type Edit, foresee, type Json, type Path, pathAfter } from "./data";
 import { History } from "./history";
-import type { Draft, Reading } from "./server";
 
 export interface Selection {
   nodes: string[];
@@ -26,7 +26,7 @@ export interface State extends Snapshot {
   data: Json;
   outline: Outline;
   unreadable: boolean;
-  draft: Draft;
+  draft: DraftView;
   /** Some change has not reached the server's draft yet. */
   behind: boolean;
   offline: boolean;
@@ -53,7 +53,7 @@ interface Job {
 export const NOTHING: Selection = { nodes: [], edges: [] };
 const RETRY_MS = 1000;
 
-export function positionsIn(draft: Draft): Pick<State, "positions" | "pinned"> {
+export function positionsIn(draft: DraftView): Pick<State, "positions" | "pinned"> {
   const positions = new Map(Object.entries(draft.positions).map(([name, [x, y]]) => [name, { x, y }]));
   return { positions, pinned: positions.size > 0 };
 }
@@ -66,20 +66,20 @@ export class Editor {
   private running: Job | undefined;
   private working: Promise<void> | undefined;
   private typed: { group: string; from: string; to: string } | undefined;
-  private read: Pick<Reading, "text" | "data">;
+  private read: { text: string; data: Json };
 
   constructor(
     readonly flow: string,
-    draft: Draft,
+    draft: DraftView,
     reading: Reading,
   ) {
-    this.read = reading;
+    this.read = { text: reading.text, data: reading.data as Json };
     this.state = {
       ...positionsIn(draft),
       ...this.history.offers,
       text: draft.text,
       draft,
-      data: reading.data,
+      data: this.read.data,
       outline: { nodes: [], edges: [] },
       unreadable: false,
       behind: false,
@@ -198,7 +198,7 @@ export class Editor {
     const from = typing && this.typed?.group === typing && this.typed.to === text ? this.typed.from : text;
     let reading: Reading;
     try {
-      reading = await postJson("/design/edit", { text: from, edits: job?.edits ?? [] });
+      reading = await post("/design/edit", { text: from, edits: job?.edits ?? [] });
     } catch (error) {
       if (error instanceof Unreachable) {
         this.update({ offline: true });
@@ -227,7 +227,7 @@ export class Editor {
   }
 
   private show({ text, data, outline }: Reading, also: Partial<State> = {}): void {
-    this.read = { text, data: outline ? data : this.read.data };
+    this.read = { text, data: outline ? (data as Json) : this.read.data };
     const shown = { text, unreadable: !outline, data: this.waitingEdits.reduce(foresee, this.read.data) };
     if (!outline) return this.update(shown);
     const { positions, selection } = { ...this.state, ...also };

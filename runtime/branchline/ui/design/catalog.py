@@ -11,8 +11,7 @@ from typing import Any
 from branchline.language import edits
 from branchline.language.flow import Flow
 from branchline.language.shapes import keys_of
-from branchline.service.drafts import Drafts
-from branchline.service.programs.folders import list_flows
+from branchline.service.plain import Drafts
 
 _MOST_PYTHON_FILES = 100
 _DURATIONS = ["30m", "12h", "2d"]
@@ -34,8 +33,7 @@ def form_schema() -> dict[str, Any]:
     return Flow.model_json_schema()
 
 
-def catalog(drafts: Drafts) -> Catalog:
-    flows = list_flows(drafts.folder)
+def catalog(drafts: Drafts, flows: dict[str, Path]) -> Catalog:
     return Catalog(
         schema=form_schema(),
         starters={name: edits.starter(name) for name in keys_of(Flow)["nodes"].shape.parts[1].tagged},

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from branchline.language.checks import check_text
 from branchline.language.nodes import FlowNode
 from branchline.language.problems import Finding, Problem
 from branchline.language.reading import read
-from branchline.service.drafts import Draft, Drafts
-from branchline.service.drafts.lines import with_newlines
+from branchline.service.plain import Draft, Drafts, with_newlines
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,39 @@ class DraftView:
     positions: dict[str, tuple[float, float]]
 
 
-def view_of(drafts: Drafts, draft: Draft, unless: str | None = None) -> DraftView | None:
-    """None if the revision is still `unless`, which spares a poll the check."""
+@dataclass(frozen=True)
+class SetAsideView:
+    when: str
+    what: Literal["draft", "file"]
+    text: str
+
+
+@dataclass(frozen=True)
+class DraftChanges:
+    unsaved: str
+    # None outside a git repository.
+    against_head: str | None
+    set_aside: list[SetAsideView]
+
+
+def changes_of(drafts: Drafts, flow: str) -> DraftChanges:
+    aside = [
+        SetAsideView(each.when.isoformat(), each.what, with_newlines(each.text)) for each in drafts.set_aside(flow)
+    ]
+    return DraftChanges(drafts.open(flow).difference, drafts.against_head(flow), aside)
+
+
+def revision_of(draft: Draft, positions: dict[str, tuple[float, float]]) -> str:
+    return f"{draft.revision}{hash(tuple(positions.items())):x}"
+
+
+def view_of(drafts: Drafts, draft: Draft) -> DraftView:
     positions = drafts.positions(draft.id)
-    revision = f"{draft.revision}{hash(tuple(positions.items())):x}"
-    if revision == unless:
-        return None
     text = with_newlines(draft.text)
     return DraftView(
         text=text,
         file=draft.path.name,
-        revision=revision,
+        revision=revision_of(draft, positions),
         dirty=draft.dirty,
         conflict=draft.conflict,
         merged=draft.merged,

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from functools import reduce
+from inspect import signature
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import ValidationError, validate_call
+from pydantic import Field, create_model
 
-from branchline.errors import Refused, suggestion
+from branchline.errors import Refused
 from branchline.language import edits
 from branchline.language.outline import END_ID, START_ID, Outline, OutlineNode, outline
 from branchline.language.problems import KeyPath
 from branchline.language.reading import read
 from branchline.language.scope import names_in_scope
 from branchline.ui.design.pieces import cut
+from branchline.web.payloads import Payload
 
 
 def set_value(text: str, path: KeyPath, value: Any) -> str:
@@ -22,8 +25,16 @@ def set_value(text: str, path: KeyPath, value: Any) -> str:
     return (pieces and pieces.with_scalar(path, value)) or edits.set_value(text, path, value)
 
 
-_EDITS: dict[str, Callable[..., str]] = {
-    edit.__name__: edit
+def _model_of(edit: Callable[..., str]) -> type[Payload]:
+    """The function's name, in `do`, beside its arguments after the text."""
+    _, *arguments = signature(edit).parameters.values()
+    fields: dict[str, Any] = {"do": (Literal[edit.__name__], ...)}
+    fields |= {each.name: (each.annotation, ... if each.default is each.empty else each.default) for each in arguments}
+    return create_model(f"{edit.__name__.title().replace('_', '')}Edit", __base__=Payload, **fields)
+
+
+_EDITS: dict[type[Payload], Callable[..., str]] = {
+    _model_of(edit): edit
     for edit in (
         *(set_value, edits.delete, edits.insert, edits.move, edits.rename_key),
         *(edits.add, edits.remove, edits.duplicate, edits.rename, edits.rename_argument),
@@ -32,9 +43,14 @@ _EDITS: dict[str, Callable[..., str]] = {
 }
 _NO_NODES = Outline([OutlineNode(START_ID, "start"), OutlineNode(END_ID, "end")], [])
 
+if TYPE_CHECKING:
+    Edit = Payload
+else:
+    Edit = Annotated[reduce(or_, _EDITS), Field(discriminator="do")]
+
 
 @dataclass(frozen=True)
-class Shown:
+class Reading:
     """Without an outline, the text is not YAML that edits could be made to."""
 
     text: str
@@ -43,30 +59,13 @@ class Shown:
     refusal: str | None = None
 
 
-def explain(error: ValidationError) -> Refused:
-    first = error.errors()[0]
-    return Refused(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
-
-
-@cache
-def _checked(name: str) -> Callable[..., str]:
-    if name not in _EDITS:
-        raise Refused(f"unknown edit {name!r}{suggestion(name, _EDITS)}")
-    return validate_call(_EDITS[name])
-
-
-def edited(text: str, requests: Sequence[dict[str, Any]]) -> str:
-    """Each request names a function of `language.edits` in `do`, beside its arguments."""
+def edited(text: str, requests: Sequence[Edit]) -> str:
     for request in requests:
-        arguments = {key: value for key, value in request.items() if key != "do"}
-        try:
-            text = _checked(str(request.get("do")))(text, **arguments)
-        except ValidationError as error:
-            raise explain(error) from None
+        text = _EDITS[type(request)](text, **{name: value for name, value in request if name != "do"})
     return text
 
 
-def edited_where_possible(text: str, requests: Sequence[dict[str, Any]]) -> str:
+def edited_where_possible(text: str, requests: Sequence[Edit]) -> str:
     """For a page that is closing, where nobody is left to hear of a refusal."""
     for request in requests:
         with suppress(edits.EditError):
@@ -74,24 +73,24 @@ def edited_where_possible(text: str, requests: Sequence[dict[str, Any]]) -> str:
     return text
 
 
-def show(text: str, requests: Sequence[dict[str, Any]]) -> Shown:
+def read_after(text: str, requests: Sequence[Edit]) -> Reading:
     """The text with all of these edits, or with none and the reason."""
     try:
-        return _shown(edited(text, requests))
+        return _reading(edited(text, requests))
     except Refused as error:
-        return replace(_shown(text), refusal=str(error))
+        return replace(_reading(text), refusal=str(error))
 
 
-def _shown(text: str) -> Shown:
+def _reading(text: str) -> Reading:
     if pieces := cut(text):
-        return Shown(text, pieces.data, outline(pieces.flow))
+        return Reading(text, pieces.data, outline(pieces.flow))
     try:
         data = edits.read(text)
     except edits.EditError:
-        return Shown(text)
+        return Reading(text)
     flow, nodes = read(text).flow, data.get("nodes")
     # Where the text has no nodes, the repaired flow has a stand-in.
-    return Shown(text, data, outline(flow) if flow and nodes and isinstance(nodes, dict) else _NO_NODES)
+    return Reading(text, data, outline(flow) if flow and nodes and isinstance(nodes, dict) else _NO_NODES)
 
 
 def names_at(text: str, path: KeyPath) -> list[str]:

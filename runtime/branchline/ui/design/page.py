@@ -1,13 +1,13 @@
 """The Design page: one component, with the Try panel beside it when that is asked for."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from branchline.language.loading import load_text
 from branchline.language.problems import FlowError
-from branchline.service.drafts import Drafts
 from branchline.ui import components, refusals, session, theme
+from branchline.ui.design.payloads import DesignProps, TrialProgress
 from branchline.ui.design.permission import require_designer
 from branchline.ui.run import try_panel
 from branchline.ui.run.place import SHOWN_FLOW
@@ -39,17 +39,19 @@ def show_design_page() -> None:
         with row.container(key="design-try", width=_TRY_PANEL_PIXELS), refusals.shown():
             progress = _try(workspace, opened["flow"])
     with designer:
-        data = {"flow": flow, "progress": progress}
+        data = DesignProps(flow=flow, progress=progress)
         components.mount("design", "design", key=_KEY, data=data, default={"open": None}, on_open_change=lambda: None)
 
 
-def _try(workspace: "Workspace", flow_id: str) -> dict[str, Any] | None:
+def _try(workspace: "Workspace", flow_id: str) -> TrialProgress | None:
     """Chat with the draft, and return where its run stands, for the canvas to light."""
-    draft = Drafts(workspace.flows, workspace.user).open(flow_id)
+    draft = workspace.drafts.open(flow_id)
     try:
         flow = load_text(draft.text, draft.path)
     except FlowError:
         st.warning(t("Fix the errors under the canvas to try this flow."), icon=theme.ERROR.icon)
         return None
     view = try_panel(workspace, flow, key="try", height="var(--bl-page-height)")
-    return {"active": [pause.node for pause in view.pending] or view.next, "status": view.status} if view else None
+    if view is None:
+        return None
+    return TrialProgress(active=[pause.node for pause in view.pending] or view.next, status=view.status)

@@ -1,132 +1,138 @@
-"""The Design page's routes. A handler's parameters, after the drafts, are the query or the body that it takes."""
+"""The Design page's routes."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
-from urllib.parse import quote
-
-from pydantic import ValidationError, validate_call
-from pydantic_core import to_json
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from typing import TYPE_CHECKING
 
 from branchline.errors import Conflict, NotFound, Refused
-from branchline.service.drafts import Draft, Drafts
-from branchline.service.drafts.lines import with_newlines
 from branchline.ui.design import editing
-from branchline.ui.design.catalog import catalog
-from branchline.ui.design.draft_view import DraftView, view_of
-from branchline.ui.design.permission import require_designer
-from branchline.ui.routing import get_json, post_json, required, workspace_of
+from branchline.ui.design.catalog import Catalog, catalog
+from branchline.ui.design.draft_view import DraftChanges, DraftView, changes_of, revision_of, view_of
+from branchline.ui.design.payloads import (
+    CreateRequest,
+    DesignProps,
+    DraftRequest,
+    EditRequest,
+    FlowRequest,
+    Handover,
+    KeepRequest,
+    NameRequest,
+    NamesRequest,
+    PlaceRequest,
+    SaveRequest,
+    UploadRequest,
+)
+from branchline.ui.design.permission import drafts_of, require_designer
+from branchline.web.payloads import Payload
+from branchline.web.routes import Download, get, post
 
-Edits = Sequence[dict[str, Any]]
+if TYPE_CHECKING:
+    from branchline.service.plain import Draft, Drafts
+    from branchline.service.workspace import Workspace
 
 
-def _drafts(request: Request) -> Drafts:
-    workspace = workspace_of(request)
+def _catalog(workspace: "Workspace", _: Payload) -> Catalog:
+    return catalog(drafts_of(workspace), workspace.files.all())
+
+
+def _draft(workspace: "Workspace", request: DraftRequest) -> DraftView | None:
+    """None while the revision is still `unless`, which spares a second check of a text that the page just sent."""
+    drafts = drafts_of(workspace)
+    draft = drafts.open(request.flow)
+    return None if revision_of(draft, drafts.positions(draft.id)) == request.unless else view_of(drafts, draft)
+
+
+def _changes(workspace: "Workspace", request: FlowRequest) -> DraftChanges:
+    return changes_of(drafts_of(workspace), request.flow)
+
+
+def _edit(workspace: "Workspace", request: EditRequest) -> editing.Reading:
     require_designer(workspace)
-    return Drafts(workspace.flows, workspace.user)
+    return editing.read_after(request.text, request.edits)
 
 
-def _checked(handler: Callable[..., object]) -> Callable[[Request, Mapping[str, Any]], object]:
-    call = validate_call(config={"arbitrary_types_allowed": True, "defer_build": True})(handler)
-
-    def respond(request: Request, given: Mapping[str, Any]) -> object:
-        try:
-            return call(_drafts(request), **{name: value for name, value in given.items() if name != "as"})
-        except ValidationError as error:
-            raise editing.explain(error) from None
-
-    return respond
+def _names(workspace: "Workspace", request: NamesRequest) -> list[str]:
+    require_designer(workspace)
+    return editing.names_at(request.text, request.path)
 
 
-def _get(name: str, handler: Callable[..., object]) -> Route:
-    respond = _checked(handler)
-    return get_json(f"/design/{name}", lambda request: respond(request, request.query_params))
-
-
-def _post(name: str, handler: Callable[..., object]) -> Route:
-    return post_json(f"/design/{name}", _checked(handler))
-
-
-def _draft(drafts: Drafts, flow: str, unless: str | None = None) -> DraftView | None:
-    return view_of(drafts, drafts.open(flow), unless)
-
-
-def _changes(drafts: Drafts, flow: str) -> dict[str, object]:
-    return {
-        "unsaved": drafts.open(flow).difference,
-        "against_head": drafts.against_head(flow),
-        "set_aside": [
-            {"when": version.when.isoformat(), "what": version.what, "text": with_newlines(version.text)}
-            for version in drafts.set_aside(flow)
-        ],
-    }
-
-
-def _edit(_: Drafts, text: str, edits: Edits = ()) -> Response:
-    """This answers every keystroke, and pydantic writes it several times faster than the usual way."""
-    return Response(to_json(editing.show(text, edits)), media_type="application/json")
-
-
-def _names(_: Drafts, text: str, path: tuple[str | int, ...]) -> list[str]:
-    return editing.names_at(text, path)
-
-
-def _kept(drafts: Drafts, flow: str, text: str, base: str) -> Draft:
+def _kept(drafts: "Drafts", flow: str, text: str, base: str) -> "Draft":
     return drafts.open(flow) if text == base else drafts.edit(flow, text, base)
 
 
-def _keep(drafts: Drafts, flow: str, text: str, base: str, edits: Edits = ()) -> DraftView | None:
-    return view_of(drafts, _kept(drafts, flow, editing.edited_where_possible(text, edits), base))
+def _keep(workspace: "Workspace", request: KeepRequest) -> DraftView:
+    drafts = drafts_of(workspace)
+    text = editing.edited_where_possible(request.text, request.edits)
+    return view_of(drafts, _kept(drafts, request.flow, text, request.base))
 
 
-def _save(drafts: Drafts, flow: str, text: str, base: str, overwrite: bool = False) -> DraftView | None:
+def _save(workspace: "Workspace", request: SaveRequest) -> DraftView:
     """A conflict is an answer and not a refusal: the page then shows both versions."""
+    drafts = drafts_of(workspace)
     try:
-        draft = _kept(drafts, flow, text, base)
+        draft = _kept(drafts, request.flow, request.text, request.base)
     except NotFound:
         # The file went away before there was a draft of it, so the page holds the only copy.
-        return view_of(drafts, drafts.open(drafts.upload(f"{flow}.yaml", text.encode())))
+        return view_of(drafts, drafts.open(drafts.upload(f"{request.flow}.yaml", request.text.encode())))
     with suppress(Conflict):
-        draft = drafts.save(flow, overwrite=overwrite)
+        draft = drafts.save(request.flow, overwrite=request.overwrite)
     return view_of(drafts, draft)
 
 
-def _discard(drafts: Drafts, flow: str, text: str, base: str) -> DraftView | None:
-    _kept(drafts, flow, text, base)
-    return view_of(drafts, drafts.discard(flow))
+def _discard(workspace: "Workspace", request: Handover) -> DraftView:
+    drafts = drafts_of(workspace)
+    _kept(drafts, request.flow, request.text, request.base)
+    return view_of(drafts, drafts.discard(request.flow))
 
 
-def _upload(drafts: Drafts, name: str, content: str) -> str:
+def _place(workspace: "Workspace", request: PlaceRequest) -> None:
+    drafts_of(workspace).place(request.flow, request.positions)
+
+
+def _create(workspace: "Workspace", request: CreateRequest) -> str:
+    return drafts_of(workspace).create(request.name, request.example)
+
+
+def _duplicate(workspace: "Workspace", request: NameRequest) -> str:
+    return drafts_of(workspace).duplicate(request.flow, request.name)
+
+
+def _rename(workspace: "Workspace", request: NameRequest) -> str:
+    return drafts_of(workspace).rename(request.flow, request.name)
+
+
+def _delete(workspace: "Workspace", request: FlowRequest) -> None:
+    drafts_of(workspace).delete(request.flow)
+
+
+def _upload(workspace: "Workspace", request: UploadRequest) -> str:
+    drafts = drafts_of(workspace)
     try:
-        return drafts.upload(name, base64.b64decode(content, validate=True))
+        content = base64.b64decode(request.content, validate=True)
     except ValueError:
-        raise Refused("content: it must be the file's bytes in base64") from None
+        raise Refused("'content' must be the file's bytes in base64") from None
+    return drafts.upload(request.name, content)
 
 
-def _download(request: Request) -> Response:
-    name, content = _drafts(request).download(required(request, "flow"))
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(content, media_type="application/yaml", headers={"Content-Disposition": disposition})
+def _download(workspace: "Workspace", request: FlowRequest) -> Download:
+    return Download(*drafts_of(workspace).download(request.flow), "application/yaml")
 
 
 ROUTES = [
-    _get("catalog", catalog),
-    _get("draft", _draft),
-    _get("changes", _changes),
-    _post("edit", _edit),
-    _post("names", _names),
-    _post("keep", _keep),
-    _post("save", _save),
-    _post("discard", _discard),
-    _post("place", Drafts.place),
-    _post("create", Drafts.create),
-    _post("duplicate", Drafts.duplicate),
-    _post("rename", Drafts.rename),
-    _post("delete", Drafts.delete),
-    _post("upload", _upload),
-    Route("/design/download", _download),
+    get("/design/catalog", _catalog),
+    get("/design/draft", _draft),
+    get("/design/changes", _changes),
+    get("/design/download", _download),
+    post("/design/edit", _edit),
+    post("/design/names", _names),
+    post("/design/keep", _keep),
+    post("/design/save", _save),
+    post("/design/discard", _discard),
+    post("/design/place", _place),
+    post("/design/create", _create),
+    post("/design/duplicate", _duplicate),
+    post("/design/rename", _rename),
+    post("/design/delete", _delete),
+    post("/design/upload", _upload),
 ]
+PAYLOADS = [DesignProps]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from branchline.errors import Conflict
-from branchline.service.programs.folders import user_folder
+from branchline.service.no_database import user_folder
 from branchline.ui.server import is_serving
 
 _STARTUP_SECONDS = 60

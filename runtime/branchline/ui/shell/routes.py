@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from branchline.errors import NotFound
 from branchline.ui import words
+from branchline.ui.shell.props import FrameProps
 from branchline.web.payloads import Payload
 from branchline.web.routes import get
 from branchline.web.topics import News, Subscription
@@ -22,5 +23,9 @@ def _words(_: "Workspace", request: WordsRequest) -> dict[str, str]:
     return words.catalog(request.language)
 
 
-ROUTES = [get("/shell/words", _words)]
-PAYLOADS = [Subscription, News]
+def _user(workspace: "Workspace", _: Payload) -> str:
+    return workspace.user
+
+
+ROUTES = [get("/shell/user", _user), get("/shell/words", _words)]
+PAYLOADS = [FrameProps, Subscription, News]

@@ -2,21 +2,26 @@
  * Keeps the server's draft in step with the editor, and the editor in step with the disk.
  * Each text goes up with the text that it was made from, so that the server can merge in a change that we had not seen.
  */
+import { beacon, type DraftView, get, post } from "../../api/design";
 import { completeLayout } from "../../graph/layout";
-import { apiUrl, getJson, messageOf, postJson, t, Unreachable } from "../../shared";
+import { messageOf, t, Unreachable } from "../../shared";
+import { sharedFeed } from "../../shared/feed";
 import { type Editor, positionsIn } from "./editor";
-import type { Draft } from "./server";
 
 const KEEP_AFTER_MS = 200;
-const POLL_MS = 1000;
+const RETRY_MS = 1000;
 // Browsers send no more than 64 kB once the page is closing.
 const MOST_BYTES_WHEN_LEAVING = 60_000;
 
-export class Keeper {
+export class DraftSaver {
   private base: string;
   private placed: string;
   private turn = Promise.resolve(true);
+  private timer?: ReturnType<typeof setTimeout>;
+  private isStarted = false;
   private isGone = false;
+  private isRefreshDue = false;
+  private areProblemsOld = false;
 
   constructor(private editor: Editor) {
     this.base = editor.state.text;
@@ -27,28 +32,24 @@ export class Keeper {
   start(): () => void {
     const { editor } = this;
     let seen = editor.state;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let polling = false;
-    const unsubscribe = editor.subscribe(() => {
-      const changed = editor.state.text !== seen.text || editor.state.positions !== seen.positions;
-      seen = editor.state;
-      if (!changed) return;
-      clearTimeout(timer);
-      timer = setTimeout(() => void this.sync(), KEEP_AFTER_MS);
-    });
-    const poll = setInterval(() => {
-      if (polling || document.hidden) return;
-      polling = true;
-      void this.sync().then(() => (polling = false));
-    }, POLL_MS);
-    const listening = new AbortController();
+    const [feed, listening] = [sharedFeed(), new AbortController()];
+    const stops = [
+      editor.subscribe(() => {
+        const [before, now] = [seen, (seen = editor.state)];
+        if (now.text !== before.text || now.positions !== before.positions) this.syncAfter(KEEP_AFTER_MS);
+        else if (now.offline && !before.offline) this.syncAfter(RETRY_MS);
+      }),
+      feed.subscribe({ kind: "draft", flow: editor.flow }, () => this.refresh(false)),
+      // A Python file or a subflow changes the problems, and not the draft's revision.
+      feed.subscribe({ kind: "flows" }, () => this.refresh(true)),
+      feed.onDown((isDown) => isDown && this.refresh(false)),
+    ];
     addEventListener("beforeunload", (event) => this.leave(event), listening);
-    // A Python file or a subflow may have changed in another window, and the problems with it.
-    addEventListener("focus", () => void this.sync(true), listening);
+    this.isStarted = true;
     return () => {
-      unsubscribe();
-      clearTimeout(timer);
-      clearInterval(poll);
+      this.isStarted = false;
+      stops.forEach((stop) => stop());
+      clearTimeout(this.timer);
       listening.abort();
       if (editor.state.behind || this.layout() !== this.placed) void this.flush();
     };
@@ -73,7 +74,7 @@ export class Keeper {
 
   async save(overwrite = false): Promise<void> {
     await this.editor.settled();
-    if (!(await this.exchange(() => this.send("/design/save", { overwrite })))) return;
+    if (!(await this.exchange(() => post("/design/save", { ...this.handover(), overwrite })))) return;
     const { conflict, file, problems } = this.editor.state.draft;
     if (conflict) this.editor.tell(t("Not saved: choose which version to keep."), true);
     else if (problems.some((problem) => problem.severity === "error")) {
@@ -83,19 +84,40 @@ export class Keeper {
 
   async discard(): Promise<void> {
     await this.editor.settled();
-    await this.exchange(() => this.send("/design/discard"));
+    await this.exchange(() => post("/design/discard", this.handover()));
   }
 
-  private sync(afresh = false): Promise<boolean> {
+  private sync(): Promise<boolean> {
     const { editor } = this;
-    return this.exchange(() => {
-      if (editor.state.text !== this.base) return this.send("/design/keep");
-      return getJson("/design/draft", { flow: editor.flow, unless: afresh ? null : editor.state.draft.revision });
+    return this.exchange(async () => {
+      const afresh = this.areProblemsOld;
+      this.areProblemsOld = false;
+      try {
+        if (editor.state.text !== this.base) return await post("/design/keep", this.handover());
+        return await get("/design/draft", { flow: editor.flow, unless: afresh ? null : editor.state.draft.revision });
+      } catch (error) {
+        this.areProblemsOld ||= afresh;
+        throw error;
+      }
     });
   }
 
-  private send(route: string, more: object = {}): Promise<Draft> {
-    return postJson(route, { ...this.handover(), ...more });
+  private syncAfter(ms: number): void {
+    clearTimeout(this.timer);
+    if (this.isStarted) this.timer = setTimeout(() => void this.sync(), ms);
+  }
+
+  /** However much news comes during one exchange, one more follows it. */
+  private refresh(areProblemsOld: boolean): void {
+    this.areProblemsOld ||= areProblemsOld;
+    if (this.isRefreshDue) return;
+    this.isRefreshDue = true;
+    void this.turn.then(() => {
+      this.isRefreshDue = false;
+      // While typing goes on, the keep that follows it brings the news along.
+      if (this.editor.state.text === this.base) return this.sync();
+      this.syncAfter(KEEP_AFTER_MS);
+    });
   }
 
   private handover() {
@@ -110,7 +132,7 @@ export class Keeper {
   }
 
   /** One request at a time, since each builds on the answer to the last. Resolves to whether it succeeded. */
-  private exchange(request: () => Promise<Draft | null>): Promise<boolean> {
+  private exchange(request: () => Promise<DraftView | null>): Promise<boolean> {
     const run = async () => {
       if (this.isGone) return false;
       try {
@@ -124,6 +146,7 @@ export class Keeper {
       } catch (error) {
         const offline = error instanceof Unreachable;
         this.editor.update({ offline, unkept: offline ? "" : messageOf(error) });
+        if (offline || this.editor.state.text !== this.base) this.syncAfter(RETRY_MS);
         return false;
       }
     };
@@ -134,7 +157,7 @@ export class Keeper {
     const layout = this.layout();
     if (layout === this.placed || this.editor.state.outline.nodes.length === 0) return;
     try {
-      await postJson("/design/place", { flow: this.editor.flow, positions: JSON.parse(layout) });
+      await post("/design/place", { flow: this.editor.flow, positions: JSON.parse(layout) });
     } catch (error) {
       if (error instanceof Unreachable) throw error;
       // A layout that cannot be written must not keep the text from being kept.
@@ -143,7 +166,7 @@ export class Keeper {
     this.placed = layout;
   }
 
-  private accept(draft: Draft, sent: string): void {
+  private accept(draft: DraftView, sent: string): void {
     const { editor } = this;
     const before = editor.state;
     if (before.text !== sent) {
@@ -171,11 +194,9 @@ export class Keeper {
   private leave(event: BeforeUnloadEvent): void {
     const { behind, offline, unkept } = this.editor.state;
     if (!behind) return;
-    const body = new Blob([JSON.stringify({ ...this.handover(), edits: this.editor.waitingEdits })], {
-      type: "application/json",
-    });
-    const isSent =
-      !offline && !unkept && body.size < MOST_BYTES_WHEN_LEAVING && navigator.sendBeacon(apiUrl("/design/keep"), body);
+    const body = { ...this.handover(), edits: this.editor.waitingEdits };
+    const fits = new Blob([JSON.stringify(body)]).size < MOST_BYTES_WHEN_LEAVING;
+    const isSent = !offline && !unkept && fits && beacon("/design/keep", body);
     if (!isSent) event.preventDefault();
   }
 }

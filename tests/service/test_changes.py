@@ -123,6 +123,9 @@ def test_progress_names_the_nodes_at_work_here_and_elsewhere(ws, other, world):
     ws.run(world.flow(SLOW), "go", thread="t", wait=False)
     for watch in (Watching(ws.changes.progress("t")), Watching(other.changes.progress("t"))):
         wait_until(lambda watch=watch: (watch.changed(), watch.sight.progress)[1] == Progress(["work"], {}), "the node")
+    here = Watching(ws.changes.progress("t"))
+    ws._backend.running["t"].monitor.add_text("work", "message", "Hel")
+    assert (here.changed(), here.sight.progress, watch.changed()) == (True, Progress(["work"], {"work": "Hel"}), False)
     world.clear("dawdle")
     ws.wait("t")
     assert (watch.changed(), watch.sight.progress) == (True, None)
@@ -144,6 +147,7 @@ def test_a_process_that_dies_without_a_word_is_noticed(ws, shared_db, world):
     for watch in (thread, threads, inbox):
         wait_until(watch.changed, "the crash")
     assert inbox.sight.waiting == 1
+    assert ws._backend.threads.get("t").status == "running", "the watches stored the crash"
 
 
 def test_while_nothing_is_written_a_round_reads_no_table(world, monkeypatch):

@@ -36,8 +36,8 @@ ROUND_SECONDS = 0.05
 # A browser cannot see the protocol's own pings, so it could not tell a quiet feed from a dead one.
 HEARTBEAT_SECONDS = 15.0
 MOST_SUBSCRIPTIONS = 100
-# However much there is to look at, the watcher rests this many times as long as it worked.
-_REST = 4
+# With much to look at, the watcher rests this many times as long as it worked, but not so long that a page lags.
+_REST, _LONGEST_REST_SECONDS = 4, 0.2
 _TURNED_AWAY, _BAD_MESSAGE = 1008, 1007
 _log = logging.getLogger(__name__)
 
@@ -191,8 +191,7 @@ class Feed:
             look, began = tabs[0].workspace.changes.look(), time.thread_time()
             for tab in tabs:
                 tab.look(look)
-            time.sleep(_REST * (time.thread_time() - began))
-            self.hurry.wait(ROUND_SECONDS)
+            self.hurry.wait(min(ROUND_SECONDS + _REST * (time.thread_time() - began), _LONGEST_REST_SECONDS))
 
     def _listening(self) -> list[_Tab]:
         with self._lock:

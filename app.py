@@ -6,7 +6,7 @@ from starlette.middleware import Middleware
 from branchline.ui import backend, frame, refusals, routing
 from branchline.ui.guard import Guard
 from branchline.ui.presence import Presence
-from branchline.ui.shell.feed import SignOuts
+from branchline.ui.shell.sign_outs import SignOuts
 from branchline.ui.sign_in.gate import Gate
 
 

@@ -142,7 +142,7 @@ def test_a_body_past_the_limit_is_refused(client):
     assert (response.status_code, response.json()) == (400, {"error": "the request is larger than 8 MB"})
 
 
-def test_the_app_starts_without_loading_any_features_routes():
+def test_the_app_starts_without_loading_any_features_routes_or_the_feed():
     script = "import sys, branchline.ui.routing as r; r.all_routes(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [name for name in loaded if name.startswith("branchline.ui.") and name.endswith(".routes")] == []
+    assert [name for name in loaded if name.startswith("branchline.ui.") and name.endswith((".routes", ".feed"))] == []

@@ -11,13 +11,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from branchline.errors import BranchlineError, Refused
 from branchline.records import to_json
 from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
-from branchline.ui.shell.feed import feed
 from branchline.web.requests import json_body, status_of
 
 __all__ = ["EXCEPTION_HANDLERS", "all_routes", "get_json", "post_json", "required", "workspace_of"]
@@ -77,8 +77,13 @@ class _Feature:
         return Router([each if isinstance(each, Route) else each.route(workspace_of) for each in listed])
 
 
+async def _serve_feed(socket: WebSocket) -> None:
+    module = await run_in_threadpool(import_module, "branchline.ui.shell.feed")
+    await module.feed.serve(socket)
+
+
 def all_routes() -> list[BaseRoute]:
-    routes: list[BaseRoute] = [WebSocketRoute("/feed", feed.serve)]
+    routes: list[BaseRoute] = [WebSocketRoute("/feed", _serve_feed)]
     routes += [Route(f"/{name}/{{rest:path}}", _Feature(name)) for name in features()]
     return [Mount("/api", routes=routes), Mount("/ui", StaticFiles(directory=STATIC)), *index_page.ROUTES]
 

@@ -121,14 +121,15 @@ def test_a_user_hears_only_of_their_own_threads_and_of_pauses_that_name_them(ws,
 def test_progress_names_the_nodes_at_work_here_and_elsewhere(ws, other, world):
     world.set("dawdle")
     ws.run(world.flow(SLOW), "go", thread="t", wait=False)
-    for watch in (Watching(ws.changes.progress("t")), Watching(other.changes.progress("t"))):
-        wait_until(lambda watch=watch: (watch.changed(), watch.sight.progress)[1] == Progress(["work"], {}), "the node")
-    here = Watching(ws.changes.progress("t"))
-    ws._backend.running["t"].monitor.add_text("work", "message", "Hel")
-    assert (here.changed(), here.sight.progress, watch.changed()) == (True, Progress(["work"], {"work": "Hel"}), False)
+    monitor = ws._backend.running["t"].monitor
+    wait_until(lambda: monitor.progress().nodes, "the node to begin")
+    here, elsewhere = Watching(ws.changes.progress("t")), Watching(other.changes.progress("t"))
+    assert here.sight.progress == elsewhere.sight.progress == Progress(["work"], {})
+    monitor.add_text("work", "message", "Hel")
+    assert (here.changed(), here.sight.progress.text, elsewhere.changed()) == (True, {"work": "Hel"}, False)
     world.clear("dawdle")
     ws.wait("t")
-    assert (watch.changed(), watch.sight.progress) == (True, None)
+    assert [(watch.changed(), watch.sight.progress) for watch in (here, elsewhere)] == [(True, None)] * 2
 
 
 @pytest.mark.skipif(os.name != "posix", reason="kills with SIGKILL")

@@ -10,7 +10,6 @@ import branchline
 
 PACKAGE = Path(branchline.__file__).parent
 COMPAT = "graph/langgraph_compat.py"
-NOT_YET_MOVED = {"graph/models/chat.py"}
 LIBRARY = re.compile(r"(langgraph|langchain)\w*(\.|$)")
 PRIVATE_TEXT = re.compile(
     r"__pregel_|branch:to:|__metadata__|versions_seen|updated_channels|(langgraph|langchain)\w*\.\S*\b_"
@@ -62,12 +61,7 @@ def test_private_langgraph_is_used_in_one_module():
     trees = {path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
     assert private_uses(trees.pop(COMPAT))
     ours = {name for tree in trees.values() for name in members(tree)}
-    uses = [
-        f"{file}:{line}: {what}"
-        for file, tree in trees.items()
-        if file not in NOT_YET_MOVED
-        for line, what in private_uses(tree, ours)
-    ]
+    uses = [f"{file}:{line}: {what}" for file, tree in trees.items() for line, what in private_uses(tree, ours)]
     assert not uses, f"move these to {COMPAT}:\n" + "\n".join(uses)
 
 

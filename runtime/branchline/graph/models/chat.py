@@ -1,13 +1,14 @@
 """langchain-openai's chat model, taught the fields that it drops. It is slow to import, so only on use."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
-from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 
+from branchline.graph.langgraph_compat import ChatHooks
 from branchline.graph.models.base import KEPT
 from branchline.graph.models.providers import REASONING_KEYS
 
@@ -15,16 +16,13 @@ from branchline.graph.models.providers import REASONING_KEYS
 warnings.filterwarnings("ignore", r"Pydantic serializer warnings:\s.*field_name='content'", UserWarning)
 
 
-class Chat(ChatOpenAI):
-    """The two methods are those that LangChain's own provider packages override."""
-
-    def _get_request_payload(
-        self, input_: LanguageModelInput, *, stop: list[str] | None = None, **kwargs: Any
+class Chat(ChatHooks, ChatOpenAI):
+    def write_request(
+        self, messages: list[BaseMessage], usual: Callable[[list[BaseMessage]], dict[str, Any]]
     ) -> dict[str, Any]:
-        messages = self._convert_input(input_).to_messages()
         if self.use_responses_api:
-            return super()._get_request_payload([_with_items(message) for message in messages], stop=stop, **kwargs)
-        payload = super()._get_request_payload(messages, stop=stop, **kwargs)
+            return usual([_with_items(message) for message in messages])
+        payload = usual(messages)
         for message, sent in zip(messages, payload["messages"], strict=True):
             if kept := message.additional_kwargs.get(KEPT):
                 sent.update(kept["fields"])
@@ -32,16 +30,14 @@ class Chat(ChatOpenAI):
                     call.update({"extra_content": extra} if extra else {})
         return payload
 
-    def _convert_chunk_to_generation_chunk(
-        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: dict[str, Any] | None
+    def read_chunk(
+        self, chunk: dict[str, Any], usual: Callable[[dict[str, Any]], ChatGenerationChunk | None]
     ) -> ChatGenerationChunk | None:
         beside: dict[str, Any] = {}
         if choices := chunk.get("choices"):
             delta, beside = _split(choices[0].get("delta") or {})
             choices = [{**choices[0], "delta": delta}]
-        converted = super()._convert_chunk_to_generation_chunk(
-            {**chunk, "choices": choices or []}, default_chunk_class, base_generation_info
-        )
+        converted = usual({**chunk, "choices": choices or []})
         if converted and beside:
             # In a list, because LangChain adds the chunks up and refuses values that it cannot add.
             converted.message.additional_kwargs[KEPT] = [beside]

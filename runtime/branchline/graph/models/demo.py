@@ -11,7 +11,7 @@ from branchline.graph.models.base import DEMO_MODEL, ModelReply, ModelRequest
 from branchline.graph.models.names import new_call_id
 from branchline.language import patterns
 from branchline.language.demo import DemoRule
-from branchline.language.nodes import LlmNode, MapNode, RememberNode, RouterNode
+from branchline.language.nodes import LlmNode, RememberNode, RouterNode
 from branchline.language.templates import as_text, holds, render, render_text
 
 HOW_TO_CONNECT = "Connect a model on the Settings page, or with `branchline model set`, and it can answer anything."
@@ -36,7 +36,7 @@ class _Turn:
         self._request = request
         self._name = request.node
         node = request.flow.nodes.get(self._name)
-        self._node = node.node if isinstance(node, MapNode) else node
+        self._node = node.worker
         self._offered = {tool["function"]["name"] for tool in request.tools}
         last = request.messages[-1] if request.messages else None
         prompted = isinstance(self._node, LlmNode | RouterNode) and self._node.prompt is not None

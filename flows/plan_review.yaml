@@ -37,7 +37,7 @@ nodes:
   draft:
     type: llm
     system: >-
-      Write a numbered plan, in the user's language.
+      Write a numbered plan of at most five short steps, in the user's language.
       {% if preference %}The user prefers: {{ preference.value | default(preference) }}{% endif %}
     prompt: "{{ input }}"
     output: draft_plan

@@ -36,7 +36,7 @@ class _Turn:
         self._request = request
         self._name = request.node
         node = request.flow.nodes.get(self._name)
-        self._node = node.worker
+        self._node = node and node.worker
         self._offered = {tool["function"]["name"] for tool in request.tools}
         last = request.messages[-1] if request.messages else None
         prompted = isinstance(self._node, LlmNode | RouterNode) and self._node.prompt is not None

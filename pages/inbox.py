@@ -1,5 +1,5 @@
 """Every question that waits for a person."""
 
-from branchline.ui.run.inbox import show_inbox
+from branchline.ui.run.page import show_inbox
 
 show_inbox()

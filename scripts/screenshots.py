@@ -72,13 +72,13 @@ def compare(page: Page) -> None:
     page.goto("/run?thread=rejected")
     header_button(page, "Compare").click()
     expect(page.get_by_role("dialog").get_by_text("Booked Hilton").last).to_be_visible()
-    expect(page.frame_locator("[role=dialog] iframe").locator("canvas")).to_be_visible()
+    expect(page.get_by_role("group", name="Branches")).to_be_visible()
 
 
 @picture
 def replay(page: Page) -> None:
     page.goto("/run?thread=rejected")
-    page.get_by_role("button", name="Replay").click()
+    header_button(page, "Replay").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download everything").click()
     page.goto("about:blank")

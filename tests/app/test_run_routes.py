@@ -1,6 +1,8 @@
 """The routes behind the Run and Inbox pages, where a browser would only slow the test down."""
 
-import gc
+import subprocess
+import sys
+import time
 
 import pytest
 from starlette.applications import Starlette
@@ -9,12 +11,13 @@ from starlette.testclient import TestClient
 from branchline import Workspace
 from branchline.language.loading import load_text
 from branchline.ui import backend
-from branchline.ui.display import for_display
 from branchline.ui.routing import EXCEPTION_HANDLERS
+from branchline.ui.run.demos import new_demo_id
 from branchline.ui.run.forking import fork_form, start_form
 from branchline.ui.run.forms import form_of
 from branchline.ui.run.routes import ROUTES
-from branchline.ui.run.trials import Trial
+from branchline.ui.session import workspace_of
+from branchline.ui.timeline import routes as timeline_routes
 
 FLOWS = {
     "echo": "state: {flag: any}\nnodes:\n  say: {type: reply, text: 'Heard {{ input }}'}",
@@ -36,7 +39,8 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def client(workspace):
-    return TestClient(Starlette(routes=ROUTES, exception_handlers=EXCEPTION_HANDLERS))
+    routes = [each.route(workspace_of) for each in [*ROUTES, *timeline_routes.ROUTES]]
+    return TestClient(Starlette(routes=routes, exception_handlers=EXCEPTION_HANDLERS))
 
 
 def texts(view):
@@ -44,25 +48,57 @@ def texts(view):
 
 
 def test_no_route_lets_one_user_at_the_thread_of_another(client, workspace):
-    view = workspace.as_user("ann").run("review", "secret")
-    given = {"thread": view.thread, "at": view.checkpoint, "pause": view.pending[0].id, "type": "approve"}
+    view = workspace.as_user("ann").run("review", "secret", thread=new_demo_id())
+    at = view.checkpoint
+    given = {"thread": view.thread, "at": at, "pause": view.pending[0].id, "type": "approve", "left": at, "right": at}
     given |= {"flow": "review", "message": "x", "branch": "main", "id": "x", "text": "x", "effect": 1, "format": "csv"}
+    given |= {"messages": 9, "name": "x", "offset": 0, "limit": 9, "filter": "", "left_out": [], "page": 1}
 
-    def status(route):
-        if "POST" in route.methods:
-            return client.post(route.path, params={"as": "bob"}, json=given).status_code
-        return client.get(route.path, params={**given, "as": "bob"}).status_code
+    def ask(route, user):
+        fields = {name: value for name, value in given.items() if name in route.request.model_fields}
+        if route.method == "POST":
+            return client.post(route.path, params={"as": user}, json=fields)
+        return client.get(route.path, params={**fields, "as": user})
 
-    assert {route.path: code for route in ROUTES if (code := status(route)) != 403} == {"/run/inbox": 400}
-    assert client.get("/run/inbox", params={"as": "bob", "page": 1}).json()["entries"] == []
-    assert len(client.get("/run/inbox", params={"as": "ann", "page": 1}).json()["entries"]) == 1
+    routes = {route.path: route for route in [*ROUTES, *timeline_routes.ROUTES]}
+    answers = {path: ask(route, "bob") for path, route in routes.items()}
+    of_a_thread = [path for path, route in routes.items() if "thread" in route.request.model_fields]
+    assert [path for path in of_a_thread if answers[path].status_code != 403] == ["/run/thread"]
+    assert answers["/run/thread"].json()["thread"] is None
+    assert [path for path, answer in answers.items() if "secret" in answer.text] == []
+    assert answers["/run/inbox"].json()["entries"] == []
+    assert len(ask(routes["/run/inbox"], "ann").json()["entries"]) == 1
+
+
+def test_looking_at_a_question_that_is_due_does_not_expire_it(client, workspace, monkeypatch):
+    (workspace.flows / "hasty.yaml").write_text("nodes:\n  review: {type: approval, expires: 1h}")
+    view = workspace.run("hasty", "go", thread="t")
+    later = time.time() + 7200
+    monkeypatch.setattr(time, "time", lambda: later)
+    client.get("/run/thread", params={"thread": "t", "messages": 9}).raise_for_status()
+    client.get("/run/inbox", params={"page": 1}).raise_for_status()
+    assert workspace.view("t").checkpoint == view.checkpoint
+    assert workspace.state("t").checkpoint != view.checkpoint
+
+
+def test_the_empty_page_is_served_without_langgraph(workspace):
+    script = """
+import sys
+from branchline import Workspace
+from branchline.ui.run import reading, requests, routes
+with Workspace("memory", flows=sys.argv[1]) as workspace:
+    assert reading.flows(workspace, None).names and reading.flow(workspace, requests.FlowRequest(flow="review")).flow
+    reading.threads(workspace, requests.ThreadsRequest(flow="review", limit=9))
+print([name for name in ("langgraph", "langchain_core", "openai") if name in sys.modules])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, workspace.flows], text=True).strip() == "[]"
 
 
 @pytest.mark.parametrize(
     ("body", "said"),
     [
         ({}, "'flow' is missing"),
-        ({"flow": 3}, "'flow' must be of type str"),
+        ({"flow": 3}, "'flow' must be text"),
         ({"flow": "ecko"}, "did you mean 'echo'?"),
         ({"flow": "../flows/echo.yaml"}, "no flow"),
         ({"flow": "echo", "values": {"flag": ""}}, "flag needs a value"),
@@ -120,17 +156,23 @@ def test_a_message_whose_point_was_pruned_cannot_be_rewritten(client, workspace)
     assert len(workspace.branches("t")) == 1
 
 
-def test_a_trial_runs_its_draft_in_its_own_workspace_for_its_own_user_while_it_is_held(client, workspace):
-    draft = load_text("nodes:\n  say: {type: reply, text: Unsaved}", workspace.flows / "echo.yaml")
-    with Workspace("memory", flows=workspace.flows, demo=True) as scratch:
-        trial = Trial(scratch, draft, "local")
-        body = {"message": "hi", "trial": trial.token}
-        assert texts(scratch.wait(client.post("/run/send", json=body).json()["thread"])) == ["hi", "Unsaved"]
-        assert workspace.threads() == []
-        assert client.post("/run/send", params={"as": "bob"}, json=body).status_code == 404
-        del trial
-        gc.collect()
-        assert client.post("/run/send", json=body).status_code == 404
+def test_a_trial_runs_its_users_own_draft_as_it_is_at_each_message_and_needs_a_designer(client, workspace):
+    def try_it(user, **more):
+        body = {"flow": "echo", "draft": True, "message": "hi", **more}
+        return client.post("/run/send", params={"as": user}, json=body)
+
+    for reply in ("Unsaved", "Changed"):
+        workspace.drafts.edit(
+            "echo", f"nodes:\n  say: {{type: reply, text: {reply}}}", workspace.drafts.open("echo").text
+        )
+        try_it("local", thread="t").raise_for_status()
+        assert texts(workspace.wait("t"))[-2:] == ["hi", reply]
+    assert (workspace.flows / "echo.yaml").read_text() == FLOWS["echo"]
+
+    workspace.team.set_member("ann", ["run", "design"])
+    workspace.team.set_member("bob", ["run"])
+    assert texts(workspace.wait(try_it("ann").json()["thread"])) == ["hi", "Heard hi"]
+    assert try_it("bob").status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -151,8 +193,13 @@ def test_an_input_follows_its_type_and_holds_the_value_else_the_default(spec, va
     assert (field.control, field.text) == (control, text)
 
 
-def test_a_number_that_a_browser_would_round_is_shown_as_text():
-    assert for_display({"to": [2**53 + 1, 2**53 - 1, True]}) == {"to": [str(2**53 + 1), 2**53 - 1, True]}
+def test_a_number_that_a_browser_would_round_is_shown_as_text(client, workspace):
+    (workspace.flows / "show.yaml").write_text("state: {to: list}\nnodes:\n  review: {type: approval, show: [to]}")
+    workspace.run("show", "go", thread="t", input={"to": [2**53 + 1, 2**53 - 1, True]})
+    [in_thread] = client.get("/run/thread", params={"thread": "t", "messages": 9}).json()["thread"]["cards"]
+    [in_inbox] = client.get("/run/inbox", params={"page": 1}).json()["entries"]
+    assert in_thread == in_inbox["card"]
+    assert in_thread["pause"]["show"] == {"to": [str(2**53 + 1), 2**53 - 1, True]}
 
 
 def test_no_form_offers_a_verdict_that_is_copied_out_of_a_subflow(workspace):

@@ -6,7 +6,18 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from support.run_page import ask_again, button, card, chat, edit_and_approve, freeze, reject
+from support.run_page import (
+    ask_again,
+    button,
+    card,
+    chat,
+    edit_and_approve,
+    freeze,
+    message_box,
+    point,
+    reject,
+    thread_link,
+)
 
 PAYMENTS = """
 tools:
@@ -115,6 +126,42 @@ def test_a_bad_edit_is_refused_on_the_card_and_what_was_typed_stays(start, works
     expect(chat(page)).to_contain_text("Result: paid 90 to Cy")
 
 
+def test_what_was_typed_stays_across_points_threads_changes_pages_and_a_reload(start, workspace):
+    page, thread = start("payments", "pay Ann now")
+    question = card(page, "Pay Ann?")
+    button(question, "Edit").click()
+    question.get_by_label("Payee").fill("Cy")
+    message_box(page).fill("and then")
+
+    def expect_it_all_kept():
+        expect(question.get_by_label("Payee")).to_have_value("Cy")
+        expect(message_box(page)).to_have_value("and then")
+
+    point(page, "You: pay Ann").click()
+    expect(question).to_have_count(0)
+    page.keyboard.press("Escape")
+    expect_it_all_kept()
+    expect(page.get_by_role("listbox")).to_be_focused()
+
+    workspace.run("payments", "Ann again")
+    thread_link(page, "Ann again").click()
+    expect(button(question, "Edit")).to_be_visible()
+    expect(message_box(page)).to_have_value("")
+    page.go_back()
+    page.get_by_role("tab", name="Audit").click()
+    workspace.label(thread, workspace.history(thread)[0].id, name="The start")
+    expect(point(page, "The start")).to_be_visible()
+    expect_it_all_kept()
+
+    page.get_by_role("link", name="Inbox").click()
+    expect(page.get_by_role("article").get_by_label("Payee")).to_have_value("Cy")
+    page.go_back()
+    page.reload()
+    expect_it_all_kept()
+    button(question, "Approve with changes").click()
+    expect(chat(page)).to_contain_text("Result: paid 10 to Cy")
+
+
 def test_a_response_stands_in_for_the_result_by_keyboard_alone(start, workspace):
     page, thread = start("payments", "pay Ann")
     expect(button(page, "Respond")).to_be_enabled()
@@ -139,6 +186,8 @@ def test_a_double_click_answers_one_question_and_a_stale_page_cannot_answer_the_
     expect(card(page, "Really send it?")).to_be_visible()
     assert [pause.node for pause in workspace.state(thread).pending] == ["second"]
 
+    expect(page.locator("[data-status=paused].conversation")).to_be_visible()
+    expect(button(page, "Approve")).to_be_enabled()
     freeze(page)
     fresh = workspace.fork(thread, workspace.state(thread).checkpoint)
     button(page, "Approve").click()

@@ -5,7 +5,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from support.model_server import ModelServer, Reply
+from support.model_server import Failure, ModelServer, Reply
 from support.recorder import recorder
 from support.run_page import button, card, chat, in_address, point, say
 from support.running_app import RunningApp
@@ -96,6 +96,21 @@ def test_a_stopped_run_and_a_failed_one_can_be_continued(app, visit, model, gate
     expect(chat(page)).to_contain_text("Here at last")
 
 
+def test_reasoning_and_a_request_that_was_cut_to_fit_are_shown(app, visit, model, gate):
+    thought = Reply(deltas=[{"reasoning_content": "Let me see."}, {"content": "In short: yes."}])
+    model.replies += ["Noted.", Failure(400, "too long", code="context_length_exceeded"), thought]
+    page = visit(app, "/run?flow=talk&tab=state")
+    say(page, "word " * 200)
+    expect(chat(page)).to_contain_text("Noted.")
+    say(page, "And so?")
+    expect(chat(page).locator(".bubble").last).to_contain_text("The model saw only part of the conversation")
+    expect(chat(page).get_by_text("saw only part")).to_have_count(1)
+    expect(point(page, "In short: yes.")).to_contain_text("cut to fit")
+    button(page, "Model call").click()
+    expect(page.locator(".tl-verbatim").filter(has_text="Reasoning")).to_contain_text("Let me see.")
+    expect(chat(page)).not_to_contain_text("Let me see.")
+
+
 def test_html_scripts_and_images_show_as_text_and_nothing_is_fetched(app, visit, model, gate):
     with recorder() as (outside, fetched):
         hostile = f'<script>window.ran = 1</script> <img src="{outside}/a" onerror="window.ran = 1"> ![x]({outside}/b)'
@@ -108,7 +123,7 @@ def test_html_scripts_and_images_show_as_text_and_nothing_is_fetched(app, visit,
         expect(chat(page).locator("[data-role=assistant]")).to_contain_text(hostile)
         expect(chat(page).locator("strong")).to_have_text("Bold")
         expect(chat(page).locator("img, script, a[href^=javascript]")).to_have_count(0)
-        expect(page.locator(".st-key-run-header")).to_contain_text("<b>Relay</b> ![](")
+        expect(page.locator(".run-header")).to_contain_text("<b>Relay</b> ![](")
         expect(point(page, "You: <script>")).to_be_visible()
         thread = in_address(page, "thread")
 

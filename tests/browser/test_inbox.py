@@ -23,7 +23,7 @@ nodes:
 
 HASTY = """
 nodes:
-  review: {type: approval, message: "Quickly?", expires: 12s, on_expire: late}
+  review: {type: approval, message: "Quickly?", expires: 4s, on_expire: late}
   late: {type: reply, text: Too late}
 """
 

@@ -3,7 +3,19 @@
 import pytest
 from playwright.sync_api import expect
 
-from support.run_page import button, card, chat, from_menu, header_button, in_address, overflow, point, say
+from support.run_page import (
+    button,
+    card,
+    chat,
+    from_menu,
+    header_button,
+    in_address,
+    message_box,
+    overflow,
+    point,
+    say,
+    thread_link,
+)
 
 GREETER = """
 state:
@@ -13,7 +25,7 @@ nodes:
   greet: {type: reply, text: "{{ greeting }} x{{ times }}, {{ input }}"}
 """
 # The timeline may be fetching at the moment when its thread is deleted.
-LATE_FETCH = r"status of 404.*/api/timeline/"
+LATE_FETCH = r"status of 404.*/api/(timeline/|run/trail)"
 
 
 @pytest.fixture(scope="module")
@@ -51,27 +63,120 @@ def test_each_checkpoint_has_an_address_and_there_is_a_way_back_to_now(app, work
     expect(chat(page)).to_contain_text("Hello x1, Bob")
 
     page.goto("/run?thread=walk&at=gone")
-    expect(page.get_by_test_id("stToast")).to_contain_text("gone")
+    expect(page.get_by_role("alert")).to_contain_text("gone")
     expect(chat(page)).to_contain_text("Hello x1, Bob")
     workspace.delete("walk")
-    expect(page.get_by_test_id("stToast").filter(has_not_text="gone")).to_contain_text("walk")
+    expect(page.get_by_role("alert").filter(has_not_text="gone")).to_contain_text("walk")
     expect(chat(page)).to_contain_text("Write a message below")
 
 
-def test_going_back_to_now_is_asked_for_again_when_the_request_is_lost(app, workspace, visit):
+def test_the_page_works_without_streamlit_which_leaves_its_address_alone(app, workspace, visit):
+    talk(workspace, "other", "Cy")
     address = talk(workspace, "lossy", "Ann", "Bob")
     page = visit(app, "about:blank")
-    lost = []
+    losing, lost = [], []
 
-    def lose_the_first_request(socket):
+    def lose_reruns(socket):
         server = socket.connect_to_server()
-        socket.on_message(lambda sent: lost.append(sent) if b'"open"' in sent and not lost else server.send(sent))
+        socket.on_message(lambda sent: lost.append(sent) if losing else server.send(sent))
 
-    page.route_web_socket("**/_stcore/stream", lose_the_first_request)
+    page.route_web_socket("**/_stcore/stream", lose_reruns)
     page.goto(f"{address}&at={workspace.history('lossy')[0].id}")
+    expect(button(page, "Back to now")).to_be_visible()
+    losing.append(True)
     button(page, "Back to now").click()
     expect(chat(page)).to_contain_text("Hello x1, Bob")
-    assert len(lost) == 1
+    thread_link(page, "Cy").click()
+    page.get_by_role("tab", name="State").click()
+    say(page, "Dee")
+    expect(chat(page)).to_contain_text("Hello x1, Dee")
+    assert lost == []
+
+    losing.clear()
+    page.get_by_role("link", name="Run").click()
+    page.get_by_role("button", name="中文").click()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("状态")
+    assert page.url.endswith("/run?thread=other&tab=state")
+    page.go_back()
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+    page.go_forward()
+    expect(chat(page)).to_contain_text("Hello x1, Dee")
+
+
+def test_the_lists_follow_runs_and_files_of_another_process_and_an_idle_page_asks_nothing(app, workspace, visit):
+    app.write_flow("gate", "nodes:\n  ok: {type: approval, message: Sure?}")
+    page = visit(app, talk(workspace, "mine", "Moved here", flow="gate"))
+    talk(workspace, "theirs", "Moved elsewhere", flow="gate")
+    expect(thread_link(page, "Moved elsewhere")).to_contain_text("Waiting")
+    workspace.resume("theirs", "approve")
+    expect(thread_link(page, "Moved elsewhere")).to_contain_text("Finished")
+    button(page, "Approve").click()
+    expect(thread_link(page, "Moved here")).to_contain_text("Finished")
+    app.write_flow("fresh", f"name: Fresh from disk{GREETER}")
+    expect(page.get_by_role("option", name="Fresh from disk")).to_be_attached()
+
+    page.clock.install()
+    page.reload(wait_until="networkidle")
+    expect(point(page, "Approved")).to_be_visible()
+    expect(page.locator("[data-node=ok]")).to_have_attribute("data-light", "visited")
+    expect(page.get_by_role("option", name="Fresh from disk")).to_be_attached()
+    expect(thread_link(page, "Moved here")).to_be_visible()
+    asked = []
+    page.on("request", lambda request: "/api/" in request.url and asked.append(request.url))
+    page.clock.run_for(30_000)
+    assert asked == []
+
+
+def test_the_first_message_shows_at_once_and_comes_back_if_it_cannot_be_sent(app, workspace, visit):
+    visit.allow("ERR_FAILED.*/api/run/send")
+    page, held = visit(app, "/run?flow=greeter"), []
+    page.route("**/api/run/send*", lambda route: held.append(route))
+
+    def send_and_see_it_wait():
+        with page.expect_request("**/api/run/send*"):
+            button(page, "Send").click()
+        expect(chat(page).locator("[data-role=user]")).to_have_text("Ann")
+        expect(chat(page)).to_contain_text("Working…")
+        expect(message_box(page)).to_have_value("")
+
+    message_box(page).fill("Ann")
+    send_and_see_it_wait()
+    held.pop().abort()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(message_box(page)).to_have_value("Ann")
+
+    send_and_see_it_wait()
+    message_box(page).fill("typed meanwhile")
+    held.pop().continue_()
+    expect(chat(page)).to_contain_text("Hello x1, Ann")
+    expect(chat(page).locator("[data-role=user]")).to_have_count(1)
+    expect(message_box(page)).to_have_value("typed meanwhile")
+
+
+def test_a_dropped_connection_is_shown_and_what_was_missed_arrives_after_it(app, workspace, visit):
+    page, sockets, down = visit(app, "about:blank"), [], []
+
+    def connect(socket):
+        sockets.append(socket)
+        if not down:
+            socket.connect_to_server()
+
+    page.route_web_socket("**/api/feed*", connect)
+    page.goto(talk(workspace, "dropped", "Ann"))
+    expect(chat(page)).to_contain_text("Hello x1, Ann")
+    message_box(page).fill("half a thought")
+    down.append(True)
+    sockets[-1].close()
+    expect(page.get_by_text("The connection is lost")).to_be_visible()
+    talk(workspace, "dropped", "Bob")
+    expect(chat(page)).not_to_contain_text("Bob")
+
+    down.clear()
+    sockets[-1].close()
+    expect(chat(page)).to_contain_text("Hello x1, Bob")
+    expect(point(page, "You: Bob")).to_be_visible()
+    expect(page.get_by_text("The connection is lost")).to_have_count(0)
+    expect(message_box(page)).to_have_value("half a thought")
 
 
 def test_editing_a_past_message_forks_there_and_the_old_branch_can_be_taken_up_again(app, workspace, visit):
@@ -153,7 +258,7 @@ def test_a_broken_flow_says_where_and_its_waiting_thread_can_still_be_answered(a
     talk(workspace, "fragile", "Waiting here", flow="fragile")
     app.write_flow("fragile", "nodes:\n  ok: {type: approval, message: Sure?, next: nowhere}")
     page = visit(app, "/run?flow=fragile")
-    expect(page.get_by_test_id("stCode")).to_contain_text("fragile.yaml:2")
+    expect(page.locator("pre")).to_contain_text("fragile.yaml:2")
     page.get_by_role("link", name="Waiting here").click()
     button(card(page, "Sure?"), "Approve").click()
     expect(chat(page)).to_contain_text("Done")
@@ -182,7 +287,7 @@ def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, wo
     page = visit(app, "/run?thread=real")
     header_button(page, "Present").click()
     expect(page.get_by_role("link", name="Inbox")).to_be_hidden()
-    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(page.get_by_role("combobox", name="Flow")).to_be_hidden()
     header_button(page, "Reset demo").click()
     page.get_by_role("button", name="Book the Turing Hotel").click()
 
@@ -216,7 +321,6 @@ def test_pruning_shows_its_plan_first_and_deleting_asks_first(app, workspace, vi
     before, planned = workspace.history("old"), workspace.prune(keep=2, dry_run=True)
     from_menu(page, "Prune old checkpoints")
     page.get_by_label("Keep the newest").fill("2")
-    page.keyboard.press("Enter")
     expect(page.get_by_role("dialog")).to_contain_text(f"Checkpoints that would go: {planned.removed}")
     assert workspace.history("old") == before
     page.get_by_role("button", name="Remove them").click()
@@ -238,3 +342,8 @@ def test_the_design_page_starts_with_the_flow_that_was_being_run(app, visit):
     expect(page.get_by_text("recall_preference", exact=True)).to_be_visible()
     expect(button(page, "Tidy up")).to_be_visible()
     assert in_address(page, "flow") == "hotel"
+
+    page.goto("/run?flow=greeter")
+    from_menu(page, "Edit this flow")
+    expect(button(page, "Tidy up")).to_be_visible()
+    assert in_address(page, "flow") == "greeter"

@@ -10,6 +10,7 @@ def test_a_branch_is_saved_as_a_test_from_the_run_page(app, visit):
         workspace.resume("t", "approve")
         workspace.fork("t", asked.checkpoint)
         workspace.resume("t", "reject")
+    visit.allow("status of 409.*save-test")
     page = visit(app, "/run?thread=t")
     from_menu(page, "Save as test")
     dialog = page.get_by_role("dialog")

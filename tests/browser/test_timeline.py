@@ -155,14 +155,11 @@ def test_branches_compare_side_by_side_and_the_map_chooses_one(app, visit, trip,
     expect(dialog).to_contain_text("They parted after “Asked: Book Turing?”")
     expect(dialog.get_by_role("region", name="Effects on fork-2")).to_contain_text("Not run again")
 
-    # The map is a canvas with fork-1 right of the middle, in the upper of its two rows.
-    canvas = dialog.frame_locator("iframe").locator("canvas")
-    box = canvas.bounding_box()
-    canvas.click(position={"x": box["width"] / 2 + 180, "y": box["height"] / 2 - 25})
+    dialog.get_by_role("button", name="fork-1 Rejected: Too expensive").click()
     expect(dialog.get_by_role("region", name="fork-1", exact=True)).to_contain_text("Rejected: Too expensive")
     expect(dialog.get_by_role("region", name="main", exact=True)).to_contain_text("Booked as REF-6X9")
     expect(dialog.get_by_role("row", name="Booking")).to_contain_text("1600")
-    assert axe(page, ".tl-compare") == []
+    assert axe(page, "dialog") == []
 
     dialog.get_by_label("Left point").press("Home")
     expect(dialog).to_contain_text("The same up to: You: Find me a room")
@@ -172,9 +169,7 @@ def test_branches_compare_side_by_side_and_the_map_chooses_one(app, visit, trip,
 def test_the_button_downloads_a_replay_without_the_chosen_field(app, visit, trip):
     page = visit(app, f"/run?thread={trip}")
     page.get_by_role("button", name="Replay").click()
-    page.get_by_role("combobox", name="Leave out").click()
-    page.get_by_role("option", name="card", exact=True).click()
-    page.get_by_text("One file that replays").click()
+    page.get_by_role("group", name="Leave out").get_by_label("card", exact=True).check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download without card").click()
     text = download.value.path().read_text(encoding="utf-8")
@@ -191,7 +186,7 @@ def test_markup_in_a_message_or_a_name_stays_text(app, visit):
     state.get_by_role("button", name="Model call").click()
     expect(state).to_contain_text(MARKUP)
     page.get_by_role("button", name="Compare").click()
-    page.get_by_role("dialog").frame_locator("iframe").locator("canvas").hover()
+    page.get_by_role("dialog").get_by_role("button", name="<img src=").hover()
     expect(page.get_by_role("dialog")).to_contain_text("They parted")
     assert (page.evaluate("window.ran"), page.locator(".tl img, .tl script").count()) == (None, 0)
 

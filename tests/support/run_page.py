@@ -2,13 +2,22 @@
 
 from urllib.parse import parse_qs, urlsplit
 
+_FREEZE = """() => {
+    const { get } = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data");
+    Object.defineProperty(MessageEvent.prototype, "data", {
+        get() { return this.target?.url?.includes("/api/feed") ? "[]" : get.call(this); },
+    });
+    const [send, { promise: posted, resolve }] = [window.fetch, Promise.withResolvers()];
+    window.fetch = async (url, options) => (options?.method === "POST" ? resolve() : await posted, send(url, options));
+}"""
+
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
 def header_button(page, name):
-    return page.locator(".st-key-run-header").get_by_role("button", name=name)
+    return page.locator(".run-header").get_by_role("button", name=name)
 
 
 def chat(page):
@@ -29,8 +38,7 @@ def in_address(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    page.get_by_role("combobox", name=label).select_option(label=option)
 
 
 def from_menu(page, item):
@@ -38,8 +46,16 @@ def from_menu(page, item):
     page.get_by_role("menuitem", name=item).click()
 
 
+def message_box(page):
+    return page.get_by_label("Message", exact=True)
+
+
+def thread_link(page, title):
+    return page.get_by_role("navigation", name="Threads").get_by_role("link", name=title)
+
+
 def say(page, text):
-    page.get_by_label("Message", exact=True).fill(text)
+    message_box(page).fill(text)
     button(page, "Send").click()
 
 
@@ -63,11 +79,11 @@ def ask_again(page, question):
 
 
 def freeze(page):
-    """Keep the page from noticing changes, as if they came just before a click."""
-    page.route("**/api/run/pulse*", lambda route: None)
-    page.wait_for_event("request", lambda request: "/api/run/pulse" in request.url)
+    """Keep the page from noticing changes, as if they came just before a click. Its reads wait for that click."""
+    page.evaluate(_FREEZE)
 
 
 def overflow(page):
     """How many pixels the page itself could scroll."""
-    return page.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight")
+    parts = page.get_by_test_id("stMain").or_(page.locator(".run-main"))
+    return parts.evaluate_all("parts => Math.max(...parts.map(part => part.scrollHeight - part.clientHeight))")

@@ -5,7 +5,7 @@ import pytest
 from branchline.errors import Forbidden, NotFound, Refused
 from branchline.service.history.comparison import Change, compare, state_changes
 from branchline.ui.timeline import payloads
-from branchline.ui.timeline.branch_map import places
+from branchline.ui.timeline.branch_map import branch_map, places
 from support.forked_trip import forked_trip
 
 
@@ -68,6 +68,7 @@ def test_what_pruning_leaves_can_still_be_drawn_and_compared(workspace, keep):
     for point in ids:
         assert payloads.point(workspace, "t", point)["row"]["id"] == point
         assert compare(workspace, "t", point, ids[-1]).left.checkpoint == point
+    assert len(branch_map(workspace, "t")) == len(overview["branches"])
 
 
 def test_the_compare_command_tells_it_in_words_or_as_json(workspace, command):

@@ -105,18 +105,18 @@ def test_a_thread_past_the_limit_is_refused(workspace, command, tmp_path, monkey
     assert (status, "at most 5 checkpoints" in printed) == (2, True)
 
 
-def test_a_number_that_a_browser_would_round_reaches_it_as_text(workspace, monkeypatch):
+def test_a_number_that_a_browser_would_round_reaches_it_as_text(workspace):
     big = 2**53 + 1
     (workspace.flows / "big.yaml").write_text(
         f"state: {{n: integer}}\ntools: {{pay: {{effect: true, result: {big}}}}}\n"
         "nodes:\n  pay: {type: tool, tool: pay, output: n}\n"
     )
     last = workspace.run("big", "go", thread="t").checkpoint
-    monkeypatch.setattr(routes, "workspace_of", lambda _: workspace)
-    client = TestClient(Starlette(routes=routes.ROUTES))
-    query = {"thread": "t", "at": last, "left": workspace.history("t")[0].id, "right": last, "offset": 0, "limit": 9}
-    sent = [client.get(f"/timeline/{route}", params=query).text for route in ("point", "compare", "rows")]
-    for text in [*sent, json.dumps(recording.record(workspace, "t"))]:
+    client = TestClient(Starlette(routes=[each.route(lambda _: workspace) for each in routes.ROUTES]))
+    first = workspace.history("t")[0].id
+    queries = {"point": {"at": last}, "compare": {"left": first, "right": last}, "rows": {"offset": 0, "limit": 9}}
+    sent = [client.get(f"/timeline/{route}", params={"thread": "t", **query}).text for route, query in queries.items()]
+    for text in [*sent, data_in(build(workspace, "t"))]:
         numbers = []
         json.loads(text, parse_int=numbers.append)
         assert (f'"{big}"' in text, str(big) in numbers) == (True, False)

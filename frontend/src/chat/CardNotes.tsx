@@ -1,7 +1,7 @@
 /** What a reviewer must know before deciding: the cost, what changed, and what has already happened. */
+import type { Card, Effect, Pause } from "../api/run";
 import { Mark, t } from "../shared";
 import { capitalised, inOneLine } from "./format";
-import type { Card, Effect, Pause } from "./types";
 import { Undo } from "./Undo";
 import { Value } from "./Value";
 

@@ -1,41 +1,33 @@
 import { ArrowUp, Square } from "lucide-react";
-import { useState, type Ref } from "react";
+import type { Ref } from "react";
+import type { ShownThread } from "../api/run";
 import { t } from "../shared";
 import { Form, TextBox } from "./controls";
-import type { Status } from "./types";
+import { useKept } from "./kept";
+import { unsent } from "./outbox";
 
 interface ComposerProps {
   /** Each conversation keeps its own unsent text. */
   conversation: string;
-  status: Status;
-  send: (text: string) => Promise<boolean>;
+  /** Null while the thread is loading, or a message is on its way. */
+  status: ShownThread["status"] | null;
+  send: (text: string) => void;
   stop: () => void;
   ref: Ref<HTMLTextAreaElement>;
 }
 
-export const unsent = new Map<string, string>();
-
 export function Composer({ conversation, status, send, stop, ref }: ComposerProps) {
-  const [, redraw] = useState("");
-  const text = unsent.get(conversation) ?? "";
-  const setText = (typed: string) => {
-    unsent.set(conversation, typed);
-    redraw(`${conversation} ${typed}`);
-  };
+  const box = unsent(conversation);
+  const text = useKept(box) ?? "";
   const takesMessages = status === "done" || status === "failed";
-  const submit = async () => {
-    if (!text.trim()) return;
-    // Only what was sent is cleared: the person may have typed on.
-    if (await send(text)) setText((unsent.get(conversation) ?? "").replace(text, ""));
-  };
   return (
-    <Form className="composer" onSubmit={submit}>
+    <Form className="composer" onSubmit={() => text.trim() && send(text)}>
       <TextBox
         ref={ref}
         aria-label={t("Message")}
         placeholder={status === "paused" ? t("Answer the question above first") : t("Write a message")}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={({ target }) => (target.value ? box.set(target.value) : box.discard())}
       />
       {status === "running" ? (
         <button key="stop" type="button" className="bl-button" onClick={(event) => event.detail < 2 && stop()}>

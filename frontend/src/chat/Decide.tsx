@@ -1,53 +1,84 @@
 /** The buttons of a card, and the form that each of them opens. */
 import { Check as Tick, MessageSquare, Pencil, Play, X } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import type { Card } from "../api/run";
 import { t } from "../shared";
+import type { Choice } from "./actions";
 import { Check, Form, TextBox } from "./controls";
 import { encode, Fields, type Draft } from "./Fields";
-import type { Card, Choice } from "./types";
 
 export type Mode = "edit" | "reject" | "respond" | null;
 
+/** All that a reviewer has put into a card. */
+export interface Typed {
+  mode: Mode;
+  draft: Draft;
+  reject: string;
+  respond: string;
+  again: boolean;
+}
+
+export const UNTOUCHED: Typed = { mode: null, draft: [], reject: "", respond: "", again: false };
+
 interface DecideProps {
   card: Card;
-  mode: Mode;
-  setMode: (mode: Mode) => void;
+  typed: Typed;
+  change: (change: Partial<Typed>) => void;
   decide: (choice: Choice) => void;
   carryOn: () => void;
 }
 
-export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
+export function Decide({ card, typed, change, decide, carryOn }: DecideProps) {
   const { pause, form, recorded } = card;
-  const [draft, setDraft] = useState<Draft>(new Map());
-  const [again, setAgain] = useState(false);
-  // Closing a form gives the focus back to the button that opened it.
-  const [closed, setClosed] = useState<Mode>(null);
+  const { mode, draft, again } = typed;
+  // The focus goes into a form as it opens, and back to its button as it closes. A card that only comes back into
+  // view leaves the focus where it is.
+  const [opened, setOpened] = useState<Mode>(null);
   const unknown = pause.kind === "unknown_outcome";
-  const close = () => {
-    setClosed(mode);
-    setMode(null);
+  const setDraft = (next: Draft) => change({ draft: next });
+  const open = (next: Mode) => {
+    setOpened(next);
+    change({ mode: next });
+  };
+  const close = (discarded: Partial<Typed> = {}) => {
+    setOpened(mode);
+    change({ ...discarded, mode: null });
   };
 
   if (mode === "reject" || mode === "respond") {
-    return <Words type={mode} unknown={unknown} decide={decide} close={close} />;
+    const [question, confirm] = wordsFor(mode, unknown);
+    return (
+      <Form onSubmit={() => decide({ type: mode, message: typed[mode] })} onCancel={close}>
+        <label className="field">
+          {question}
+          <TextBox
+            autoFocus={opened === mode}
+            required={mode === "respond"}
+            value={typed[mode]}
+            onChange={(event) => change({ [mode]: event.target.value })}
+          />
+        </label>
+        <Submit cancel={() => close({ [mode]: "" })}>{confirm}</Submit>
+      </Form>
+    );
   }
   if (mode === "edit") {
     const values = encode(form, draft, "changed");
     const untouched = Object.keys(values).length === 0 && pause.allow.includes("approve");
     return (
       <Form onSubmit={() => decide(untouched ? { type: "approve" } : { type: "edit", values })} onCancel={close}>
-        <Fields fields={form} draft={draft} onChange={setDraft} autoFocus />
+        <Fields fields={form} draft={draft} onChange={setDraft} autoFocus={opened === mode} />
         {pause.impact && (
           <small className="verbatim">{t("Before your changes: {impact}", { impact: pause.impact })}</small>
         )}
-        <Submit close={close}>{t("Approve with changes")}</Submit>
+        <Submit cancel={() => close({ draft: [] })}>{t("Approve with changes")}</Submit>
       </Form>
     );
   }
 
   const opener = (opens: NonNullable<Mode>, icon: ReactNode, label: string) =>
     pause.allow.includes(opens) && (
-      <button type="button" className="bl-button" autoFocus={closed === opens} onClick={() => setMode(opens)}>
+      <button type="button" className="bl-button" autoFocus={opened === opens} onClick={() => open(opens)}>
         {icon}
         {label}
       </button>
@@ -94,7 +125,7 @@ export function Decide({ card, mode, setMode, decide, carryOn }: DecideProps) {
   return (
     <>
       {recorded && (
-        <Check checked={again} onChange={setAgain}>
+        <Check checked={again} onChange={(checked) => change({ again: checked })}>
           {t("Run it again for real")}
         </Check>
       )}
@@ -127,45 +158,21 @@ function approveLabel({ pause, recorded }: Card, repeats: boolean): string {
   return repeats ? t("Approve and run again") : t("Approve and reuse");
 }
 
-interface WordsProps {
-  type: "reject" | "respond";
-  unknown: boolean;
-  decide: (choice: Choice) => void;
-  close: () => void;
+function wordsFor(mode: "reject" | "respond", unknown: boolean): [question: string, confirm: string] {
+  if (mode === "reject") return [t("Reason (optional)"), unknown ? t("Record that it failed") : t("Reject")];
+  return unknown
+    ? [t("What was its result?"), t("Record the result")]
+    : [t("Your words, which stand in for the result. Nothing runs."), t("Respond")];
 }
 
-function Words({ type, unknown, decide, close }: WordsProps) {
-  const [message, setMessage] = useState("");
-  const [question, confirm] =
-    type === "reject"
-      ? [t("Reason (optional)"), unknown ? t("Record that it failed") : t("Reject")]
-      : unknown
-        ? [t("What was its result?"), t("Record the result")]
-        : [t("Your words, which stand in for the result. Nothing runs."), t("Respond")];
-  return (
-    <Form onSubmit={() => decide({ type, message })} onCancel={close}>
-      <label className="field">
-        {question}
-        <TextBox
-          autoFocus
-          required={type === "respond"}
-          value={message}
-          onChange={(event) => setMessage(event.target.value)}
-        />
-      </label>
-      <Submit close={close}>{confirm}</Submit>
-    </Form>
-  );
-}
-
-function Submit({ close, children }: { close: () => void; children: ReactNode }) {
+function Submit({ cancel, children }: { cancel: () => void; children: ReactNode }) {
   return (
     <div className="row">
       {/* The second click of a double click was meant for the button that opened this form. */}
       <button className="bl-button bl-primary" onClick={(event) => event.detail > 1 && event.preventDefault()}>
         {children}
       </button>
-      <button type="button" className="bl-button" onClick={close}>
+      <button type="button" className="bl-button" onClick={cancel}>
         {t("Cancel")}
       </button>
     </div>

@@ -3,13 +3,15 @@ import { useId } from "react";
 import { t } from "../shared";
 import { TextBox } from "./controls";
 import { capitalised } from "./format";
-import type { FormField } from "./types";
+import type { FormField } from "../api/run";
 
-export type Draft = ReadonlyMap<string, string>;
+export type Draft = [field: string, text: string][];
+
+const textOf = (field: FormField, draft: Draft) => draft.find(([name]) => name === field.name)?.[1] ?? field.text;
 
 /** Each field as JSON text: all of them, or only those that differ from where they started. */
 export function encode(fields: FormField[], draft: Draft, which: "all" | "changed"): Record<string, string> {
-  const filled = fields.map((field) => ({ field, text: draft.get(field.name) ?? field.text }));
+  const filled = fields.map((field) => ({ field, text: textOf(field, draft) }));
   return Object.fromEntries(
     filled
       .filter(({ field, text }) => which === "all" || text !== field.text)
@@ -38,8 +40,8 @@ export function Fields({ fields, draft, onChange, autoFocus = false }: FieldsPro
         <Field
           key={field.name}
           field={field}
-          text={draft.get(field.name) ?? field.text}
-          onChange={(text) => onChange(new Map(draft).set(field.name, text))}
+          text={textOf(field, draft)}
+          onChange={(text) => onChange([...new Map(draft).set(field.name, text)])}
           autoFocus={autoFocus && index === 0}
         />
       ))}

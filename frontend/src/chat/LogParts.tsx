@@ -1,36 +1,14 @@
-/** What the conversation shows before its first message, while it runs, and when it stops without a question. */
+/** What the conversation shows while it runs, and when it stops without a question. */
 import { Play } from "lucide-react";
+import type { ShownThread } from "../api/run";
+import type { Progress } from "../api/shell";
 import { Mark, t } from "../shared";
 import { spoken } from "./format";
 import { Markdown } from "./Markdown";
-import type { Pulse, ShownFlow, ShownThread } from "./types";
 
-interface WelcomeProps {
-  flow: ShownFlow;
-  busy: boolean;
-  send: (text: string) => void;
-}
-
-export function Welcome({ flow, busy, send }: WelcomeProps) {
-  return (
-    <div className="welcome stack">
-      <h2 className="verbatim">{flow.name}</h2>
-      {flow.description && <p className="verbatim">{flow.description}</p>}
-      <p className="quiet">
-        {flow.examples.length ? t("Write a message below, or try one:") : t("Write a message below to start.")}
-      </p>
-      {flow.examples.map((example, index) => (
-        <button key={index} className="bl-button example" disabled={busy} onClick={() => send(example)}>
-          {example}
-        </button>
-      ))}
-    </div>
-  );
-}
-
-export function Working({ pulse }: { pulse: Pulse | null }) {
-  const writing = Object.entries(pulse?.text ?? {}).filter(([, text]) => text !== "");
-  const nodes = pulse?.nodes.map(spoken).join(", ");
+export function Working({ progress }: { progress: Progress | null }) {
+  const writing = Object.entries(progress?.text ?? {}).filter(([, text]) => text !== "");
+  const nodes = progress?.nodes.map(spoken).join(", ");
   return (
     <div className="messages" aria-busy>
       {writing.map(([node, text]) => (

@@ -5,7 +5,7 @@ import { Mark } from "../shared/marks";
 import { phrase, t } from "../shared/words";
 import { capitalised, inOneLine } from "./format";
 import { Markdown } from "./Markdown";
-import type { Message, ToolCall } from "./types";
+import type { Message, ToolCall } from "../api/run";
 import { Result, Value } from "./Value";
 import "./messages.css";
 
@@ -30,9 +30,11 @@ export function Messages({ messages, plain = false, around = (_, bubble) => bubb
         return (
           <div key={`${index} ${message.id}`} className="turn" data-role={message.role}>
             {speaks && around(message, <Bubble message={message} />)}
-            {orphan && <Call call={{ id: "", name: message.name ?? "", args: {} }} result={message} plain={plain} />}
+            {orphan && (
+              <ToolUse call={{ id: "", name: message.name ?? "", args: {} }} result={message} plain={plain} />
+            )}
             {calls.map((call, place) => (
-              <Call key={place} call={call} result={results.get(call)} plain={plain} />
+              <ToolUse key={place} call={call} result={results.get(call)} plain={plain} />
             ))}
           </div>
         );
@@ -78,7 +80,7 @@ export const DECISION_WORDS = new Map<string | undefined, string>([
   ["expire", phrase("Expired")],
 ]);
 
-function Call({ call, result, plain }: { call: ToolCall; result?: Message; plain: boolean }) {
+function ToolUse({ call, result, plain }: { call: ToolCall; result?: Message; plain: boolean }) {
   const decision = DECISION_WORDS.get(result?.decision);
   const declined = decision !== undefined && result?.decision !== "approve" && result?.decision !== "edit";
   // A rejection reaches the model as an error, but nothing went wrong.

@@ -1,12 +1,14 @@
 /** The question that a thread waits on, with everything needed to answer it. */
 import { useId, useState, type ReactNode } from "react";
+import type { Card, Effect, Pause } from "../api/run";
 import { Mark, t } from "../shared";
+import type { Choice } from "./actions";
 import { Impact, OtherBranches } from "./CardNotes";
 import { Refusal } from "./controls";
-import { Decide, type Mode } from "./Decide";
+import { Decide, UNTOUCHED, type Typed } from "./Decide";
 import { capitalised, spoken } from "./format";
 import { useRequest } from "./hooks";
-import type { Card, Choice, Effect, Pause } from "./types";
+import { kept, useKept } from "./kept";
 import { Settle } from "./Undo";
 import { Value } from "./Value";
 import { When } from "./When";
@@ -27,13 +29,18 @@ interface PauseCardProps {
 
 export function PauseCard({ card, actions, ready, plain = false }: PauseCardProps) {
   const { pause } = card;
-  const [mode, setMode] = useState<Mode>(null);
-  const [decided, setDecided] = useState(false);
+  const store = kept<Typed>("card", pause.thread, pause.id);
+  // Once it is decided nothing is kept, but the card holds still until it goes.
+  const [decided, setDecided] = useState<Typed>();
+  const typed = useKept(store) ?? decided ?? UNTOUCHED;
+  const { mode } = typed;
   const { busy, error, setError, attempt } = useRequest();
   // Not `disabled`, which would take the focus from someone who is typing.
-  const locked = busy || decided || !ready;
+  const locked = busy || decided !== undefined || !ready;
   const submit = async (request: () => Promise<unknown>) => {
-    if (!locked && (await attempt(request))) setDecided(true);
+    if (locked || !(await attempt(request))) return;
+    setDecided(typed);
+    store.discard();
   };
   if (!card.may_decide) {
     return (
@@ -69,10 +76,10 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
       <fieldset className="stack" aria-disabled={locked}>
         <Decide
           card={card}
-          mode={mode}
-          setMode={(next) => {
-            setMode(next);
-            setError("");
+          typed={typed}
+          change={(change) => {
+            store.set({ ...typed, ...change });
+            if (change.mode !== undefined) setError("");
           }}
           decide={(choice) => submit(() => actions.decide(pause, choice))}
           carryOn={() => submit(() => actions.carryOn(pause))}

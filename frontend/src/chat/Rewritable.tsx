@@ -3,19 +3,24 @@ import { useState, type ReactNode } from "react";
 import { t } from "../shared";
 import { Form, Refusal, TextBox } from "./controls";
 import { useRequest } from "./hooks";
+import { useKept, type Kept } from "./kept";
 
 interface RewritableProps {
   text: string;
+  /** Holds the edited text while its box is open. */
+  edit: Kept<string>;
   rewrite: (text: string) => Promise<unknown>;
   children: ReactNode;
 }
 
 /** A past message that can be edited, which forks the thread where it was written. */
-export function Rewritable({ text, rewrite, children }: RewritableProps) {
-  const [draft, setDraft] = useState<string | null>(null);
+export function Rewritable({ text, edit, rewrite, children }: RewritableProps) {
+  const draft = useKept(edit);
+  // A box that comes back with its point must not take the focus from the timeline.
+  const [justOpened, setJustOpened] = useState(false);
   const { busy, error, attempt } = useRequest();
-  const close = () => setDraft(null);
-  if (draft === null) {
+  const close = edit.discard;
+  if (draft === undefined) {
     return (
       <div className="rewritable">
         {children}
@@ -23,7 +28,10 @@ export function Rewritable({ text, rewrite, children }: RewritableProps) {
           className="icon"
           aria-label={t("Edit and fork")}
           title={t("Edit and fork")}
-          onClick={() => setDraft(text)}
+          onClick={() => {
+            setJustOpened(true);
+            edit.set(text);
+          }}
         >
           <Pencil size="0.95em" aria-hidden />
         </button>
@@ -33,11 +41,11 @@ export function Rewritable({ text, rewrite, children }: RewritableProps) {
   return (
     <Form className="stack rewriting" onSubmit={() => attempt(() => rewrite(draft).then(close))} onCancel={close}>
       <TextBox
-        autoFocus
+        autoFocus={justOpened}
         required
         aria-label={t("The edited message")}
         value={draft}
-        onChange={(event) => setDraft(event.target.value)}
+        onChange={(event) => edit.set(event.target.value)}
       />
       <Refusal reason={error} />
       <div className="row">

@@ -1,44 +1,50 @@
 /** Change state fields, by typed form or as JSON, before a fork or a first run. */
-import { useEffect, useEffectEvent, useId, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
+import type { StateForm } from "../api/run";
 import { t } from "../shared";
-import type { StateEdit, StateForm } from "./actions";
-import { Check, Form, Refusal } from "./controls";
+import type { ForkOptions } from "./actions";
+import { Check, Dialog, Form, Refusal } from "./controls";
 import { encode, Fields, type Draft } from "./Fields";
 import { useRequest } from "./hooks";
+import { useKept, type Kept } from "./kept";
 
 interface StateDialogProps {
   title: string;
   explanation: string;
   confirm: string;
   plain: boolean;
+  /** `raw` is null while the typed form shows. */
+  typed: Kept<{ draft: Draft; raw: string | null }>;
   load: () => Promise<StateForm>;
-  submit: (edit: StateEdit & { latest: boolean; again: boolean }) => Promise<unknown>;
+  submit: (edit: ForkOptions) => Promise<unknown>;
   close: () => void;
 }
 
-export function StateDialog({ title, explanation, confirm, plain, load, submit, close }: StateDialogProps) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
+export function StateDialog({ title, explanation, confirm, plain, typed, load, submit, close }: StateDialogProps) {
   const [form, setForm] = useState<StateForm | null>(null);
-  const [draft, setDraft] = useState<Draft>(new Map());
-  // Null while the typed form shows.
-  const [raw, setRaw] = useState<string | null>(null);
+  const { draft, raw } = useKept(typed) ?? { draft: [], raw: null };
   const [latest, setLatest] = useState(false);
   const [again, setAgain] = useState(false);
   const { busy, error, attempt } = useRequest();
 
-  const open = useEffectEvent(() => attempt(() => load().then(setForm)).then(() => dialog.current?.showModal()));
+  const open = useEffectEvent(() => attempt(() => load().then(setForm)));
   useEffect(() => void open(), []);
+  if (!form && !error) return null;
 
+  const setDraft = (next: Draft) => typed.set({ draft: next, raw });
+  const setRaw = (next: string | null) => typed.set({ draft, raw: next });
+  const discard = () => {
+    typed.discard();
+    close();
+  };
   const fields = form?.fields.filter((field) => !plain || field.control !== "json") ?? [];
   const send = async () => {
     const edit = raw === null ? { values: encode(fields, draft, "changed") } : { raw };
-    if (await attempt(() => submit({ ...edit, latest, again }))) dialog.current?.close();
+    if (await attempt(() => submit({ ...edit, latest, again }))) discard();
   };
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onClose={close}>
+    <Dialog title={title} close={close}>
       <Form onSubmit={send}>
-        <h2 id={titleId}>{title}</h2>
         <p className="quiet">{explanation}</p>
         {form && raw === null && <Fields fields={fields} draft={draft} onChange={setDraft} />}
         {raw !== null && (
@@ -66,7 +72,7 @@ export function StateDialog({ title, explanation, confirm, plain, load, submit, 
           <button className="bl-button bl-primary" disabled={busy || !form}>
             {confirm}
           </button>
-          <button type="button" className="bl-button" onClick={() => dialog.current?.close()}>
+          <button type="button" className="bl-button" onClick={discard}>
             {t("Cancel")}
           </button>
           {form && !plain && (
@@ -80,7 +86,7 @@ export function StateDialog({ title, explanation, confirm, plain, load, submit, 
           )}
         </div>
       </Form>
-    </dialog>
+    </Dialog>
   );
 }
 

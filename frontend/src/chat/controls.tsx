@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { useId, useLayoutEffect, useRef } from "react";
 import type { ComponentProps, KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { Mark, t } from "../shared";
 import "./controls.css";
@@ -67,21 +68,46 @@ interface CheckProps {
   children: ReactNode;
 }
 
-/** A link that a plain click follows without loading the page again, and that still opens in a new tab. */
-export function ThreadLink({ thread, open, children, ...rest }: ThreadLinkProps) {
-  const follow = (event: MouseEvent) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    open(thread);
-  };
+/** Shows only if the wait is long enough to notice. */
+export function Waiting({ children = t("Loading…") }: { children?: string }) {
+  return <div className="working quiet delayed">{children}</div>;
+}
+
+interface DialogProps {
+  title: string;
+  wide?: boolean;
+  close: () => void;
+  children: ReactNode;
+}
+
+export function Dialog({ title, wide = false, close, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current!;
+    element.showModal();
+    // Closing it before it goes gives the focus back to what opened it.
+    return () => element.close();
+  }, []);
   return (
-    <a href={`/run?thread=${encodeURIComponent(thread)}`} onClick={follow} {...rest}>
-      {children}
-    </a>
+    <dialog ref={dialog} aria-labelledby={titleId} data-wide={wide} onClose={close}>
+      <div className="stack">
+        <h2 id={titleId}>{title}</h2>
+        {children}
+      </div>
+      <button type="button" className="icon" aria-label={t("Close")} onClick={close}>
+        <X size="1.2em" aria-hidden />
+      </button>
+    </dialog>
   );
 }
 
-interface ThreadLinkProps extends ComponentProps<"a"> {
-  thread: string;
-  open: (thread: string) => void;
+/** A link that a plain click follows without loading the page again, and that still opens in a new tab. */
+export function PageLink({ follow, ...rest }: ComponentProps<"a"> & { follow: () => void }) {
+  const onClick = (event: MouseEvent) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    follow();
+  };
+  return <a onClick={onClick} {...rest} />;
 }

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
 
 /** Runs one request at a time, and keeps the reason when it is refused. */
 export function useRequest() {
@@ -25,24 +25,20 @@ export function useRequest() {
   return { busy, error, setError, attempt };
 }
 
-/** Calls `ask` now and then `delay` ms after each answer, afresh whenever `subject` changes. A hidden tab rests. */
-export function usePolling(subject: string | null, delay: number, ask: (signal: AbortSignal) => Promise<void>): void {
-  const askNow = useEffectEvent(ask);
-  useEffect(() => {
-    if (subject === null) return;
-    const stopped = new AbortController();
-    let timer: number | undefined;
-    const round = async () => {
-      // When the app is down Streamlit says so, and the next round may find it back.
-      if (!document.hidden) await askNow(stopped.signal).catch(() => undefined);
-      if (!stopped.signal.aborted) timer = window.setTimeout(round, delay);
-    };
-    void round();
-    return () => {
-      stopped.abort();
-      clearTimeout(timer);
-    };
-  }, [subject, delay]);
+/**
+ * Call the result before a request, and what that gives after it, to learn whether `selection` is still the same. An
+ * answer must not take someone back from where they have gone meanwhile.
+ */
+export function useStillOn(selection: string): () => () => boolean {
+  const current = useRef<string | null>(selection);
+  useLayoutEffect(() => {
+    current.current = selection;
+    return () => void (current.current = null);
+  }, [selection]);
+  return () => {
+    const before = current.current;
+    return () => current.current === before;
+  };
 }
 
 const SETTLE_MS = 500;

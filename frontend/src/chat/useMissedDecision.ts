@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { t } from "../shared";
-import type { Card, Pause } from "./types";
+import type { Card, Pause } from "../api/run";
 
 /** A card shows its own refusals. This keeps one in sight after the card has gone, as it does on a stale page. */
 export function useMissedDecision(cards: Card[], refresh: () => void) {

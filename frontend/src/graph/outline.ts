@@ -1,34 +1,11 @@
 /** A flow as boxes and arrows, as `branchline.language.outline` gives it. */
+import type { Edge as OutlineEdge, Outline, OutlineNode } from "../api/run";
 import { phrase, t } from "../shared";
 
 export const START = "__start__";
 export const END = "__end__";
 
-export interface OutlineNode {
-  name: string;
-  type: string;
-  summary: string;
-  pauses: boolean;
-  effect: boolean;
-  interrupt_before: boolean;
-  interrupt_after: boolean;
-  join: boolean;
-}
-
-export interface OutlineEdge {
-  source: string;
-  target: string;
-  kind: "next" | "route" | "handoff" | "on_error" | "on_reject" | "on_expire";
-  label: string;
-  route: number | null;
-  implied: boolean;
-  tool: string | null;
-}
-
-export interface Outline {
-  nodes: OutlineNode[];
-  edges: OutlineEdge[];
-}
+export type { Outline, OutlineEdge, OutlineNode };
 
 const KIND_CAPTIONS: Partial<Record<OutlineEdge["kind"], string>> = {
   handoff: phrase("hands over"),

@@ -1,15 +1,15 @@
 import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
+import type { Contents } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton } from "../timeline/controls";
 import { useStory } from "../timeline/story";
 import { titleOf } from "../timeline/wording";
-import type { Recording } from "./recording";
 
 const BEAT_MS = 1500;
 
 interface Props {
-  recording: Recording;
+  recording: Contents;
   point: number;
   onSelect: (point: number) => void;
 }

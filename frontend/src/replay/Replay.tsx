@@ -1,4 +1,5 @@
 import { useMemo, useState } from "react";
+import type { Contents } from "../api/timeline";
 import { FlowGraph } from "../graph/FlowGraph";
 import { Mark, language, t } from "../shared";
 import { Compare } from "../timeline/Compare";
@@ -7,11 +8,10 @@ import { PointPanel } from "../timeline/PointPanel";
 import { Timeline } from "../timeline/Timeline";
 import { Player } from "./Player";
 import { recordedSource } from "./recorded";
-import type { Recording } from "./recording";
 import { Stage } from "./Stage";
 import "./replay.css";
 
-function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Recording; point: number }) {
+function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Contents; point: number }) {
   const { next, status, outline } = frames[point]!;
   const past = lineage(overview, point).map((at) => frames[at]!);
   const turn = past.slice(past.slice(0, -1).findLastIndex((frame) => frame.status === "done") + 1);
@@ -45,7 +45,7 @@ function Toggle({
   );
 }
 
-export function Replay({ recording, onLanguage }: { recording: Recording; onLanguage: (code: string) => void }) {
+export function Replay({ recording, onLanguage }: { recording: Contents; onLanguage: (code: string) => void }) {
   const { overview, leftOut } = recording;
   const source = useMemo(() => recordedSource(recording), [recording]);
   const [point, setPoint] = useState(overview.branches[currentBranch(overview)]!.head);

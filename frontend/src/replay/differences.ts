@@ -1,16 +1,16 @@
 /** The rules of `service.comparison`, for a file that has no server to ask. A browser test holds the two together. */
-import type { Change, Json } from "../timeline/source";
+import type { Change } from "../api/timeline";
 
 const isContainer = (value: unknown): value is object => typeof value === "object" && value !== null;
 
-function entriesOf(value: object): Map<string | number, Json> {
-  return new Map<string | number, Json>(Array.isArray(value) ? value.entries() : Object.entries(value));
+function entriesOf(value: object): Map<string | number, unknown> {
+  return new Map<string | number, unknown>(Array.isArray(value) ? value.entries() : Object.entries(value));
 }
 
 export function changesBetween(before: unknown, after: unknown, path: Change["path"] = []): Change[] {
   if (before === after) return [];
   if (!isContainer(before) || !isContainer(after) || Array.isArray(before) !== Array.isArray(after)) {
-    return [{ path, kind: "changed", before: before as Json, after: after as Json }];
+    return [{ path, kind: "changed", before, after }];
   }
   const [old, fresh] = [entriesOf(before), entriesOf(after)];
   return [...new Set([...old.keys(), ...fresh.keys()])].flatMap((key): Change[] => {

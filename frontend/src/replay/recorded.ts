@@ -1,16 +1,17 @@
 /** A thread as a replay file holds it. */
+import type { Contents, Frame, Side } from "../api/timeline";
 import { lineage } from "../timeline/layout";
-import type { Side, Source } from "../timeline/source";
+import type { Source } from "../timeline/source";
 import { say } from "../timeline/wording";
 import { changesBetween, sharedLength } from "./differences";
-import { stateAt, type Frame, type Recording, type State } from "./recording";
+import { stateAt, type State } from "./recording";
 
 function searchable({ row, writes: { messages } }: Frame): string {
   const added = messages && "add" in messages ? (messages.add as { content: string }[]) : [];
   return [row.name, ...row.phrases.map(say), ...added.map((message) => message.content)].join("\n").toLowerCase();
 }
 
-export function recordedSource(recording: Recording): Source {
+export function recordedSource(recording: Contents): Source {
   const { overview, frames } = recording;
   const pointOf = (id: string) => overview.ids.indexOf(id);
 

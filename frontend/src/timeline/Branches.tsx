@@ -1,10 +1,11 @@
 import { Pencil, Pin } from "lucide-react";
 import { useState } from "react";
+import type { Overview } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton, NameForm } from "./controls";
 import { BranchChip } from "./LineView";
 import { useRows } from "./loading";
-import type { Overview, Source } from "./source";
+import type { Source } from "./source";
 import { titleOf } from "./wording";
 
 interface Props {

@@ -1,9 +1,9 @@
 /** Differences between states, and the ways to keep long data short until it is asked for. */
 import { useState } from "react";
+import type { Change } from "../api/timeline";
 import { capitalised } from "../chat/format";
 import { Value } from "../chat/Value";
 import { t } from "../shared";
-import type { Change, Json } from "./source";
 
 const FIRST_BATCH = 30;
 
@@ -46,7 +46,7 @@ function Marked({ text, other }: { text: string; other: string }) {
   );
 }
 
-function Cell({ value, other }: { value: Json; other: Json }) {
+function Cell({ value, other }: { value: unknown; other: unknown }) {
   const long = typeof value === "string" && typeof other === "string" && value.length >= LONG_ENOUGH_TO_MARK;
   return long ? <Marked text={value} other={other} /> : <Value value={value} />;
 }

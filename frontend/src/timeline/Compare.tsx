@@ -1,11 +1,12 @@
 import { useCallback, useMemo, useState, type CSSProperties } from "react";
+import type { Comparison, Overview, Side } from "../api/timeline";
 import { Messages } from "../chat/Messages";
 import { Mark, t } from "../shared";
 import { Problem } from "./controls";
 import { Effects } from "./Effects";
 import { branchThrough, currentBranch, lineage } from "./layout";
 import { useLoaded, useRows, useSettled } from "./loading";
-import type { Comparison, Overview, Side, Source } from "./source";
+import type { Source } from "./source";
 import { Changes, useFirst } from "./Changes";
 import { branchColor, say, titleOf } from "./wording";
 import "./panels.css";

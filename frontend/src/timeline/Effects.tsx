@@ -1,6 +1,6 @@
+import type { EffectUse } from "../api/timeline";
 import { Value } from "../chat/Value";
 import { phrase, t } from "../shared";
-import type { EffectUse } from "./source";
 import { MarkIcon } from "./wording";
 
 const OUTCOMES: Record<EffectUse["status"], string> = {

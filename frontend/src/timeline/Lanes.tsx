@@ -1,5 +1,5 @@
+import type { Overview } from "../api/timeline";
 import { lineOf, type Line, type Track } from "./layout";
-import type { Overview } from "./source";
 import { branchColor } from "./wording";
 
 const MARGIN = 15;

@@ -1,7 +1,7 @@
 import { ChevronsUpDown, Pin } from "lucide-react";
 import type { CSSProperties } from "react";
+import type { Branch, Row } from "../api/timeline";
 import { t } from "../shared";
-import type { Branch, Row } from "./source";
 import { MarkIcon, branchColor, measures, say } from "./wording";
 
 export function BranchChip({ branch, index }: { branch: Branch; index: number }) {

@@ -1,10 +1,11 @@
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
+import type { Overview } from "../api/timeline";
 import { t } from "../shared";
 import { Lanes, laneGeometry } from "./Lanes";
 import { currentBranch, lineOf, type Line, type Track } from "./layout";
 import { FoldLine, PointLine } from "./LineView";
 import { useRows } from "./loading";
-import type { Overview, Source } from "./source";
+import type { Source } from "./source";
 import { useStory } from "./story";
 
 const OVERSCAN = 8;

@@ -1,9 +1,8 @@
 import { useCallback } from "react";
-import type { Message } from "../chat/types";
+import type { Message, ShownModelCall } from "../api/timeline";
 import { t } from "../shared";
 import { Problem } from "./controls";
 import { useLoaded } from "./loading";
-import type { ModelCall } from "./source";
 import { RawJson, useFirst } from "./Changes";
 
 /** A message to the letter: no Markdown, and calls with their arguments. */
@@ -17,7 +16,7 @@ function Verbatim({ message }: { message: Partial<Message> }) {
   );
 }
 
-function Call({ call }: { call: ModelCall }) {
+function Exchange({ call }: { call: ShownModelCall }) {
   const [sent, more] = useFirst(call.messages);
   const model = call.model === "demo" ? t("the flow's demo rules (scripted)") : call.model;
   return (
@@ -32,7 +31,7 @@ function Call({ call }: { call: ModelCall }) {
       )}
       {call.schema && <RawJson summary={t("Shape of the answer asked for")} value={call.schema} />}
       <h3>{t("Came back")}</h3>
-      {typeof call.reply.reasoning === "string" && (
+      {call.reply.reasoning && (
         <Verbatim message={{ role: t("Reasoning"), content: call.reply.reasoning }} />
       )}
       <Verbatim message={call.reply} />
@@ -41,8 +40,8 @@ function Call({ call }: { call: ModelCall }) {
   );
 }
 
-export function ModelCalls({ id, load }: { id: string; load: (id: string) => Promise<ModelCall[]> }) {
+export function ModelCalls({ id, load }: { id: string; load: (id: string) => Promise<ShownModelCall[]> }) {
   const { value: calls, error } = useLoaded(useCallback(() => load(id), [load, id]));
   if (error) return <Problem>{error}</Problem>;
-  return calls?.map((call, position) => <Call key={position} call={call} />);
+  return calls?.map((call, position) => <Exchange key={position} call={call} />);
 }

@@ -1,8 +1,9 @@
 import { Pin, Tag, Undo2 } from "lucide-react";
 import { useState, type MouseEvent } from "react";
+import type { EffectUse, Row } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton, NameForm } from "./controls";
-import type { Actions, EffectUse, Row } from "./source";
+import type { Actions } from "./source";
 
 interface Props {
   row: Row | undefined;

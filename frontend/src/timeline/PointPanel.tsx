@@ -1,11 +1,12 @@
 import { useCallback, useState } from "react";
+import type { Point } from "../api/timeline";
 import { Value } from "../chat/Value";
 import { phrase, t } from "../shared";
 import { Problem } from "./controls";
 import { Effects } from "./Effects";
 import { useLoaded } from "./loading";
 import { ModelCalls } from "./ModelCalls";
-import type { Point, Source } from "./source";
+import type { Source } from "./source";
 import { Changes, RawJson } from "./Changes";
 import { MarkIcon, measures, say } from "./wording";
 import "./panels.css";

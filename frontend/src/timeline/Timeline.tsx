@@ -1,5 +1,6 @@
 import { FoldVertical, GitBranch } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
+import type { Overview } from "../api/timeline";
 import { t } from "../shared";
 import { Branches } from "./Branches";
 import { IconButton, Problem } from "./controls";
@@ -7,7 +8,7 @@ import { foldLines, layTracks } from "./layout";
 import { List } from "./List";
 import { useLoaded, useRows, useSettled } from "./loading";
 import { PointActions } from "./PointActions";
-import type { Filter, Overview, Source } from "./source";
+import type { Filter, Source } from "./source";
 import { MARK_NAMES } from "./wording";
 import "./timeline.css";
 
@@ -39,11 +40,16 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
   const matches = searching ? found.value : undefined;
 
   const tracks = useMemo(() => layTracks(overview), [overview]);
-  const lines = useMemo(() => {
+  // Apart from the folds, so that a click in a long unfolded list does not build it again.
+  const unfolded = useMemo(() => {
     const points =
       matches?.filter((point) => point < overview.ids.length) ?? (folding ? undefined : [...overview.ids.keys()]);
-    return points?.map((point) => ({ point, count: 1 })) ?? foldLines(overview, tracks, [...opened, selected]);
-  }, [overview, tracks, matches, folding, opened, selected]);
+    return points?.map((point) => ({ point, count: 1 }));
+  }, [overview, matches, folding]);
+  const lines = useMemo(
+    () => unfolded ?? foldLines(overview, tracks, [...opened, selected]),
+    [unfolded, overview, tracks, opened, selected],
+  );
 
   const rowAt = useRows(source, overview, source.actions ? [selected] : []);
   const focusList = () => requestAnimationFrame(() => root.current?.querySelector<HTMLElement>(".tl-list")?.focus());

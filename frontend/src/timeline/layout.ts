@@ -1,6 +1,6 @@
 /** Where things go: a lane for each branch, and a line of the list for each point or fold. */
 
-import type { Overview } from "./source";
+import type { Overview } from "../api/timeline";
 
 /** A branch as it is drawn: it leaves the point `from` and runs down its lane from `first` to `last`. */
 export interface Track {

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
+import type { Overview, Row } from "../api/timeline";
 import { messageOf } from "../shared";
-import type { Overview, Row, Source } from "./source";
+import type { Source } from "./source";
 
 const PAGE = 100;
 // Dragging the scroll bar passes many pages that nobody looks at.

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "react";
+import type { Overview } from "../api/timeline";
 import { branchThrough, currentBranch, lineage } from "./layout";
-import type { Overview } from "./source";
 
 /** The points of the branch being followed, start to end. Going back past a fork and forward again stays on it. */
 export function useStory(overview: Overview, selected: number): number[] {

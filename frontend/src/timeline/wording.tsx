@@ -1,7 +1,8 @@
 /** Phrases, marks and measures, as they read on screen. */
 import { Repeat2 } from "lucide-react";
+import type { Phrase, Row } from "../api/timeline";
 import { Mark as SharedMark, language, phrase, t } from "../shared";
-import type { Mark, Phrase, Row } from "./source";
+import type { Mark } from "./source";
 
 export const MARK_NAMES: Record<Mark, string> = {
   pause: phrase("Waits for a person"),

@@ -1,18 +1,31 @@
-"""Data on its way to a browser that only shows it."""
+"""The shape of a message in `View.state`, spelt out so that the front end's type can be generated from it."""
 
-from branchline.records import Json, to_json
+from typing import NotRequired
 
-_LARGEST_EXACT = 2**53 - 1
+# Before Python 3.12, pydantic can describe only this one.
+from typing_extensions import TypedDict
+
+from branchline.records import Json
 
 
-def for_display(record: object) -> Json:
-    """JSON data in which the whole numbers that a browser would round are text."""
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    args: dict[str, Json]
 
-    def exact(value: Json) -> Json:
-        if isinstance(value, dict):
-            return {key: exact(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [exact(item) for item in value]
-        return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value
 
-    return exact(to_json(record))
+class Message(TypedDict):
+    role: str
+    content: str
+    id: NotRequired[str]
+    tool_calls: NotRequired[list[ToolCall]]
+    tool_call_id: NotRequired[str]
+    name: NotRequired[str]
+    scripted: NotRequired[bool]
+    # Its model saw only part of the conversation.
+    cut: NotRequired[bool]
+    # A tool's result that is the answer.
+    direct: NotRequired[bool]
+    error: NotRequired[Json]
+    decision: NotRequired[str]
+    reused: NotRequired[bool]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from branchline.records import Effect, Pause
-from branchline.service.names import doubt_id
+from branchline.service.plain import doubt_id
 from branchline.ui.run.forms import FormField, form_of
 
 if TYPE_CHECKING:

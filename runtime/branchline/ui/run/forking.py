@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from branchline.errors import BranchlineError, InvalidValue, NotFound, Refused
+from branchline.language.approvals import verdicts
+from branchline.language.loading import load_file
 from branchline.records import Json, View
-from branchline.service.history.branches import lineage
+from branchline.service.plain import lineage
 from branchline.ui.run.forms import FormField, as_json, form_of, parse
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ def starting_state(flow: "LoadedFlow") -> dict[str, Json]:
 
 
 def fork_form(workspace: "Workspace", thread: str, at: str) -> StateForm:
-    state, flow = workspace.state(thread, at).state, workspace.flow_of(thread, at)
+    state, flow = workspace.view(thread, at).state, workspace.flow_of(thread, at)
     return StateForm(
         form_of(_specs(flow, state), state),
         messages=as_json(state["messages"]),
@@ -43,8 +45,6 @@ def fork_form(workspace: "Workspace", thread: str, at: str) -> StateForm:
 
 def _specs(flow: "LoadedFlow", state: dict[str, Json] | None = None) -> dict[str, dict[str, Json]]:
     """The fields that a person may set. An approval's verdict is not one: only a decision writes it."""
-    from branchline.language.approvals import verdicts
-
     reserved = verdicts(flow)
     return {name: spec for name, spec in _fields(flow, state or {}).items() if name not in reserved}
 
@@ -58,8 +58,6 @@ def _fields(flow: "LoadedFlow", state: dict[str, Json], prefix: str = "") -> dic
 
 
 def _has_changed(flow: "LoadedFlow") -> bool:
-    from branchline.language.loading import load_file
-
     try:
         return load_file(flow.source.path).source.version != flow.source.version
     except BranchlineError:
@@ -84,7 +82,7 @@ def rewrite_message(workspace: "Workspace", thread: str, at: str, message_id: st
         raise InvalidValue("the message is empty")
 
     def messages_at(checkpoint: str) -> list[dict[str, Json]]:
-        messages: list[dict[str, Json]] = workspace.state(thread, checkpoint).state["messages"]
+        messages: list[dict[str, Json]] = workspace.view(thread, checkpoint).state["messages"]
         return messages
 
     original = next((message for message in messages_at(at) if message["id"] == message_id), None)

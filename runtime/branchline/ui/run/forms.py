@@ -20,13 +20,20 @@ _BLANK: dict[str, str] = {"boolean": "false", "list": "[]", "object": "{}", "any
 
 
 @dataclass(frozen=True)
+class Option:
+    label: str
+    # The value as JSON.
+    text: str
+
+
+@dataclass(frozen=True)
 class FormField:
     name: str
     control: Control
     # The string itself for a text box, else the value as JSON. Empty where there is no value yet.
     text: str
     description: str
-    options: list[dict[str, str]]
+    options: list[Option]
     minimum: float | None
     maximum: float | None
     whole: bool
@@ -44,7 +51,7 @@ def _field(name: str, spec: Mapping[str, Json], value: Json) -> FormField:
     optional = "default" in spec and spec["default"] is None
     # A switch cannot be left empty.
     choices = spec.get("enum") or ([True, False] if optional and kind == "boolean" else [])
-    options = [{"label": _label(option), "text": as_json(option)} for option in choices]
+    options = [Option(_label(option), as_json(option)) for option in choices]
     control = "choice" if options else _CONTROLS.get(kind, "json")
     if control == "choice":
         text = as_json(value) if value in choices else ""
@@ -66,9 +73,9 @@ def as_json(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def parse(name: str, text: object) -> Json:
+def parse(name: str, text: str) -> Json:
     """The value of what was typed for `name`. Whether it fits its field is for the service to say."""
-    if not isinstance(text, str) or not text.strip():
+    if not text.strip():
         raise InvalidValue(f"{name} needs a value")
     try:
         return json.loads(text)

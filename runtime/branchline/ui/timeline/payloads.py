@@ -1,17 +1,20 @@
-"""A thread in the shapes that the timeline components read. frontend/src/timeline/source.ts has their types."""
+"""A thread in the shapes that the timeline's components read."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from branchline.records import Checkpoint, Effect, Json, to_json
-from branchline.service.history import comparison, labels
+from branchline.records import Checkpoint, Effect, Json
+from branchline.service import plain
+from branchline.service.plain import labels
+from branchline.ui.display import Message
+from branchline.ui.timeline.shapes import Comparison, EffectUse, Filter, Overview, Point, Row, Side
 from branchline.ui.words import LANGUAGES, catalog
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 
-def overview(workspace: "Workspace", thread: str) -> dict[str, Json]:
+def overview(workspace: "Workspace", thread: str) -> Overview:
     """Enough to lay out every lane, and no labels."""
     # Branches first: a run in progress may add points between the two reads, and a head must be among them.
     branches = workspace.branches(thread)
@@ -19,7 +22,7 @@ def overview(workspace: "Workspace", thread: str) -> dict[str, Json]:
     position: dict[str | None, int] = {point[0]: index for index, point in enumerate(skeleton)}
     number = {branch.id: index for index, branch in enumerate(branches)}
     return {
-        "ids": list(position),
+        "ids": [point[0] for point in skeleton],
         "parents": [position.get(point[1], -1) for point in skeleton],
         "branchOf": [number.get(point[2], -1) for point in skeleton],
         "routine": [1 if point[3] else 0 for point in skeleton],
@@ -30,17 +33,17 @@ def overview(workspace: "Workspace", thread: str) -> dict[str, Json]:
     }
 
 
-def rows(workspace: "Workspace", thread: str, checkpoints: list[Checkpoint]) -> list[dict[str, Json]]:
+def rows(workspace: "Workspace", thread: str, checkpoints: list[Checkpoint]) -> list[Row]:
     needs_ledger = any(step.effect is not None for checkpoint in checkpoints for step in checkpoint.steps)
     ledger = {effect.id: effect for effect in workspace.effects(thread)} if needs_ledger else {}
     return [row(checkpoint, ledger) for checkpoint in checkpoints]
 
 
-def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> dict[str, Json]:
+def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> Row:
     steps = checkpoint.steps
     return {
         "id": checkpoint.id,
-        "phrases": to_json(labels.phrases(checkpoint)),
+        "phrases": labels.phrases(checkpoint),
         "marks": labels.marks(checkpoint),
         # The steps of one checkpoint ran side by side.
         "seconds": round(max((step.seconds for step in steps), default=0), 4),
@@ -54,7 +57,7 @@ def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> dict[str, Json]
     }
 
 
-def find(workspace: "Workspace", thread: str, text: str, only: str) -> list[int]:
+def find(workspace: "Workspace", thread: str, text: str, only: Filter) -> list[int]:
     """The positions of the points that have the mark `only` and every word of `text`, in any language."""
     terms = text.casefold().split()
 
@@ -69,28 +72,28 @@ def find(workspace: "Workspace", thread: str, text: str, only: str) -> list[int]
     return [position for position, checkpoint in enumerate(workspace.history(thread)) if matches(checkpoint)]
 
 
-def point(workspace: "Workspace", thread: str, at: str) -> dict[str, Json]:
+def point(workspace: "Workspace", thread: str, at: str) -> Point:
     checkpoint = workspace.checkpoint(thread, at)
-    state = workspace.state(thread, at).state
-    before = workspace.state(thread, checkpoint.parent).state if checkpoint.parent else {"messages": []}
+    state = workspace.view(thread, at).state
+    before = workspace.view(thread, checkpoint.parent).state if checkpoint.parent else {"messages": []}
     return {
         "row": rows(workspace, thread, [checkpoint])[0],
         "fields": {name: value for name, value in state.items() if name != "messages"},
-        "changes": comparison.state_changes(before, state),
-        "newMessages": len(state["messages"]) - comparison.shared_length(before["messages"], state["messages"]),
+        "changes": plain.state_changes(before, state),
+        "newMessages": len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
         "calledModel": any(step.model for step in checkpoint.steps),
     }
 
 
-def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> dict[str, Json]:
-    found = comparison.compare(workspace, thread, left, right)
+def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> Comparison:
+    found = workspace.compare(thread, left, right)
 
-    def side(own: comparison.Side) -> dict[str, Json]:
+    def side(own: plain.Side) -> Side:
         steps = [step for checkpoint in own.points for step in checkpoint.steps if step.effect is not None]
         return {
             "points": len(own.points),
             "choices": [labels.label(checkpoint) for checkpoint in own.points if labels.is_choice(checkpoint)],
-            "messages": own.messages,
+            "messages": cast("list[Message]", own.messages),
             "effects": [
                 _effect(use.effect, use.reused, step.args) for use, step in zip(own.effects, steps, strict=True)
             ],
@@ -105,7 +108,7 @@ def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> 
     }
 
 
-def _effect(effect: Effect, reused: bool, args: dict[str, Json] | None) -> dict[str, Json]:
+def _effect(effect: Effect, reused: bool, args: dict[str, Json] | None) -> EffectUse:
     return {
         "id": effect.id,
         "action": labels.action(effect.tool, args),

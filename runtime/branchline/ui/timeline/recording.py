@@ -1,4 +1,4 @@
-"""A whole thread as the data of a replay file. frontend/src/replay/recording.ts has its types.
+"""A whole thread as the data of a replay file.
 
 Only what is listed here leaves the database: no prompts, model calls, injected arguments or thread id. All of
 it that came from a person, a model or a tool passes through the redaction before any label is made from it.
@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING
 
 from branchline.errors import Refused, suggestion
 from branchline.language.flow import LoadedFlow
-from branchline.language.outline import outline
+from branchline.language.outline import Outline, outline
 from branchline.language.values import same
-from branchline.records import Checkpoint, Effect, Json, Pause, Step, to_json
-from branchline.service.history import labels
-from branchline.service.history.comparison import shared_length
-from branchline.service.history.redaction import MASK, Redaction, named_values
-from branchline.ui.display import for_display
+from branchline.records import Checkpoint, Effect, Json, Pause, Status, Step
+from branchline.service.plain import MASK, Redaction, labels, named_values, shared_length
 from branchline.ui.text import shorten
 from branchline.ui.timeline import payloads
+from branchline.ui.timeline.shapes import Frame, ListWrite, Recording, WholeWrite
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -52,7 +50,7 @@ def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
         )
 
 
-def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> dict[str, Json]:
+def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> Recording:
     refuse_if_too_long(workspace, thread)
     overview = payloads.overview(workspace, thread)
     moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(overview["ids"]))))
@@ -86,8 +84,7 @@ def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) ->
             ],
         },
         "frames": [
-            for_display(_frame(moment, str(position), ledger, hide))
-            | {"outline": versions.index(moment.checkpoint.flow_version)}
+            _frame(moment, str(position), versions.index(moment.checkpoint.flow_version), ledger, hide)
             for position, moment in enumerate(moments)
         ],
         "outlines": [_outline(flow, hide) for flow in flows.values()],
@@ -99,7 +96,7 @@ def _moments(workspace: "Workspace", thread: str, history: list[Checkpoint]) -> 
     last_child = {checkpoint.parent: checkpoint.id for checkpoint in history}
     states: dict[str | None, dict[str, Json]] = {}
     for checkpoint in history:
-        view = workspace.state(thread, checkpoint.id)
+        view = workspace.view(thread, checkpoint.id)
         before = states.get(checkpoint.parent, {})
         if last_child[checkpoint.parent] == checkpoint.id:
             states.pop(checkpoint.parent, None)
@@ -128,7 +125,7 @@ def _data_of(moment: _Moment) -> Iterator[Json]:
         yield [pause.current_args, pause.show, pause.quote]
 
 
-def _frame(moment: _Moment, name: str, ledger: dict[int, Effect], hide: Redaction) -> dict[str, Json]:
+def _frame(moment: _Moment, name: str, version: int, ledger: dict[int, Effect], hide: Redaction) -> Frame:
     original = moment.checkpoint
     checkpoint = replace(
         original,
@@ -138,7 +135,7 @@ def _frame(moment: _Moment, name: str, ledger: dict[int, Effect], hide: Redactio
         error=hide.apply(original.error),
         name=hide.apply(original.name),
     )
-    ongoing = "running" if checkpoint.next else "done"
+    ongoing: Status = "running" if checkpoint.next else "done"
     return {
         "row": payloads.row(checkpoint, ledger),
         "writes": dict(_write(field, write, hide) for field, write in moment.writes.items()),
@@ -154,6 +151,7 @@ def _frame(moment: _Moment, name: str, ledger: dict[int, Effect], hide: Redactio
             for pause in moment.questions
         ],
         "error": checkpoint.error,
+        "outline": version,
         "choice": labels.is_choice(checkpoint),
     }
 
@@ -176,7 +174,9 @@ def _message(message: dict[str, Json], hide: Redaction) -> dict[str, Json]:
     return kept | ({"tool_calls": _calls(message["tool_calls"], hide)} if "tool_calls" in message else {})
 
 
-def _write(field: str, write: tuple[int | None, Json] | None, hide: Redaction) -> tuple[str, Json]:
+def _write(
+    field: str, write: tuple[int | None, Json] | None, hide: Redaction
+) -> tuple[str, WholeWrite | ListWrite | None]:
     if write is None:
         return field, None
     kept, value = write
@@ -186,10 +186,10 @@ def _write(field: str, write: tuple[int | None, Json] | None, hide: Redaction) -
     return field, {"value": value} if kept is None else {"keep": kept, "add": value}
 
 
-def _outline(loaded: LoadedFlow, hide: Redaction) -> Json:
+def _outline(loaded: LoadedFlow, hide: Redaction) -> Outline:
     """Summaries quote prompts, so they stay behind. A node's own description goes along."""
     drawn = outline(loaded.flow)
     described = {name: hide.apply(node.description) for name, node in loaded.flow.nodes.items()}
     nodes = [replace(node, summary=described.get(node.name, "")) for node in drawn.nodes]
     edges = [replace(edge, label=hide.apply(edge.label)) for edge in drawn.edges]
-    return to_json(replace(drawn, nodes=nodes, edges=edges))
+    return replace(drawn, nodes=nodes, edges=edges)

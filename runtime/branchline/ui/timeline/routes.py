@@ -1,92 +1,114 @@
-"""What the timeline components fetch and post. Bulk data comes this way, so that a rerun of the page sends none."""
+"""What the timeline, the state panel and the comparison ask of the service."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, cast
 
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from pydantic import Field
 
-from branchline.errors import Refused
-from branchline.ui.display import for_display
-from branchline.ui.routing import get_json, post_json, required, workspace_of
-from branchline.ui.timeline import payloads
+from branchline.records import to_json
+from branchline.ui.timeline import payloads, replay_file
+from branchline.ui.timeline.branch_map import BranchBox, branch_map
+from branchline.ui.timeline.recording import declared_fields, refuse_if_too_long
+from branchline.ui.timeline.shapes import Comparison, Filter, Overview, Point, Row, ShownModelCall
+from branchline.web.payloads import Payload
+from branchline.web.routes import get, post
 
-_MOST_ROWS = 1000
-_Value = TypeVar("_Value")
-
-
-def _get_shown(path: str, handler: Callable[[Request], object]) -> Route:
-    """A GET route whose answer holds values from a run."""
-    return get_json(path, lambda request: JSONResponse(for_display(handler(request))))
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
 
 
-def _overview(request: Request) -> Response:
-    # Already plain data, and long: `get_json` would walk all of it looking for records.
-    return JSONResponse(payloads.overview(workspace_of(request), required(request, "thread")))
+class ThreadRequest(Payload):
+    thread: str
 
 
-def _rows(request: Request) -> object:
-    workspace, thread = workspace_of(request), required(request, "thread")
-    offset, limit = _count(request, "offset"), min(_count(request, "limit"), _MOST_ROWS)
-    return payloads.rows(workspace, thread, workspace.history(thread, offset=offset, limit=limit))
+class RowsRequest(ThreadRequest):
+    offset: Annotated[int, Field(ge=0, lt=1_000_000_000)]
+    limit: Annotated[int, Field(ge=0, le=1000)]
 
 
-def _find(request: Request) -> object:
-    return payloads.find(workspace_of(request), *_parameters(request, "thread", "text", "filter"))
+class FindRequest(ThreadRequest):
+    text: str
+    filter: Filter
 
 
-def _point(request: Request) -> object:
-    return payloads.point(workspace_of(request), *_parameters(request, "thread", "at"))
+class PointRequest(ThreadRequest):
+    at: str
 
 
-def _compare(request: Request) -> object:
-    return payloads.side_by_side(workspace_of(request), *_parameters(request, "thread", "left", "right"))
+class CompareRequest(ThreadRequest):
+    left: str
+    right: str
 
 
-def _model_calls(request: Request) -> object:
-    return workspace_of(request).model_calls(required(request, "thread"), required(request, "at"))
+class LabelRequest(ThreadRequest):
+    id: str
+    name: str | None = None
+    pinned: bool | None = None
 
 
-def _label(request: Request, body: dict[str, Any]) -> None:
-    name = _member(body, "name", str) if "name" in body else None
-    pinned = _member(body, "pinned", bool) if "pinned" in body else None
-    workspace_of(request).label(_member(body, "thread", str), _member(body, "id", str), name=name, pinned=pinned)
+class ReplayRequest(ThreadRequest):
+    left_out: list[str]
 
 
-def _switch(request: Request, body: dict[str, Any]) -> None:
-    workspace_of(request).switch(_member(body, "thread", str), _member(body, "branch", str))
+@dataclass(frozen=True)
+class ReplayFile:
+    name: str
+    html: str
 
 
-def _undo(request: Request, body: dict[str, Any]) -> None:
-    workspace_of(request).undo(_member(body, "thread", str), _member(body, "effect", int))
+def _overview(workspace: "Workspace", request: ThreadRequest) -> Overview:
+    return payloads.overview(workspace, request.thread)
 
 
-def _parameters(request: Request, *names: str) -> list[str]:
-    return [required(request, name) for name in names]
+def _rows(workspace: "Workspace", request: RowsRequest) -> list[Row]:
+    return payloads.rows(workspace, request.thread, workspace.history(request.thread, request.offset, request.limit))
 
 
-def _count(request: Request, name: str) -> int:
-    text = required(request, name)
-    if not text.isdecimal() or len(text) > 9:
-        raise Refused(f"{name!r} must be a whole number below a billion")
-    return int(text)
+def _find(workspace: "Workspace", request: FindRequest) -> list[int]:
+    return payloads.find(workspace, request.thread, request.text, request.filter)
 
 
-def _member(body: dict[str, Any], name: str, kind: type[_Value]) -> _Value:
-    if not isinstance(value := body.get(name), kind):
-        raise Refused(f"the request needs {name!r}, of type {kind.__name__}")
-    return value
+def _point(workspace: "Workspace", request: PointRequest) -> Point:
+    return payloads.point(workspace, request.thread, request.at)
+
+
+def _compare(workspace: "Workspace", request: CompareRequest) -> Comparison:
+    return payloads.side_by_side(workspace, request.thread, request.left, request.right)
+
+
+def _branch_map(workspace: "Workspace", request: ThreadRequest) -> list[BranchBox]:
+    return branch_map(workspace, request.thread)
+
+
+def _model_calls(workspace: "Workspace", request: PointRequest) -> list[ShownModelCall]:
+    return cast("list[ShownModelCall]", to_json(workspace.model_calls(request.thread, request.at)))
+
+
+def _label(workspace: "Workspace", request: LabelRequest) -> None:
+    workspace.label(request.thread, request.id, name=request.name, pinned=request.pinned)
+
+
+def _replay_fields(workspace: "Workspace", request: ThreadRequest) -> list[str]:
+    refuse_if_too_long(workspace, request.thread)
+    return declared_fields(workspace.flow_of(request.thread))
+
+
+def _replay(workspace: "Workspace", request: ReplayRequest) -> ReplayFile:
+    """Not a download, so that the page can show the wait and a refusal."""
+    name = f"{workspace.thread(request.thread).flow}-replay.html"
+    return ReplayFile(name, replay_file.build(workspace, request.thread, request.left_out))
 
 
 ROUTES = [
-    Route("/timeline/overview", _overview),
-    _get_shown("/timeline/rows", _rows),
-    get_json("/timeline/find", _find),
-    _get_shown("/timeline/point", _point),
-    _get_shown("/timeline/compare", _compare),
-    _get_shown("/timeline/model-calls", _model_calls),
-    post_json("/timeline/label", _label),
-    post_json("/timeline/switch", _switch),
-    post_json("/timeline/undo", _undo),
+    get("/timeline/overview", _overview),
+    get("/timeline/rows", _rows, long_numbers_as_text=True),
+    get("/timeline/find", _find),
+    get("/timeline/point", _point, long_numbers_as_text=True),
+    get("/timeline/compare", _compare, long_numbers_as_text=True),
+    get("/timeline/branch-map", _branch_map),
+    get("/timeline/model-calls", _model_calls, long_numbers_as_text=True),
+    get("/timeline/replay-fields", _replay_fields),
+    post("/timeline/label", _label),
+    post("/timeline/replay", _replay),
 ]
+PAYLOADS = [replay_file.Contents]

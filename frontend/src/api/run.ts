@@ -1,0 +1,446 @@
+// Written by scripts/api_types.py from runtime/branchline/ui/run/routes.py. Do not edit.
+import { client } from "../shared/api";
+
+export type Payload = Record<string, never>;
+
+export interface Routes {
+  get: {
+    "/run/flows": {
+      request: Payload;
+      result: FlowList;
+    };
+    "/run/flow": {
+      request: FlowRequest;
+      result: FlowAnswer;
+    };
+    "/run/threads": {
+      request: ThreadsRequest;
+      result: ThreadList;
+    };
+    "/run/thread": {
+      request: ViewRequest;
+      result: ThreadAnswer;
+    };
+    "/run/trail": {
+      request: PointRequest;
+      result: Trail;
+    };
+    "/run/effects": {
+      request: ThreadRequest;
+      result: EffectList;
+    };
+    "/run/audit": {
+      request: ThreadRequest;
+      result: AuditList;
+    };
+    "/run/audit-file": {
+      request: ExportRequest;
+      result: null;
+    };
+    "/run/inbox": {
+      request: InboxRequest;
+      result: InboxPage;
+    };
+    "/run/start-form": {
+      request: FlowRequest;
+      result: StateForm;
+    };
+    "/run/fork-form": {
+      request: PointRequest;
+      result: StateForm;
+    };
+    "/run/prune-plan": {
+      request: PruneRequest;
+      result: PrunePlan;
+    };
+  };
+  post: {
+    "/run/send": {
+      request: SendRequest;
+      result: Accepted;
+    };
+    "/run/decide": {
+      request: DecideRequest;
+      result: Accepted;
+    };
+    "/run/continue": {
+      request: PointRequest;
+      result: Accepted;
+    };
+    "/run/stop": {
+      request: ThreadRequest;
+      result: Accepted;
+    };
+    "/run/switch": {
+      request: SwitchRequest;
+      result: Accepted;
+    };
+    "/run/fork": {
+      request: ForkRequest;
+      result: Accepted;
+    };
+    "/run/rewrite": {
+      request: RewriteRequest;
+      result: Accepted;
+    };
+    "/run/undo": {
+      request: UndoRequest;
+      result: null;
+    };
+    "/run/save-test": {
+      request: SaveTestRequest;
+      result: AddedTest;
+    };
+    "/run/delete": {
+      request: ThreadRequest;
+      result: null;
+    };
+    "/run/reset-demo": {
+      request: ThreadRequest;
+      result: null;
+    };
+    "/run/prune": {
+      request: PruneRequest;
+      result: number;
+    };
+  };
+  payloads: RunProps | InboxProps | TrialProps;
+}
+export interface FlowList {
+  folder: string;
+  names: [string, string][];
+}
+export interface FlowRequest {
+  flow: string;
+  draft?: boolean;
+}
+export interface FlowAnswer {
+  flow: ShownFlow | null;
+  problem: string | null;
+}
+export interface ShownFlow {
+  name: string;
+  description: string;
+  examples: string[];
+  has_fields: boolean;
+  uses_model: boolean;
+  outline: Outline;
+}
+export interface Outline {
+  nodes: OutlineNode[];
+  edges: Edge[];
+}
+export interface OutlineNode {
+  name: string;
+  type: string;
+  summary: string;
+  pauses: boolean;
+  effect: boolean;
+  interrupt_before: boolean;
+  interrupt_after: boolean;
+  join: boolean;
+}
+export interface Edge {
+  source: string;
+  target: string;
+  kind: "next" | "route" | "handoff" | "on_error" | "on_reject" | "on_expire";
+  label: string;
+  route: number | null;
+  implied: boolean;
+  tool: string | null;
+}
+export interface ThreadsRequest {
+  flow: string;
+  limit: number;
+}
+export interface ThreadList {
+  threads: Thread[];
+  more: boolean;
+}
+export interface Thread {
+  id: string;
+  flow: string;
+  owner: string;
+  title: string;
+  status: "done" | "paused" | "failed" | "running";
+  head: string;
+  created_at: number;
+  updated_at: number;
+}
+export interface ViewRequest {
+  thread: string;
+  at?: string | null;
+  messages: number;
+}
+export interface ThreadAnswer {
+  thread: ShownThread | null;
+  refusal: string | null;
+}
+export interface ShownThread {
+  id: string;
+  title: string;
+  flow: string;
+  flow_name: string;
+  uses_model: boolean;
+  status: "done" | "paused" | "failed" | "running";
+  checkpoint: string;
+  branch: string;
+  branches: Branch[];
+  current: boolean;
+  interrupted: boolean;
+  error: string | null;
+  active: string[];
+  messages: Message[];
+  earlier: number;
+  cards: Card[];
+}
+export interface Branch {
+  id: string;
+  name: string;
+  head: string;
+  forked_from: string | null;
+  current: boolean;
+  pinned: boolean;
+  created_at: number;
+}
+export interface Message {
+  role: string;
+  content: string;
+  id?: string;
+  tool_calls?: ToolCall[];
+  tool_call_id?: string;
+  name?: string;
+  scripted?: boolean;
+  cut?: boolean;
+  direct?: boolean;
+  error?: unknown;
+  decision?: string;
+  reused?: boolean;
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  args: {
+    [k: string]: unknown;
+  };
+}
+export interface Card {
+  pause: Pause;
+  may_decide: boolean;
+  form: FormField[];
+  recorded: Effect | null;
+  standing: Effect[];
+  undo_in_doubt: Effect | null;
+}
+export interface Pause {
+  kind: "tool" | "approval" | "ask" | "breakpoint" | "unknown_outcome";
+  node: string;
+  message: string;
+  allow: ("approve" | "edit" | "reject" | "respond" | "answer")[];
+  id: string;
+  thread: string;
+  flow: string;
+  owner: string;
+  checkpoint: string;
+  instruction: string;
+  created_at: number;
+  expires_at?: number;
+  tool_name?: string;
+  current_args?: {
+    [k: string]: unknown;
+  };
+  fields?: {
+    [k: string]: {
+      [k: string]: unknown;
+    };
+  };
+  show?: {
+    [k: string]: unknown;
+  };
+  impact?: string;
+  quote?: unknown;
+  previous?: {
+    [k: string]: unknown;
+  };
+  recorded?: {
+    [k: string]: unknown;
+  };
+  standing?: {
+    [k: string]: unknown;
+  }[];
+  result_rule?: {
+    [k: string]: unknown;
+  };
+  approvers?: string[];
+  excluded?: string;
+}
+export interface FormField {
+  name: string;
+  control: "text" | "number" | "choice" | "switch" | "json";
+  text: string;
+  description: string;
+  options: Option[];
+  minimum: number | null;
+  maximum: number | null;
+  whole: boolean;
+  optional: boolean;
+}
+export interface Option {
+  label: string;
+  text: string;
+}
+export interface Effect {
+  id: number;
+  tool: string;
+  args: {
+    [k: string]: unknown;
+  };
+  result: unknown;
+  status: "started" | "unknown" | "done" | "failed" | "undone";
+  branch: string;
+  checkpoint: string;
+  key: string;
+  identity: string;
+  attempts: number;
+  can_undo: boolean;
+  created_at: number;
+  error?: string;
+  undo_of?: number;
+}
+export interface PointRequest {
+  thread: string;
+  at: string;
+}
+export interface Trail {
+  outline: Outline;
+  visited: string[];
+}
+export interface ThreadRequest {
+  thread: string;
+}
+export interface EffectList {
+  rows: Effect[];
+  total: number;
+}
+export interface AuditList {
+  rows: AuditEntry[];
+  total: number;
+}
+export interface AuditEntry {
+  id: number;
+  at: number;
+  thread: string;
+  user: string;
+  action: string;
+  branch: string;
+  subject: string;
+  args: unknown;
+  result: unknown;
+}
+export interface ExportRequest {
+  thread: string;
+  format: "csv" | "json";
+}
+export interface InboxRequest {
+  flow?: string | null;
+  kind?: string | null;
+  page: number;
+}
+export interface InboxPage {
+  entries: InboxEntry[];
+  more: boolean;
+}
+export interface InboxEntry {
+  card: Card;
+  title: string;
+}
+export interface StateForm {
+  fields: FormField[];
+  messages: string | null;
+  flow_changed: boolean;
+  has_effects: boolean;
+}
+export interface PruneRequest {
+  keep?: number | null;
+  days?: number | null;
+}
+export interface PrunePlan {
+  removed: number;
+  largest: [string, number][];
+  other_threads: number;
+  running_threads: number;
+}
+export interface SendRequest {
+  values?: {
+    [k: string]: string;
+  } | null;
+  raw?: string | null;
+  flow: string;
+  draft?: boolean;
+  thread?: string | null;
+  message?: string;
+  demo?: boolean;
+}
+export interface Accepted {
+  thread: string;
+}
+export interface DecideRequest {
+  thread: string;
+  pause: string;
+  type: "approve" | "edit" | "reject" | "respond" | "answer";
+  values?: {
+    [k: string]: string;
+  } | null;
+  message?: string;
+  again?: boolean;
+}
+export interface SwitchRequest {
+  thread: string;
+  branch: string;
+}
+export interface ForkRequest {
+  values?: {
+    [k: string]: string;
+  } | null;
+  raw?: string | null;
+  thread: string;
+  at: string;
+  latest?: boolean;
+  again?: boolean;
+}
+export interface RewriteRequest {
+  thread: string;
+  at: string;
+  id: string;
+  text: string;
+}
+export interface UndoRequest {
+  thread: string;
+  effect: number;
+  happened?: boolean | null;
+}
+export interface SaveTestRequest {
+  thread: string;
+  branch: string;
+  name: string;
+}
+export interface AddedTest {
+  name: string;
+  file: string;
+}
+export interface RunProps {
+  user: string;
+  flow: string | null;
+  flows: FlowList;
+  answer: FlowAnswer | null;
+}
+export interface InboxProps {
+  user: string;
+}
+export interface TrialProps {
+  user: string;
+  flow: string;
+  height: string;
+}
+
+export const { get, post, url, beacon } = client<Routes>();

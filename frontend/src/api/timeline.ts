@@ -1,0 +1,306 @@
+// Written by scripts/api_types.py from runtime/branchline/ui/timeline/routes.py. Do not edit.
+import { client } from "../shared/api";
+
+/**
+ * Every template that a label can use.
+ */
+export type Wording =
+  | "Started"
+  | "You: {text}"
+  | "Forked"
+  | "Forked, changing {fields}"
+  | "You, on second thought: {text}"
+  | "Replied: {text}"
+  | "Wrote {fields}"
+  | "Set {fields}"
+  | "Ran {node}"
+  | "Chose to use {action}"
+  | "Went on to {node}"
+  | "Used {action}"
+  | "Done: {action}"
+  | "Reused the earlier result: {action}"
+  | "Reused the earlier result"
+  | "Asked: {question}"
+  | "Asked to {action}"
+  | "Paused at {node}"
+  | "Not sure that this happened: {action}"
+  | "Approved"
+  | "Approved: {action}"
+  | "Approved with changes"
+  | "Approved with changes: {values}"
+  | "Approved with a different {field}: {value}"
+  | "Rejected"
+  | "Rejected: {reason}"
+  | "Answered instead: {text}"
+  | "Answered: {values}"
+  | "Expired with no answer"
+  | "Continued"
+  | "Remembered {key}"
+  | "Found nothing to remember"
+  | "Looked in memory"
+  | "Failed: {error}"
+  | "Finished";
+
+export interface Routes {
+  get: {
+    "/timeline/overview": {
+      request: ThreadRequest;
+      result: Overview;
+    };
+    "/timeline/rows": {
+      request: RowsRequest;
+      result: Row[];
+    };
+    "/timeline/find": {
+      request: FindRequest;
+      result: number[];
+    };
+    "/timeline/point": {
+      request: PointRequest;
+      result: Point;
+    };
+    "/timeline/compare": {
+      request: CompareRequest;
+      result: Comparison;
+    };
+    "/timeline/branch-map": {
+      request: ThreadRequest;
+      result: BranchBox[];
+    };
+    "/timeline/model-calls": {
+      request: PointRequest;
+      result: ShownModelCall[];
+    };
+    "/timeline/replay-fields": {
+      request: ThreadRequest;
+      result: string[];
+    };
+  };
+  post: {
+    "/timeline/label": {
+      request: LabelRequest;
+      result: null;
+    };
+    "/timeline/replay": {
+      request: ReplayRequest;
+      result: ReplayFile;
+    };
+  };
+  payloads: Contents;
+}
+export interface ThreadRequest {
+  thread: string;
+}
+export interface Overview {
+  ids: string[];
+  parents: number[];
+  branchOf: number[];
+  routine: number[];
+  branches: Branch[];
+}
+export interface Branch {
+  id: string;
+  name: string;
+  head: number;
+  current: boolean;
+  pinned: boolean;
+}
+export interface RowsRequest {
+  thread: string;
+  offset: number;
+  limit: number;
+}
+export interface Row {
+  id: string;
+  phrases: Phrase[];
+  marks: ("pause" | "decision" | "effect" | "reused" | "memory" | "error")[];
+  seconds: number;
+  tokens: number;
+  cut: boolean;
+  name: string | null;
+  pinned: boolean;
+  effects: EffectUse[];
+}
+export interface Phrase {
+  template: Wording;
+  params: {
+    [k: string]: string;
+  };
+}
+export interface EffectUse {
+  id: number;
+  action: string;
+  result: unknown;
+  status: "started" | "unknown" | "done" | "failed" | "undone";
+  reused: boolean;
+  canUndo: boolean;
+}
+export interface FindRequest {
+  thread: string;
+  text: string;
+  filter: ("pause" | "decision" | "effect" | "reused" | "memory" | "error") | ("pinned" | "");
+}
+export interface PointRequest {
+  thread: string;
+  at: string;
+}
+export interface Point {
+  row: Row;
+  fields: {
+    [k: string]: unknown;
+  };
+  changes: Change[];
+  newMessages: number;
+  calledModel: boolean;
+}
+export interface Change {
+  path: (string | number)[];
+  kind: "added" | "removed" | "changed";
+  before: unknown;
+  after: unknown;
+}
+export interface CompareRequest {
+  thread: string;
+  left: string;
+  right: string;
+}
+export interface Comparison {
+  partedAt: Row | null;
+  sharedMessages: number;
+  left: Side;
+  right: Side;
+  changes: Change[];
+}
+export interface Side {
+  points: number;
+  choices: Phrase[];
+  messages: Message[];
+  effects: EffectUse[];
+}
+export interface Message {
+  role: string;
+  content: string;
+  id?: string;
+  tool_calls?: ToolCall[];
+  tool_call_id?: string;
+  name?: string;
+  scripted?: boolean;
+  cut?: boolean;
+  direct?: boolean;
+  error?: unknown;
+  decision?: string;
+  reused?: boolean;
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  args: {
+    [k: string]: unknown;
+  };
+}
+export interface BranchBox {
+  column: number;
+  row: number;
+  origin: number | null;
+  caption: Phrase;
+}
+export interface ShownModelCall {
+  node: string;
+  model: string;
+  messages: Message[];
+  tools: {
+    [k: string]: unknown;
+  }[];
+  schema: {
+    [k: string]: unknown;
+  } | null;
+  reply: ModelReply;
+}
+export interface ModelReply {
+  content: string;
+  tool_calls?: ToolCall[];
+  reasoning?: string;
+}
+export interface LabelRequest {
+  thread: string;
+  id: string;
+  name?: string | null;
+  pinned?: boolean | null;
+}
+export interface ReplayRequest {
+  thread: string;
+  left_out: string[];
+}
+export interface ReplayFile {
+  name: string;
+  html: string;
+}
+export interface Contents {
+  title: string;
+  flow: string;
+  scripted: boolean;
+  leftOut: string[];
+  overview: Overview;
+  frames: Frame[];
+  outlines: Outline[];
+  languages: {
+    [k: string]: string;
+  };
+  catalogs: {
+    [k: string]: {
+      [k: string]: string;
+    };
+  };
+}
+export interface Frame {
+  row: Row;
+  writes: {
+    [k: string]: WholeWrite | ListWrite | null;
+  };
+  ran: string[];
+  next: string[];
+  status: "done" | "paused" | "failed" | "running";
+  questions: Question[];
+  error: string | null;
+  outline: number;
+  choice: boolean;
+}
+export interface WholeWrite {
+  value: unknown;
+}
+export interface ListWrite {
+  keep: number;
+  add: unknown[];
+}
+export interface Question {
+  message: string;
+  impact: string;
+  values: {
+    [k: string]: unknown;
+  };
+}
+export interface Outline {
+  nodes: OutlineNode[];
+  edges: Edge[];
+}
+export interface OutlineNode {
+  name: string;
+  type: string;
+  summary: string;
+  pauses: boolean;
+  effect: boolean;
+  interrupt_before: boolean;
+  interrupt_after: boolean;
+  join: boolean;
+}
+export interface Edge {
+  source: string;
+  target: string;
+  kind: "next" | "route" | "handoff" | "on_error" | "on_reject" | "on_expire";
+  label: string;
+  route: number | null;
+  implied: boolean;
+  tool: string | null;
+}
+
+export const { get, post, url, beacon } = client<Routes>();

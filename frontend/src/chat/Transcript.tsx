@@ -1,0 +1,74 @@
+/** A thread's messages, the reply being written, and its questions. */
+import { GitFork } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Accepted, Message } from "../api/run";
+import { t } from "../shared";
+import * as actions from "./actions";
+import type { LiveThread } from "./Conversation";
+import { useSettled } from "./hooks";
+import { kept } from "./kept";
+import { Ending, Working } from "./LogParts";
+import { Messages } from "./Messages";
+import { PastCard, PauseCard, type CardActions } from "./PauseCard";
+import { Rewritable } from "./Rewritable";
+
+interface TranscriptProps {
+  live: LiveThread;
+  plain: boolean;
+  busy: boolean;
+  cardActions: CardActions;
+  /** Both turn to the present once the request is accepted. `act` also shows a refusal. */
+  act: (request: () => Promise<Accepted>) => void;
+  follow: (request: Promise<Accepted>) => Promise<void>;
+}
+
+export function Transcript({ live, plain, busy, cardActions, act, follow }: TranscriptProps) {
+  const { thread, progress, showEarlier } = live;
+  const ready = useSettled(thread?.cards.map((card) => card.pause.id).join() ?? "");
+  if (!thread) return null;
+
+  const { id, checkpoint, current, cards } = thread;
+  const rewritable = (message: Message, bubble: ReactNode) =>
+    message.id && message.role !== "tool" ? (
+      <Rewritable
+        text={message.content}
+        edit={kept("rewrite", id, message.id)}
+        rewrite={(text) => follow(actions.rewrite(id, checkpoint, message.id!, text))}
+      >
+        {bubble}
+      </Rewritable>
+    ) : (
+      bubble
+    );
+  return (
+    <>
+      {thread.earlier > 0 && (
+        <button className="link" onClick={showEarlier}>
+          {t("Show earlier messages ({count})", { count: thread.earlier })}
+        </button>
+      )}
+      <Messages key={id} messages={thread.messages} plain={plain} around={rewritable} />
+      {current && thread.status === "running" && <Working progress={progress} />}
+      {cards.map((card, index) =>
+        current ? (
+          <PauseCard key={card.pause.id} card={card} actions={cardActions} ready={ready} plain={plain} />
+        ) : (
+          <PastCard key={index} pause={card.pause}>
+            <button
+              className="bl-button bl-primary"
+              disabled={busy}
+              onClick={() => act(() => actions.fork(id, checkpoint))}
+            >
+              <GitFork size="1em" aria-hidden />
+              {t("Decide differently")}
+            </button>
+            <small>{t("Asks again on a new branch.")}</small>
+          </PastCard>
+        ),
+      )}
+      {current && cards.length === 0 && (
+        <Ending thread={thread} busy={busy} carryOn={() => act(() => actions.carryOn(id, checkpoint))} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+/** The row above the conversation: what this is, and what can be done with the thread as a whole. */
+import { ArrowLeftRight, Download, Drama, PanelLeft, Presentation, RotateCcw, X, type LucideIcon } from "lucide-react";
+import { t } from "../shared";
+import { searchOf, visit } from "./address";
+import type { DialogName } from "./Dialogs";
+import { Menu } from "./Menu";
+
+interface HeaderProps {
+  flow: string;
+  name: string;
+  scripted: boolean;
+  hasThread: boolean;
+  presenter: boolean;
+  sidebarOpen: boolean;
+  toggleSidebar: () => void;
+  present: (on: boolean) => void;
+  resetDemo: () => void;
+  open: (dialog: DialogName) => void;
+}
+
+export function Header(props: HeaderProps) {
+  const { flow, name, scripted, hasThread, presenter, present, open } = props;
+  const why = t("No model is connected, so the flow's own demo rules write the replies. Connect one in Settings.");
+  const ofThread: [string, () => void][] = [
+    [t("Save as test"), () => open("test")],
+    [t("Delete this thread…"), () => open("delete")],
+  ];
+  return (
+    <header className="run-header">
+      {!presenter && (
+        <button
+          className="icon"
+          aria-label={t("Flows and threads")}
+          title={t("Flows and threads")}
+          aria-expanded={props.sidebarOpen}
+          onClick={props.toggleSidebar}
+        >
+          <PanelLeft size="1.1em" aria-hidden />
+        </button>
+      )}
+      <h1 className="clipped" title={name}>
+        {name}
+      </h1>
+      {scripted && (
+        <span className="badge" title={presenter ? undefined : why}>
+          <Drama size="1em" aria-hidden />
+          {t("Scripted replies")}
+        </span>
+      )}
+      <span className="apart" />
+      {hasThread && <Action icon={ArrowLeftRight} label={t("Compare")} act={() => open("compare")} />}
+      {presenter ? (
+        <>
+          {hasThread && <Action icon={RotateCcw} label={t("Reset demo")} act={props.resetDemo} />}
+          <Action icon={X} label={t("Exit")} act={() => present(false)} />
+        </>
+      ) : (
+        <>
+          {hasThread && <Action icon={Download} label={t("Replay")} act={() => open("replay")} />}
+          <Action icon={Presentation} label={t("Present")} act={() => present(true)} />
+          <Menu
+            label={t("More")}
+            items={[
+              [t("Edit this flow"), () => visit(`/design${searchOf({ flow })}`)],
+              ...(hasThread ? ofThread : []),
+              [t("Prune old checkpoints…"), () => open("prune")],
+            ]}
+          />
+        </>
+      )}
+    </header>
+  );
+}
+
+function Action({ icon: Icon, label, act }: { icon: LucideIcon; label: string; act: () => void }) {
+  return (
+    <button className="plain" onClick={act}>
+      <Icon size="1em" aria-hidden />
+      {label}
+    </button>
+  );
+}

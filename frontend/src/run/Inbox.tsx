@@ -1,0 +1,168 @@
+/** Everything that waits for a person, across flows and threads, to be decided in place. */
+import { ChevronLeft, ChevronRight, Inbox as Tray } from "lucide-react";
+import { useRef, useState } from "react";
+import { get, type Pause, type Thread } from "../api/run";
+import * as actions from "../chat/actions";
+import { Refusal, Waiting } from "../chat/controls";
+import { useSettled } from "../chat/hooks";
+import { PauseCard, titleOf, type CardActions } from "../chat/PauseCard";
+import { useMissedDecision } from "../chat/useMissedDecision";
+import { When } from "../chat/When";
+import { Mark, phrase, t, useFeed } from "../shared";
+import { useAddress } from "./address";
+import { useFlows } from "./flows";
+import { Options } from "./Sidebar";
+import { ThreadLink } from "./ThreadLink";
+import { useRead } from "./useRead";
+import { useThread } from "./useThread";
+import "./lists.css";
+
+const KINDS: Record<Pause["kind"], string> = {
+  tool: phrase("Actions to approve"),
+  approval: phrase("Reviews"),
+  ask: phrase("Questions"),
+  breakpoint: phrase("Breakpoints"),
+  unknown_outcome: phrase("Unknown outcomes"),
+};
+
+type Filters = Record<"flow" | "kind", string | null>;
+
+/** The filters live in the address, so that a filtered inbox can be bookmarked. */
+export function Inbox() {
+  const [search, move] = useAddress("/inbox");
+  const query = new URLSearchParams(search);
+  const filters: Filters = { flow: query.get("flow") || null, kind: query.get("kind") || null };
+  const flows = useFlows().value?.names ?? [];
+  const kinds = Object.entries(KINDS).map(([kind, words]): [string, string] => [kind, t(words)]);
+  const filter = (name: keyof Filters, label: string, everything: string, choices: [string, string][]) => (
+    <select
+      className="bl-input"
+      aria-label={label}
+      value={filters[name] ?? ""}
+      onChange={({ target }) => move({ ...filters, [name]: target.value })}
+    >
+      <option value="">{everything}</option>
+      <Options choices={choices} chosen={filters[name]} />
+    </select>
+  );
+  return (
+    <div className="inbox stack">
+      <header className="row">
+        <h1>{t("Waiting for a decision")}</h1>
+        {filter("flow", t("Flow"), t("All flows"), flows)}
+        {filter("kind", t("Kind"), t("All kinds"), kinds)}
+      </header>
+      <Questions key={JSON.stringify(filters)} filters={filters} flowNames={new Map(flows)} />
+    </div>
+  );
+}
+
+function Questions({ filters, flowNames }: { filters: Filters; flowNames: Map<string, string> }) {
+  const [number, setNumber] = useState(1);
+  const [refreshes, setRefreshes] = useState(0);
+  const [decided, setDecided] = useState<Pause | null>(null);
+  const receipt = useRef<HTMLDivElement>(null);
+  const refresh = () => setRefreshes((count) => count + 1);
+  const { changes, news } = useFeed({ kind: "inbox" });
+  const read = useRead(news ? String(number) : null, `${changes} ${refreshes}`, (signal) =>
+    get("/run/inbox", { ...filters, page: number }, signal),
+  );
+  if (read.value?.entries.length === 0 && number > 1) setNumber(number - 1);
+  const page = read.last;
+  const cards = page?.entries.map((entry) => entry.card) ?? [];
+  const missed = useMissedDecision(cards, refresh);
+  const ready = useSettled(cards.map((card) => card.pause.id).join());
+
+  const follow = async (pause: Pause, request: Promise<unknown>) => {
+    setDecided(null);
+    await missed.watch(pause, request);
+    setDecided(pause);
+    refresh();
+    receipt.current?.focus({ preventScroll: true });
+  };
+  const cardActions: CardActions = {
+    decide: (pause, choice) => follow(pause, actions.decide(pause, choice)),
+    carryOn: (pause) => follow(pause, actions.carryOn(pause.thread, pause.checkpoint)),
+    undo: (pause, effect, happened) => actions.undo(pause.thread, effect.id, happened).finally(refresh),
+  };
+
+  return (
+    <>
+      <div className="notice" ref={receipt} tabIndex={-1} role="status">
+        {decided && <Receipt key={decided.id} pause={decided} />}
+        <Refusal reason={missed.reason} dismiss={missed.dismiss} />
+      </div>
+      <Refusal reason={read.error} />
+      {!page && !read.error && <Waiting />}
+      {read.value?.entries.length === 0 && <Empty filtered={filters.flow !== null || filters.kind !== null} />}
+      {page?.entries.map(({ card, title }) => (
+        <article key={card.pause.id} className="waiting">
+          <div className="origin">
+            <b className="verbatim">{flowNames.get(card.pause.flow) ?? card.pause.flow}</b>
+            <ThreadLink thread={card.pause.thread} title={t("Open the thread")}>
+              {title || t("Untitled")}
+            </ThreadLink>
+            <small className="verbatim">
+              {card.pause.owner} · <When time={card.pause.created_at} />
+            </small>
+          </div>
+          <PauseCard card={card} actions={cardActions} ready={ready} />
+        </article>
+      ))}
+      {page && (number > 1 || page.more) && (
+        <nav className="row pager" aria-label={t("Pages")}>
+          <button className="bl-button" disabled={number === 1} onClick={() => setNumber(number - 1)}>
+            <ChevronLeft size="1em" aria-hidden />
+            {t("Previous page")}
+          </button>
+          <span>{t("Page {number}", { number })}</span>
+          <button className="bl-button" disabled={!page.more} onClick={() => setNumber(number + 1)}>
+            {t("Next page")}
+            <ChevronRight size="1em" aria-hidden />
+          </button>
+        </nav>
+      )}
+    </>
+  );
+}
+
+const OUTCOMES: Record<Thread["status"], string> = {
+  running: phrase("The flow is running."),
+  paused: phrase("The flow is waiting for another answer."),
+  failed: phrase("The run failed."),
+  done: phrase("The flow has finished."),
+};
+
+/** A decision is not yet an outcome: the price may have moved, or the tool may fail. This says what came of it. */
+function Receipt({ pause }: { pause: Pause }) {
+  const { thread, refusal } = useThread(pause.thread, null);
+  // A thread that cannot be read any more has nothing left to ask of this reviewer.
+  const status = thread?.status ?? (refusal ? "done" : "running");
+  return (
+    <p className="note" data-tone={status === "failed" ? "error" : "accent"}>
+      <Mark kind={status === "failed" ? "error" : "decision"} />
+      <span className="verbatim">
+        {t("Decided: {question}", { question: titleOf(pause) })} <b>{t(OUTCOMES[status])}</b>{" "}
+        <ThreadLink thread={pause.thread}>
+          {t("Open the thread")}
+        </ThreadLink>
+      </span>
+    </p>
+  );
+}
+
+function Empty({ filtered }: { filtered: boolean }) {
+  return (
+    <div className="empty stack">
+      <Tray size={36} className="quiet" aria-hidden />
+      <h2>{filtered ? t("Nothing waiting fits these filters") : t("Nothing is waiting")}</h2>
+      <p className="quiet">
+        {filtered
+          ? t("Clear them to see every question.")
+          : t(
+              "When a flow needs an approval or an answer, its question appears here. To see one, send a message to a flow with an approval on the Run page.",
+            )}
+      </p>
+    </div>
+  );
+}

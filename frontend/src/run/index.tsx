@@ -1,0 +1,41 @@
+import type { ComponentType, KeyboardEvent } from "react";
+import type { InboxProps } from "../api/run";
+import { keepFor } from "../chat/kept";
+import { later } from "../chat/later";
+import { component, Mark, t, useFeedIsDown, type Props } from "../shared";
+import { RunPage } from "./RunPage";
+import { Trial } from "./Trial";
+
+/** Streamlit cannot see into our boxes, and would take a typed "r" for its own shortcut. */
+function keepLettersFromStreamlit(event: KeyboardEvent) {
+  if (/^[a-z]$/i.test(event.key) && !event.ctrlKey && !event.metaKey) event.stopPropagation();
+}
+
+function Connection() {
+  return (
+    <div className="connection" aria-live="polite">
+      {useFeedIsDown() && (
+        <p className="note" data-tone="error">
+          <Mark kind="error" />
+          {t("The connection is lost. Trying again; what you have typed is kept.")}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function page<Data extends { user: string }>(View: ComponentType<Props<Data>>) {
+  return component<Data>((props) => {
+    keepFor(props.data.user);
+    return (
+      <div className="page" onKeyDown={keepLettersFromStreamlit}>
+        <View {...props} />
+        <Connection />
+      </div>
+    );
+  });
+}
+
+export const run = page(RunPage);
+export const inbox = page(later<Props<InboxProps>>(async () => (await import("./Inbox")).Inbox));
+export const trial = page(Trial);

@@ -1,0 +1,50 @@
+import { useState } from "react";
+import { get } from "../api/run";
+import type { Progress } from "../api/shell";
+import type { LiveThread } from "../chat/Conversation";
+import { useFeed } from "../shared";
+import { useRead } from "./useRead";
+
+const MESSAGES_AT_A_TIME = 60;
+
+export interface FollowedThread extends LiveThread {
+  /** Differs each time that `thread` has been read after a change. A click on a point leaves it as it is. */
+  revision: string;
+  /** Why the thread, or else the point, is not there to show. */
+  refusal: string | null;
+}
+
+/** A thread at a point, kept current by the feed. */
+export function useThread(id: string | null, at: string | null): FollowedThread {
+  const { changes, news } = useFeed(id === null ? null : { kind: "thread", thread: id });
+  const progress = useFeed(id === null ? null : { kind: "progress", thread: id }).news?.progress ?? null;
+  const [refreshes, setRefreshes] = useState(0);
+  const [wanted, setWanted] = useState({ id, messages: MESSAGES_AT_A_TIME });
+  const messages = wanted.id === id ? wanted.messages : MESSAGES_AT_A_TIME;
+
+  const version = `${changes} ${refreshes}`;
+  const read = useRead(news ? JSON.stringify([id, at, messages]) : null, version, (signal) =>
+    get("/run/thread", { thread: id!, at, messages }, signal),
+  );
+  const revision = read.version ?? "";
+
+  // The text that was being written stays until the read brings the finished message, so that it does not blink.
+  const [held, hold] = useState<{ id: string | null; revision: string; progress: Progress | null }>();
+  const isBehind = revision !== version && held?.id === id && held.revision === revision;
+  if (!isBehind && (held?.id !== id || held.revision !== revision || held.progress !== progress)) {
+    hold({ id, revision, progress });
+  }
+
+  return {
+    id,
+    at,
+    thread: read.last?.thread?.id === id ? read.last.thread : null,
+    settled: read.value !== undefined,
+    progress: isBehind ? held.progress : progress,
+    error: read.error,
+    revision,
+    refusal: read.value?.refusal ?? null,
+    refresh: () => setRefreshes((count) => count + 1),
+    showEarlier: () => setWanted({ id, messages: messages * 2 }),
+  };
+}

@@ -1,0 +1,81 @@
+"""The routes that move a thread. Each answers once the request is accepted; the run goes on behind it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from branchline.errors import Conflict
+from branchline.language.flow import LoadedFlow
+from branchline.records import Json
+from branchline.ui.run import forking, requests
+from branchline.ui.run.demos import new_demo_id
+from branchline.ui.run.flows import todays_flow
+from branchline.ui.run.forms import parse
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Accepted:
+    thread: str
+
+
+def send(workspace: "Workspace", request: requests.SendRequest) -> Accepted:
+    flow, raw = _flow_for(workspace, request), request.raw
+    values = _parsed(request.values) if raw is None else forking.changes_in(raw, forking.starting_state(flow))
+    thread = new_demo_id() if request.thread is None and request.demo else request.thread
+    view = workspace.run(flow, request.message or None, thread=thread, input=values or None, wait=False)
+    return Accepted(view.thread)
+
+
+def _flow_for(workspace: "Workspace", request: requests.SendRequest) -> LoadedFlow:
+    # A thread's flow may lie outside the folder.
+    if request.thread and not request.draft and (path := workspace.flow_of(request.thread).source.path).exists():
+        return workspace.files.load(path)
+    return todays_flow(workspace, request.flow, draft=request.draft)
+
+
+def _parsed(values: dict[str, str] | None) -> dict[str, Json]:
+    return {name: parse(name, text) for name, text in (values or {}).items()}
+
+
+def decide(workspace: "Workspace", request: requests.DecideRequest) -> Accepted:
+    decision: dict[str, Json] = {"type": request.type}
+    if request.values is not None:
+        decision["args"] = _parsed(request.values)
+    if request.message:
+        decision["message"] = request.message
+    if request.again:
+        decision["again"] = True
+    return Accepted(workspace.resume(request.thread, decision, pause=request.pause, wait=False).thread)
+
+
+def carry_on(workspace: "Workspace", request: requests.PointRequest) -> Accepted:
+    # A bare resume also passes a breakpoint, which a stale page has never shown.
+    view = workspace.view(request.thread)
+    if view.status != "failed" or view.checkpoint != request.at:
+        raise Conflict("this run has already been continued. Look at where it is now")
+    return Accepted(workspace.resume(request.thread, wait=False).thread)
+
+
+def stop(workspace: "Workspace", request: requests.ThreadRequest) -> Accepted:
+    return Accepted(workspace.stop(request.thread).thread)
+
+
+def switch(workspace: "Workspace", request: requests.SwitchRequest) -> Accepted:
+    return Accepted(workspace.switch(request.thread, request.branch).thread)
+
+
+def fork(workspace: "Workspace", request: requests.ForkRequest) -> Accepted:
+    thread, at, raw = request.thread, request.at, request.raw
+    values = _parsed(request.values) if raw is None else forking.changes_in(raw, workspace.view(thread, at).state)
+    workspace.fork(thread, at, values=values or None, latest=request.latest, again=request.again, wait=False)
+    return Accepted(thread)
+
+
+def rewrite(workspace: "Workspace", request: requests.RewriteRequest) -> Accepted:
+    return Accepted(forking.rewrite_message(workspace, request.thread, request.at, request.id, request.text).thread)
+
+
+def undo(workspace: "Workspace", request: requests.UndoRequest) -> None:
+    workspace.undo(request.thread, request.effect, happened=request.happened)

@@ -1,0 +1,86 @@
+"""The flows of the folder, as the Run page lists and introduces them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from branchline.errors import BranchlineError, NotFound, suggestion
+from branchline.language.flow import LoadedFlow
+from branchline.language.loading import load_file, load_text
+from branchline.language.outline import Outline, outline
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class FlowList:
+    folder: str
+    # Each flow's id and name.
+    names: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class ShownFlow:
+    name: str
+    description: str
+    examples: list[str]
+    has_fields: bool
+    uses_model: bool
+    outline: Outline
+
+
+@dataclass(frozen=True)
+class FlowAnswer:
+    """A flow, or else why it cannot run."""
+
+    flow: ShownFlow | None
+    problem: str | None = None
+
+
+def todays_flow(workspace: "Workspace", flow: str, *, draft: bool) -> LoadedFlow:
+    """A page names a flow by id, never by path: a path could run any file's code. So could a draft."""
+    if draft:
+        workspace.require_role("design")
+        opened = workspace.drafts.open(flow)
+        return load_text(opened.text, opened.path)
+    paths = workspace.files.all()
+    if flow not in paths:
+        raise NotFound(f"no flow {flow!r} in {workspace.flows}{suggestion(flow, paths)}")
+    return load_file(paths[flow])
+
+
+def flow_answer(workspace: "Workspace", flow: str, *, draft: bool) -> FlowAnswer:
+    try:
+        loaded = todays_flow(workspace, flow, draft=draft)
+    except BranchlineError as error:
+        return FlowAnswer(None, str(error))
+    spec, uses_model = loaded.flow, workspace.files.uses_model(loaded)
+    return FlowAnswer(
+        ShownFlow(spec.name or flow, spec.description, list(spec.examples), bool(spec.state), uses_model, outline(spec))
+    )
+
+
+def flow_list(workspace: "Workspace") -> FlowList:
+    """Where two flows share a name, as a copy does, their ids tell them apart."""
+    names = {flow: _name(path) or flow for flow, path in workspace.files.all().items()}
+    taken = list(names.values())
+    distinct = [(flow, f"{name} ({flow})" if taken.count(name) > 1 else name) for flow, name in names.items()]
+    return FlowList(str(workspace.flows), distinct)
+
+
+def _name(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return _name_in(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=1024)
+def _name_in(path: Path, _modified: int, _size: int) -> str:
+    try:
+        return load_file(path).flow.name
+    except BranchlineError:
+        return ""

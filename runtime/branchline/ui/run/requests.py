@@ -1,0 +1,95 @@
+"""What the Run and Inbox pages may ask. A request that changes a thread names what its page was showing."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from branchline.records import DecisionType
+from branchline.web.payloads import Payload
+
+Count = Annotated[int, Field(ge=1, lt=1_000_000_000)]
+
+
+class FlowRequest(Payload):
+    flow: str
+    # The user's unsaved text, in place of the file.
+    draft: bool = False
+
+
+class ThreadsRequest(Payload):
+    flow: str
+    limit: Count
+
+
+class ThreadRequest(Payload):
+    thread: str
+
+
+class ViewRequest(ThreadRequest):
+    at: str | None = None
+    messages: Count
+
+
+class PointRequest(ThreadRequest):
+    at: str
+
+
+class ExportRequest(ThreadRequest):
+    format: Literal["csv", "json"]
+
+
+class InboxRequest(Payload):
+    flow: str | None = None
+    kind: str | None = None
+    page: Count
+
+
+class StateEdit(Payload):
+    """Changed fields as JSON texts, or the whole state as one."""
+
+    values: dict[str, str] | None = None
+    raw: str | None = None
+
+
+class SendRequest(FlowRequest, StateEdit):
+    thread: str | None = None
+    message: str = ""
+    # A new thread is to be a disposable one.
+    demo: bool = False
+
+
+class DecideRequest(ThreadRequest):
+    pause: str
+    type: DecisionType
+    values: dict[str, str] | None = None
+    message: str = ""
+    again: bool = False
+
+
+class ForkRequest(PointRequest, StateEdit):
+    latest: bool = False
+    again: bool = False
+
+
+class RewriteRequest(PointRequest):
+    id: str
+    text: str
+
+
+class SwitchRequest(ThreadRequest):
+    branch: str
+
+
+class UndoRequest(ThreadRequest):
+    effect: int
+    happened: bool | None = None
+
+
+class SaveTestRequest(ThreadRequest):
+    branch: str
+    name: Annotated[str, Field(max_length=120)]
+
+
+class PruneRequest(Payload):
+    keep: Count | None = None
+    days: Count | None = None

@@ -1,0 +1,98 @@
+"""A thread as the conversation and the graph show it. Nothing here runs a flow."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from branchline.errors import NotFound, Refused
+from branchline.language.outline import Outline, outline
+from branchline.records import Branch, Status
+from branchline.ui.display import Message
+from branchline.ui.run.cards import Card, card_of
+
+if TYPE_CHECKING:
+    from branchline.service.workspace import Workspace
+
+_TRAIL_POINTS = 50
+
+
+@dataclass(frozen=True)
+class ShownThread:
+    id: str
+    title: str
+    flow: str
+    flow_name: str
+    uses_model: bool
+    # How the thread stood at the shown point.
+    status: Status
+    checkpoint: str
+    branch: str
+    branches: list[Branch]
+    current: bool
+    interrupted: bool
+    error: str | None
+    # The nodes that wait, or else those that come next.
+    active: list[str]
+    messages: list[Message]
+    # How many messages come before these.
+    earlier: int
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class ThreadAnswer:
+    """A link to something that is gone leads to the nearest thing that is not, with the reason."""
+
+    thread: ShownThread | None
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Trail:
+    outline: Outline
+    # The nodes that ran since the latest message.
+    visited: list[str]
+
+
+def thread_answer(workspace: "Workspace", thread: str, at: str | None, most_messages: int) -> ThreadAnswer:
+    try:
+        try:
+            return ThreadAnswer(_shown(workspace, thread, at, most_messages))
+        except NotFound as refusal:
+            return ThreadAnswer(_shown(workspace, thread, None, most_messages), str(refusal))
+    except Refused as refusal:
+        return ThreadAnswer(None, str(refusal))
+
+
+def _shown(workspace: "Workspace", thread: str, at: str | None, most_messages: int) -> ShownThread:
+    view = workspace.view(thread, at)
+    messages, flow = view.state["messages"], workspace.flow_of(thread, view.checkpoint)
+    return ShownThread(
+        id=thread,
+        title=workspace.thread(thread).title,
+        flow=view.flow,
+        flow_name=flow.flow.name or view.flow,
+        uses_model=workspace.files.uses_model(flow),
+        status=view.status,
+        checkpoint=view.checkpoint,
+        branch=view.branch,
+        branches=workspace.branches(thread),
+        current=view.current,
+        interrupted=view.interrupted,
+        error=view.error,
+        active=[pause.node for pause in view.pending] or view.next,
+        messages=messages[-most_messages:],
+        earlier=max(len(messages) - most_messages, 0),
+        cards=[card_of(workspace, pause) for pause in view.pending],
+    )
+
+
+def trail_to(workspace: "Workspace", thread: str, checkpoint: str) -> Trail:
+    nodes: set[str] = set()
+    at: str | None = checkpoint
+    for _ in range(_TRAIL_POINTS):
+        if at is None:
+            break
+        point = workspace.checkpoint(thread, at)
+        nodes |= {step.node for step in point.steps if step.node}
+        at = None if any(step.kind == "message" for step in point.steps) else point.parent
+    return Trail(outline(workspace.flow_of(thread, checkpoint).flow), sorted(nodes))

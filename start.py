@@ -2,7 +2,7 @@
 """Run Branchline from this checkout. Needs only Python: the first run installs the rest into .venv.
 
 python3 start.py [OPTIONS]        start the app, with the options of `branchline app`
-python3 start.py test [OPTIONS]   run the tests, with the options of pytest
+python3 start.py test [OPTIONS]   run the tests in parallel, with the options of pytest; --quick leaves out slow ones
 python3 start.py install          only install, with the tools for development
 """
 
@@ -88,7 +88,7 @@ def main() -> None:
     elif arguments[:1] == ["test"]:
         install("requirements-dev.txt")
         os.chdir(ROOT)
-        become("-m", "pytest", *arguments[1:])
+        become("-m", "pytest", "-n", "auto", *arguments[1:])
     else:
         install("requirements.txt")
         become("-m", "branchline", "app", *arguments)

@@ -7,6 +7,8 @@ from support.postgres import PostgresServer, find_binaries
 from support.running_app import require
 from support.world import World
 
+pytest_plugins = ["support.tiers"]
+
 
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path):

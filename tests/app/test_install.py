@@ -20,6 +20,8 @@ from uv import find_uv_bin
 from branchline.service.programs.folders import examples_folder, list_flows
 from support.running_app import RunningApp
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 SOURCES = ("pyproject.toml", "README.md", ".gitignore", "app.py", ".streamlit", "pages", "flows", "runtime")
 

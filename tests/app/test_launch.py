@@ -13,6 +13,8 @@ from branchline.service.runs.clock import ticking
 from branchline.ui import server
 from support.running_app import wait_until
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 EXPIRING = "nodes:\n  review: {type: approval, message: Send it?, expires: 1s}\n"
 

@@ -13,6 +13,8 @@ from branchline.ui.sign_in.provider import origin_of
 from branchline.web.routes import Endpoint
 from support.sign_in import email, team_app
 
+pytestmark = pytest.mark.slow
+
 ENDPOINTS = {f"/api{route.path}": route for feature in features() for route in routes_of(feature)}
 ROUTES = [
     (route.method if isinstance(route, Endpoint) else "POST" if "POST" in route.methods else "GET", path)

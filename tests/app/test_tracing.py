@@ -2,6 +2,8 @@ import pytest
 
 from support.recorder import recorder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("asked", [False, True])
 def test_runs_are_traced_to_langsmith_only_when_the_user_asks(own_app, asked):

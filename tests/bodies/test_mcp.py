@@ -8,6 +8,8 @@ import pytest
 
 from support.model_server import call
 
+pytestmark = pytest.mark.slow
+
 SERVER = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
 TOKEN = "tok-51d7-secret"
 

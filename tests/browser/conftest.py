@@ -4,6 +4,7 @@ Every page is watched: a console error, a request that leaves the app, or a trac
 """
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,12 +19,6 @@ PATIENCE_MS = 45_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if Path(__file__).parent in item.path.parents:
-            item.add_marker(pytest.mark.browser)
-
-
 @pytest.fixture(scope="session")
 def chromium_path():
     return require(find_browser(), "Chromium, Chrome or Edge")
@@ -32,8 +27,10 @@ def chromium_path():
 # Not for the session: Playwright keeps an event loop running in this thread, which other tests would trip over.
 @pytest.fixture(scope="module")
 def browser(chromium_path):
+    # The same engine without the browser's own interface, which is nearly a third of a page's cost.
+    program = shutil.which("chromium-headless-shell") or chromium_path
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from branchline import Refused, Workspace
 from support.running_app import wait_until
 from support.world import PARROT, PAY, PUBLISH, said
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="kills with SIGKILL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="kills with SIGKILL")]
 
 
 @pytest.fixture

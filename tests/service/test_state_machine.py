@@ -11,6 +11,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from branchline import Refused, Workspace
 from support.world import PAY, World
 
+pytestmark = pytest.mark.slow
+
 NAMES = st.sampled_from(["ann", "bob"])
 PICK = st.integers(0, 1000)
 

@@ -14,6 +14,8 @@ from branchline.storage.migrations import tables
 from support.running_app import wait_until
 from support.world import PARROT, PAY, PAY_AGENT, said
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def instances(postgres, world):

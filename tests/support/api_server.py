@@ -7,11 +7,12 @@ import uvicorn
 
 from branchline.api.server import create_app
 from branchline.web.listening import listen
+from branchline.web.server import PromptServer
 
 
 @contextmanager
 def serving(workspace, *, require_token=False):
-    server = uvicorn.Server(uvicorn.Config(create_app(workspace, require_token=require_token), log_level="warning"))
+    server = PromptServer(uvicorn.Config(create_app(workspace, require_token=require_token), log_level="warning"))
     with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         running = threading.Thread(target=server.run, args=([listener],), daemon=True)

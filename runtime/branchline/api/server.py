@@ -19,7 +19,7 @@ from branchline.errors import BranchlineError
 from branchline.service.no_database import ticking
 from branchline.service.workspace import Workspace
 from branchline.web.requests import status_of
-from branchline.web.stopping import StoppingServer
+from branchline.web.server import PromptServer
 
 ROUTES = [*assistants.ROUTES, *threads.ROUTES, *runs.ROUTES, *store.ROUTES]
 
@@ -45,7 +45,7 @@ def serve(app: Starlette, listener: socket.socket) -> None:
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller finish its runs.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        StoppingServer(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)).run([listener])
+        PromptServer(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)).run([listener])
 
 
 def _refusal(request: Request, error: Exception) -> Response:

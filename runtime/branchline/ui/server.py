@@ -14,7 +14,7 @@ from branchline.errors import Refused
 from branchline.service.no_database import app_folder
 from branchline.ui import backend
 from branchline.web.listening import listen
-from branchline.web.stopping import StoppingServer
+from branchline.web.server import PromptServer
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -73,7 +73,7 @@ def serve(
     script = str(app_folder() / "app.py")
     # Streamlit reads the .streamlit/config.toml that lies beside the script named here.
     sys.argv = [script]
-    serve_with(StoppingServer)
+    serve_with(PromptServer)
     app = runpy.run_path(script)["app"]
     threading.Thread(target=wait_until_ready, name="branchline-launch", daemon=True).start()
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller close the database.

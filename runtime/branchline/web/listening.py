@@ -9,12 +9,9 @@ from branchline.errors import Refused
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=1024)
+        return socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise Refused(f"cannot listen on {host}:{port}: {error.strerror}. Give another --port or --host") from None
-    # Inherited by each connection. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def is_loopback(address: str) -> bool:

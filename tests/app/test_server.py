@@ -1,4 +1,4 @@
-"""Stopping the web server while clients are connected."""
+"""The web server: how it answers, and stopping it while clients are connected."""
 
 import asyncio
 import socket
@@ -7,14 +7,14 @@ import pytest
 import uvicorn
 
 from branchline.web.listening import listen
-from branchline.web.stopping import StoppingServer
+from branchline.web.server import PromptServer
 from support.running_app import PATIENCE_SECONDS
 
 
 async def started(app, listener):
     config = uvicorn.Config(app, lifespan="off", log_config=None)
     config.load()
-    server = StoppingServer(config)
+    server = PromptServer(config)
     server.lifespan = config.lifespan_class(config)
     await server.startup([listener])
     return server
@@ -58,3 +58,19 @@ def test_a_request_under_way_is_answered_before_the_stop():
 
     with listen("127.0.0.1", 0) as listener:
         assert asyncio.run(ask_and_stop(listener)).endswith(b"paid")
+
+
+def test_a_reply_is_not_held_back_on_a_socket_that_streamlit_made():
+    async def accepted_without_delay(listener):
+        server = await started(None, listener)
+        _, client = await asyncio.open_connection(*listener.getsockname())
+        while not server.server_state.connections:
+            await asyncio.sleep(0)
+        [connection] = server.server_state.connections
+        option = connection.transport.get_extra_info("socket").getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        client.close()
+        await server.shutdown([listener])
+        return option
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        assert asyncio.run(accepted_without_delay(listener))

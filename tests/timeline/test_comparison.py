@@ -63,12 +63,12 @@ def test_what_pruning_leaves_can_still_be_drawn_and_compared(workspace, keep):
     workspace.label("t", workspace.history("t")[2].id, pinned=True)
     workspace.prune(keep=keep)
     overview = payloads.overview(workspace, "t")
-    ids = overview["ids"]
-    assert all(overview["branchOf"][branch["head"]] == number for number, branch in enumerate(overview["branches"]))
+    ids = overview.ids
+    assert all(overview.branch_of[branch.head] == number for number, branch in enumerate(overview.branches))
     for point in ids:
-        assert payloads.point(workspace, "t", point)["row"]["id"] == point
+        assert payloads.point(workspace, "t", point).row.id == point
         assert compare(workspace, "t", point, ids[-1]).left.checkpoint == point
-    assert len(branch_map(workspace, "t")) == len(overview["branches"])
+    assert len(branch_map(workspace, "t")) == len(overview.branches)
 
 
 def test_the_compare_command_tells_it_in_words_or_as_json(workspace, command):

@@ -69,7 +69,7 @@ export interface Routes {
     };
     "/timeline/model-calls": {
       request: PointRequest;
-      result: ShownModelCall[];
+      result: ModelCall[];
     };
     "/timeline/replay-fields": {
       request: ThreadRequest;
@@ -86,7 +86,7 @@ export interface Routes {
       result: ReplayFile;
     };
   };
-  payloads: Contents;
+  payloads: Recording;
 }
 export interface ThreadRequest {
   thread: string;
@@ -94,7 +94,7 @@ export interface ThreadRequest {
 export interface Overview {
   ids: string[];
   parents: number[];
-  branchOf: number[];
+  branch_of: number[];
   routine: number[];
   branches: Branch[];
 }
@@ -133,7 +133,7 @@ export interface EffectUse {
   result: unknown;
   status: "started" | "unknown" | "done" | "failed" | "undone";
   reused: boolean;
-  canUndo: boolean;
+  can_undo: boolean;
 }
 export interface FindRequest {
   thread: string;
@@ -150,8 +150,8 @@ export interface Point {
     [k: string]: unknown;
   };
   changes: Change[];
-  newMessages: number;
-  calledModel: boolean;
+  new_messages: number;
+  called_model: boolean;
 }
 export interface Change {
   path: (string | number)[];
@@ -165,8 +165,8 @@ export interface CompareRequest {
   right: string;
 }
 export interface Comparison {
-  partedAt: Row | null;
-  sharedMessages: number;
+  parted_at: Row | null;
+  shared_messages: number;
   left: Side;
   right: Side;
   changes: Change[];
@@ -204,22 +204,21 @@ export interface BranchBox {
   origin: number | null;
   caption: Phrase;
 }
-export interface ShownModelCall {
+export interface ModelCall {
   node: string;
   model: string;
-  messages: Message[];
+  messages: {
+    [k: string]: unknown;
+  }[];
   tools: {
     [k: string]: unknown;
   }[];
   schema: {
     [k: string]: unknown;
   } | null;
-  reply: ModelReply;
-}
-export interface ModelReply {
-  content: string;
-  tool_calls?: ToolCall[];
-  reasoning?: string;
+  reply: {
+    [k: string]: unknown;
+  };
 }
 export interface LabelRequest {
   thread: string;
@@ -235,11 +234,11 @@ export interface ReplayFile {
   name: string;
   html: string;
 }
-export interface Contents {
+export interface Recording {
   title: string;
   flow: string;
   scripted: boolean;
-  leftOut: string[];
+  left_out: string[];
   overview: Overview;
   frames: Frame[];
   outlines: Outline[];

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, Pause, Play } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
-import type { Contents } from "../api/timeline";
+import type { Recording } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton } from "../timeline/controls";
 import { useStory } from "../timeline/story";
@@ -9,7 +9,7 @@ import { titleOf } from "../timeline/wording";
 const BEAT_MS = 1500;
 
 interface Props {
-  recording: Contents;
+  recording: Recording;
   point: number;
   onSelect: (point: number) => void;
 }

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "react";
-import type { Contents } from "../api/timeline";
+import type { Recording } from "../api/timeline";
 import { FlowGraph } from "../graph/FlowGraph";
 import { Mark, language, t } from "../shared";
 import { Compare } from "../timeline/Compare";
@@ -11,7 +11,7 @@ import { recordedSource } from "./recorded";
 import { Stage } from "./Stage";
 import "./replay.css";
 
-function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Contents; point: number }) {
+function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Recording; point: number }) {
   const { next, status, outline } = frames[point]!;
   const past = lineage(overview, point).map((at) => frames[at]!);
   const turn = past.slice(past.slice(0, -1).findLastIndex((frame) => frame.status === "done") + 1);
@@ -45,8 +45,8 @@ function Toggle({
   );
 }
 
-export function Replay({ recording, onLanguage }: { recording: Contents; onLanguage: (code: string) => void }) {
-  const { overview, leftOut } = recording;
+export function Replay({ recording, onLanguage }: { recording: Recording; onLanguage: (code: string) => void }) {
+  const { overview, left_out } = recording;
   const source = useMemo(() => recordedSource(recording), [recording]);
   const [point, setPoint] = useState(overview.branches[currentBranch(overview)]!.head);
   const [comparing, setComparing] = useState(false);
@@ -54,7 +54,7 @@ export function Replay({ recording, onLanguage }: { recording: Contents; onLangu
   const notes = [
     recording.title,
     recording.scripted && t("The replies are scripted"),
-    leftOut.length > 0 && t("Left out: {fields}", { fields: leftOut.join(", ") }),
+    left_out.length > 0 && t("Left out: {fields}", { fields: left_out.join(", ") }),
   ];
 
   return (

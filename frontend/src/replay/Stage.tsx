@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { Contents, Question } from "../api/timeline";
+import type { Recording, Question } from "../api/timeline";
 import { Messages } from "../chat/Messages";
 import { Value } from "../chat/Value";
 import { Mark, t } from "../shared";
@@ -25,7 +25,7 @@ function Asked({ question: { message, impact, values } }: { question: Question }
 }
 
 /** The conversation as it was at a point, and what was being asked there. */
-export function Stage({ recording, point }: { recording: Contents; point: number }) {
+export function Stage({ recording, point }: { recording: Recording; point: number }) {
   const { messages } = useMemo(() => stateAt(recording, point), [recording, point]);
   const { questions, error } = recording.frames[point]!;
   const [count, setCount] = useState(RECENT_MESSAGES);

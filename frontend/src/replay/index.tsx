@@ -1,10 +1,10 @@
 /** The program inside a replay file. */
 import { createRoot } from "react-dom/client";
-import type { Contents } from "../api/timeline";
+import type { Recording } from "../api/timeline";
 import { Themed, setWords } from "../shared";
 import { Replay } from "./Replay";
 
-const recording = JSON.parse(document.getElementById("recording")!.textContent) as Contents;
+const recording = JSON.parse(document.getElementById("recording")!.textContent) as Recording;
 const root = createRoot(document.getElementById("replay")!);
 
 function show(language: string): void {

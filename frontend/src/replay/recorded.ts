@@ -1,5 +1,5 @@
 /** A thread as a replay file holds it. */
-import type { Contents, Frame, Side } from "../api/timeline";
+import type { Recording, Frame, Side } from "../api/timeline";
 import { lineage } from "../timeline/layout";
 import type { Source } from "../timeline/source";
 import { say } from "../timeline/wording";
@@ -11,7 +11,7 @@ function searchable({ row, writes: { messages } }: Frame): string {
   return [row.name, ...row.phrases.map(say), ...added.map((message) => message.content)].join("\n").toLowerCase();
 }
 
-export function recordedSource(recording: Contents): Source {
+export function recordedSource(recording: Recording): Source {
   const { overview, frames } = recording;
   const pointOf = (id: string) => overview.ids.indexOf(id);
 
@@ -36,27 +36,30 @@ export function recordedSource(recording: Contents): Source {
         row: frames[point]!.row,
         fields,
         changes: changesBetween(before.fields, fields),
-        newMessages: messages.length - sharedLength(before.messages, messages),
-        calledModel: false,
+        new_messages: messages.length - sharedLength(before.messages, messages),
+        called_model: false,
       };
     },
 
     async compare(leftId, rightId) {
       const [leftPast, rightPast] = [lineage(overview, pointOf(leftId)), lineage(overview, pointOf(rightId))];
       const [left, right] = [stateAt(recording, pointOf(leftId)), stateAt(recording, pointOf(rightId))];
-      const [shared, sharedMessages] = [sharedLength(leftPast, rightPast), sharedLength(left.messages, right.messages)];
+      const [shared, shared_messages] = [
+        sharedLength(leftPast, rightPast),
+        sharedLength(left.messages, right.messages),
+      ];
       const side = (past: number[], state: State): Side => {
         const own = past.slice(shared).map((point) => frames[point]!);
         return {
           points: own.length,
           choices: own.filter((frame) => frame.choice).map((frame) => frame.row.phrases[0]!),
-          messages: state.messages.slice(sharedMessages),
+          messages: state.messages.slice(shared_messages),
           effects: own.flatMap((frame) => frame.row.effects),
         };
       };
       return {
-        partedAt: shared > 0 ? frames[leftPast[shared - 1]!]!.row : null,
-        sharedMessages,
+        parted_at: shared > 0 ? frames[leftPast[shared - 1]!]!.row : null,
+        shared_messages,
         left: side(leftPast, left),
         right: side(rightPast, right),
         changes: changesBetween(left.fields, right.fields),

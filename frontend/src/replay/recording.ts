@@ -1,5 +1,5 @@
 /** The states that a replay file's frames stand for. */
-import type { Message, Contents } from "../api/timeline";
+import type { Message, Recording } from "../api/timeline";
 import { lineage } from "../timeline/layout";
 
 export interface State {
@@ -7,7 +7,7 @@ export interface State {
   messages: Message[];
 }
 
-export function stateAt({ overview, frames }: Contents, point: number): State {
+export function stateAt({ overview, frames }: Recording, point: number): State {
   const values = new Map<string, unknown>();
   for (const at of lineage(overview, point)) {
     for (const [name, write] of Object.entries(frames[at]!.writes)) {

@@ -16,7 +16,8 @@ interface Props {
 
 /** A box for each branch, and an arrow from the branch that it left. */
 export function BranchMap({ boxes, overview, onSelect }: Props) {
-  if (boxes.length === 0) return <small>{t("There are too many branches for a map. Choose them from the lists.")}</small>;
+  if (boxes.length === 0)
+    return <small>{t("There are too many branches for a map. Choose them from the lists.")}</small>;
   if (boxes.length === 1) {
     return (
       <small>{t("This thread has one branch. Fork an earlier point, and both outcomes show here side by side.")}</small>
@@ -39,7 +40,9 @@ export function BranchMap({ boxes, overview, onSelect }: Props) {
           {boxes
             .map(
               (box, index) =>
-                box.origin !== null && <path key={index} d={arrow(boxes[box.origin]!, box)} stroke={branchColor(index)} />,
+                box.origin !== null && (
+                  <path key={index} d={arrow(boxes[box.origin]!, box)} stroke={branchColor(index)} />
+                ),
             )
             .reverse()}
         </svg>

@@ -26,7 +26,7 @@ function startingChoices(overview: Overview, focus: number): [Choice, Choice] {
   const ending = overview.branches.findIndex((branch) => branch.head === focus);
   const own = ending >= 0 ? ending : branchThrough(overview, focus, currentBranch(overview));
   if (overview.branches.length === 1) return [{ branch: own, point: ending < 0 ? focus : 0 }, endOf(overview, own)];
-  const origin = overview.branchOf[overview.parents[overview.branchOf.indexOf(own)] ?? -1];
+  const origin = overview.branch_of[overview.parents[overview.branch_of.indexOf(own)] ?? -1];
   if (origin !== undefined) return [endOf(overview, origin), endOf(overview, own)];
   const newest = overview.branches.findLastIndex((_, branch) => branch !== own);
   return [endOf(overview, own), endOf(overview, newest)];
@@ -112,10 +112,10 @@ interface ResultProps {
   presenter: boolean;
 }
 
-function Result({ comparison: { partedAt, sharedMessages, left, right, changes }, names, presenter }: ResultProps) {
+function Result({ comparison: { parted_at, shared_messages, left, right, changes }, names, presenter }: ResultProps) {
   if (left.points + right.points === 0)
     return <p className="tl-empty">{t("Both sides are the same point. Choose another on either side.")}</p>;
-  const point = partedAt && titleOf(partedAt);
+  const point = parted_at && titleOf(parted_at);
   const parting =
     left.points && right.points
       ? t("They parted after “{point}”", { point: point ?? "" })
@@ -124,8 +124,8 @@ function Result({ comparison: { partedAt, sharedMessages, left, right, changes }
     <>
       <p className="tl-parting">
         <Mark kind="fork" /> <b>{point ? parting : t("They share no stored point.")}</b>
-        {sharedMessages > 0 && (
-          <span className="tl-muted"> · {t("Earlier messages in common: {n}", { n: sharedMessages })}</span>
+        {shared_messages > 0 && (
+          <span className="tl-muted"> · {t("Earlier messages in common: {n}", { n: shared_messages })}</span>
         )}
       </p>
       <div className="tl-sides">

@@ -30,7 +30,7 @@ interface Props {
 export function Lanes({ overview, tracks, lines, start, end, lineHeight, selected, joined }: Props) {
   const { x, width } = laneGeometry(tracks);
   const y = (line: number) => (Math.min(Math.max(line, start - 2), end + 1) - start + 0.5) * lineHeight;
-  const trackAt = (point: number) => tracks.get(overview.branchOf[point]!)!;
+  const trackAt = (point: number) => tracks.get(overview.branch_of[point]!)!;
 
   function path(track: Track): string | undefined {
     const [top, bottom] = [lineOf(lines, track.from < 0 ? track.first : track.from), lineOf(lines, track.last)];

@@ -114,7 +114,7 @@ export function List({
 
   const indent = laneGeometry(tracks).width;
   const ending = (point: number) => {
-    const index = overview.branchOf[point]!;
+    const index = overview.branch_of[point]!;
     const own = overview.branches[index];
     return own?.head === point && overview.branches.length > 1 ? { branch: own, index } : undefined;
   };

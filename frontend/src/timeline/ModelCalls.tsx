@@ -1,5 +1,5 @@
 import { useCallback } from "react";
-import type { Message, ShownModelCall } from "../api/timeline";
+import type { Message, ModelCall } from "../api/timeline";
 import { t } from "../shared";
 import { Problem } from "./controls";
 import { useLoaded } from "./loading";
@@ -16,7 +16,7 @@ function Verbatim({ message }: { message: Partial<Message> }) {
   );
 }
 
-function Exchange({ call }: { call: ShownModelCall }) {
+function Exchange({ call }: { call: ModelCall }) {
   const [sent, more] = useFirst(call.messages);
   const model = call.model === "demo" ? t("the flow's demo rules (scripted)") : call.model;
   return (
@@ -31,7 +31,7 @@ function Exchange({ call }: { call: ShownModelCall }) {
       )}
       {call.schema && <RawJson summary={t("Shape of the answer asked for")} value={call.schema} />}
       <h3>{t("Came back")}</h3>
-      {call.reply.reasoning && (
+      {typeof call.reply.reasoning === "string" && (
         <Verbatim message={{ role: t("Reasoning"), content: call.reply.reasoning }} />
       )}
       <Verbatim message={call.reply} />
@@ -40,7 +40,7 @@ function Exchange({ call }: { call: ShownModelCall }) {
   );
 }
 
-export function ModelCalls({ id, load }: { id: string; load: (id: string) => Promise<ShownModelCall[]> }) {
+export function ModelCalls({ id, load }: { id: string; load: (id: string) => Promise<ModelCall[]> }) {
   const { value: calls, error } = useLoaded(useCallback(() => load(id), [load, id]));
   if (error) return <Problem>{error}</Problem>;
   return calls?.map((call, position) => <Exchange key={position} call={call} />);

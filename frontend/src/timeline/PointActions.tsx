@@ -68,7 +68,7 @@ export function PointActions({ row, actions, onDone }: Props) {
         {t("Pin")}
       </IconButton>
       {row.effects
-        .filter((effect) => effect.canUndo)
+        .filter((effect) => effect.can_undo)
         .map((effect) => {
           const label = t("Undo {action}", { action: effect.action });
           return (
@@ -77,7 +77,7 @@ export function PointActions({ row, actions, onDone }: Props) {
             </IconButton>
           );
         })}
-      {!row.effects.some((effect) => effect.canUndo) && (
+      {!row.effects.some((effect) => effect.can_undo) && (
         <span className="tl-hint">{t("Click a point, or use the arrow keys")}</span>
       )}
     </div>

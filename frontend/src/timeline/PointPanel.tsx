@@ -14,13 +14,13 @@ import "./panels.css";
 const PARTS = { changes: phrase("What changed"), state: phrase("All fields"), model: phrase("Model call") };
 type Part = keyof typeof PARTS;
 
-function WhatChanged({ point: { changes, newMessages, row } }: { point: Point }) {
-  const nothing = changes.length + newMessages + row.effects.length === 0;
+function WhatChanged({ point: { changes, new_messages, row } }: { point: Point }) {
+  const nothing = changes.length + new_messages + row.effects.length === 0;
   return (
     <>
       <Effects effects={row.effects} />
       {changes.length > 0 && <Changes changes={changes} before={t("Before")} after={t("After")} />}
-      {newMessages > 0 && <p className="tl-muted">{t("Messages added or changed: {n}", { n: newMessages })}</p>}
+      {new_messages > 0 && <p className="tl-muted">{t("Messages added or changed: {n}", { n: new_messages })}</p>}
       {nothing && <p className="tl-muted">{t("Nothing changed at this point.")}</p>}
     </>
   );
@@ -45,7 +45,7 @@ export function PointPanel({ source, id }: { source: Source; id: string }) {
   if (!point) return null;
 
   const { row } = point;
-  const loadCalls = point.calledModel ? source.modelCalls : undefined;
+  const loadCalls = point.called_model ? source.modelCalls : undefined;
   const parts = (Object.keys(PARTS) as Part[]).filter((part) => part !== "model" || loadCalls);
   const part = parts.includes(chosen) ? chosen : "changes";
   return (

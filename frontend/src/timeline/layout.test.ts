@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import type { Overview } from "../api/timeline";
 import { branchThrough, foldLines, layTracks, lineage, lineOf } from "./layout";
 
-function overviewOf(parents: number[], branchOf: number[], routine = parents.map(() => 0)): Overview {
-  const branches = [...new Set(branchOf)].map((branch) => {
+function overviewOf(parents: number[], branch_of: number[], routine = parents.map(() => 0)): Overview {
+  const branches = [...new Set(branch_of)].map((branch) => {
     const name = String(branch);
-    return { id: name, name, head: branchOf.lastIndexOf(branch), current: branch === 0, pinned: false };
+    return { id: name, name, head: branch_of.lastIndexOf(branch), current: branch === 0, pinned: false };
   });
-  return { ids: parents.map((_, point) => String(point)), parents, branchOf, routine, branches };
+  return { ids: parents.map((_, point) => String(point)), parents, branch_of, routine, branches };
 }
 
 // Two forks leave point 1, and a third leaves the second fork after the others have ended.

@@ -20,9 +20,9 @@ export interface Line {
 const top = (track: Track) => (track.from < 0 ? track.first : track.from);
 
 /** By branch. A lane is used again once its branch has ended, which keeps a long thread narrow. */
-export function layTracks({ parents, branchOf }: Overview): Map<number, Track> {
+export function layTracks({ parents, branch_of }: Overview): Map<number, Track> {
   const tracks = new Map<number, Track>();
-  branchOf.forEach((branch, point) => {
+  branch_of.forEach((branch, point) => {
     const track = tracks.get(branch);
     if (track) track.last = point;
     else tracks.set(branch, { branch, lane: 0, from: parents[point] ?? -1, first: point, last: point });
@@ -38,12 +38,12 @@ export function layTracks({ parents, branchOf }: Overview): Map<number, Track> {
 
 /** Every point, with runs of routine ones folded, except the runs that hold a point of `opened`. */
 export function foldLines(overview: Overview, tracks: Map<number, Track>, opened: number[]): Line[] {
-  const { routine, branchOf } = overview;
+  const { routine, branch_of } = overview;
   const landmarks = new Set([...tracks.values()].flatMap((track) => [track.from, track.first, track.last]));
   const foldable = (point: number) => routine[point] === 1 && !landmarks.has(point);
   const lines: Line[] = [];
   for (let point = 0, end = 1; point < routine.length; point = end++) {
-    while (foldable(point) && foldable(end) && branchOf[end] === branchOf[point]) end++;
+    while (foldable(point) && foldable(end) && branch_of[end] === branch_of[point]) end++;
     if (opened.some((open) => open >= point && open < end)) {
       for (let inside = point; inside < end; inside++) lines.push({ point: inside, count: 1 });
     } else {
@@ -76,7 +76,7 @@ export function lineage({ parents }: Overview, point: number): number[] {
 /** The branch to follow from a point: the preferred one if the point is in its past, else the point's own. */
 export function branchThrough(overview: Overview, point: number, preferred: number): number {
   const head = overview.branches[preferred]?.head ?? -1;
-  return lineage(overview, head).includes(point) ? preferred : (overview.branchOf[point] ?? preferred);
+  return lineage(overview, head).includes(point) ? preferred : (overview.branch_of[point] ?? preferred);
 }
 
 export const currentBranch = (overview: Overview) => overview.branches.findIndex((branch) => branch.current);

@@ -1,5 +1,5 @@
 /** Where the timeline's data comes from: the app's routes, or the inside of a replay file. */
-import type { Comparison, FindRequest, Overview, Point, Row, ShownModelCall } from "../api/timeline";
+import type { Comparison, FindRequest, Overview, Point, Row, ModelCall } from "../api/timeline";
 
 export type Mark = Row["marks"][number];
 export type Filter = FindRequest["filter"];
@@ -16,7 +16,7 @@ export interface Source {
   find(text: string, filter: Filter): Promise<number[]>;
   point(id: string): Promise<Point>;
   compare(left: string, right: string): Promise<Comparison>;
-  modelCalls?(id: string): Promise<ShownModelCall[]>;
+  modelCalls?(id: string): Promise<ModelCall[]>;
   /** Absent where the thread can only be looked at. */
   actions?: Actions;
 }

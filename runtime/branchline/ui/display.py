@@ -1,31 +1,44 @@
-"""The shape of a message in `View.state`, spelt out so that the front end's type can be generated from it."""
+"""A message of `View.state` as a record, so that the front end's type can be generated from it."""
 
-from typing import NotRequired
+from dataclasses import dataclass, fields
 
-# Before Python 3.12, pydantic can describe only this one.
-from typing_extensions import TypedDict
-
-from branchline.records import Json
+from branchline.records import Json, optional
 
 
-class ToolCall(TypedDict):
+@dataclass(frozen=True)
+class ToolCall:
     id: str
     name: str
     args: dict[str, Json]
 
 
-class Message(TypedDict):
+@dataclass(frozen=True)
+class Message:
     role: str
     content: str
-    id: NotRequired[str]
-    tool_calls: NotRequired[list[ToolCall]]
-    tool_call_id: NotRequired[str]
-    name: NotRequired[str]
-    scripted: NotRequired[bool]
+    id: str | None = optional()
+    tool_calls: list[ToolCall] | None = optional()
+    tool_call_id: str | None = optional()
+    name: str | None = optional()
+    scripted: bool | None = optional()
     # Its model saw only part of the conversation.
-    cut: NotRequired[bool]
+    cut: bool | None = optional()
     # A tool's result that is the answer.
-    direct: NotRequired[bool]
-    error: NotRequired[Json]
-    decision: NotRequired[str]
-    reused: NotRequired[bool]
+    direct: bool | None = optional()
+    error: Json = optional()
+    decision: str | None = optional()
+    reused: bool | None = optional()
+
+
+_SHOWN = frozenset(field.name for field in fields(Message))
+
+
+def shown_messages(messages: list[dict[str, Json]]) -> list[Message]:
+    return [_shown(message) for message in messages]
+
+
+def _shown(message: dict[str, Json]) -> Message:
+    values = {name: value for name, value in message.items() if name in _SHOWN}
+    if calls := values.get("tool_calls"):
+        values["tool_calls"] = [ToolCall(call["id"], call["name"], call["args"]) for call in calls]
+    return Message(**values)

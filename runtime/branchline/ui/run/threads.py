@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from branchline.errors import NotFound, Refused
 from branchline.language.outline import Outline, outline
 from branchline.records import Branch, Status
-from branchline.ui.display import Message
+from branchline.ui.display import Message, shown_messages
 from branchline.ui.run.cards import Card, card_of
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _shown(workspace: "Workspace", thread: str, at: str | None, most_messages: i
         interrupted=view.interrupted,
         error=view.error,
         active=[pause.node for pause in view.pending] or view.next,
-        messages=messages[-most_messages:],
+        messages=shown_messages(messages[-most_messages:]),
         earlier=max(len(messages) - most_messages, 0),
         cards=[card_of(workspace, pause) for pause in view.pending],
     )

@@ -1,13 +1,13 @@
 """A thread in the shapes that the timeline's components read."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from branchline.records import Checkpoint, Effect, Json
 from branchline.service import plain
 from branchline.service.plain import labels
-from branchline.ui.display import Message
-from branchline.ui.timeline.shapes import Comparison, EffectUse, Filter, Overview, Point, Row, Side
+from branchline.ui.display import shown_messages
+from branchline.ui.timeline.shapes import Branch, Comparison, EffectUse, Filter, Overview, Point, Row, Side
 from branchline.ui.words import LANGUAGES, catalog
 
 if TYPE_CHECKING:
@@ -21,16 +21,13 @@ def overview(workspace: "Workspace", thread: str) -> Overview:
     skeleton = workspace.skeleton(thread)
     position: dict[str | None, int] = {point[0]: index for index, point in enumerate(skeleton)}
     number = {branch.id: index for index, branch in enumerate(branches)}
-    return {
-        "ids": [point[0] for point in skeleton],
-        "parents": [position.get(point[1], -1) for point in skeleton],
-        "branchOf": [number.get(point[2], -1) for point in skeleton],
-        "routine": [1 if point[3] else 0 for point in skeleton],
-        "branches": [
-            {"id": b.id, "name": b.name, "head": position.get(b.head, -1), "current": b.current, "pinned": b.pinned}
-            for b in branches
-        ],
-    }
+    return Overview(
+        ids=[point[0] for point in skeleton],
+        parents=[position.get(point[1], -1) for point in skeleton],
+        branch_of=[number.get(point[2], -1) for point in skeleton],
+        routine=[1 if point[3] else 0 for point in skeleton],
+        branches=[Branch(b.id, b.name, position.get(b.head, -1), b.current, b.pinned) for b in branches],
+    )
 
 
 def rows(workspace: "Workspace", thread: str, checkpoints: list[Checkpoint]) -> list[Row]:
@@ -41,20 +38,20 @@ def rows(workspace: "Workspace", thread: str, checkpoints: list[Checkpoint]) -> 
 
 def row(checkpoint: Checkpoint, ledger: Mapping[int, Effect]) -> Row:
     steps = checkpoint.steps
-    return {
-        "id": checkpoint.id,
-        "phrases": labels.phrases(checkpoint),
-        "marks": labels.marks(checkpoint),
+    return Row(
+        id=checkpoint.id,
+        phrases=labels.phrases(checkpoint),
+        marks=labels.marks(checkpoint),
         # The steps of one checkpoint ran side by side.
-        "seconds": round(max((step.seconds for step in steps), default=0), 4),
-        "tokens": sum(step.tokens or 0 for step in steps),
-        "cut": any(step.cut for step in steps),
-        "name": checkpoint.name or None,
-        "pinned": checkpoint.pinned,
-        "effects": [
+        seconds=round(max((step.seconds for step in steps), default=0), 4),
+        tokens=sum(step.tokens or 0 for step in steps),
+        cut=any(step.cut for step in steps),
+        name=checkpoint.name or None,
+        pinned=checkpoint.pinned,
+        effects=[
             _effect(ledger[step.effect], bool(step.reused), step.args) for step in steps if step.effect is not None
         ],
-    }
+    )
 
 
 def find(workspace: "Workspace", thread: str, text: str, only: Filter) -> list[int]:
@@ -76,13 +73,13 @@ def point(workspace: "Workspace", thread: str, at: str) -> Point:
     checkpoint = workspace.checkpoint(thread, at)
     state = workspace.view(thread, at).state
     before = workspace.view(thread, checkpoint.parent).state if checkpoint.parent else {"messages": []}
-    return {
-        "row": rows(workspace, thread, [checkpoint])[0],
-        "fields": {name: value for name, value in state.items() if name != "messages"},
-        "changes": plain.state_changes(before, state),
-        "newMessages": len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
-        "calledModel": any(step.model for step in checkpoint.steps),
-    }
+    return Point(
+        row=rows(workspace, thread, [checkpoint])[0],
+        fields={name: value for name, value in state.items() if name != "messages"},
+        changes=plain.state_changes(before, state),
+        new_messages=len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
+        called_model=any(step.model for step in checkpoint.steps),
+    )
 
 
 def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> Comparison:
@@ -90,33 +87,31 @@ def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> 
 
     def side(own: plain.Side) -> Side:
         steps = [step for checkpoint in own.points for step in checkpoint.steps if step.effect is not None]
-        return {
-            "points": len(own.points),
-            "choices": [labels.label(checkpoint) for checkpoint in own.points if labels.is_choice(checkpoint)],
-            "messages": cast("list[Message]", own.messages),
-            "effects": [
-                _effect(use.effect, use.reused, step.args) for use, step in zip(own.effects, steps, strict=True)
-            ],
-        }
+        return Side(
+            points=len(own.points),
+            choices=[labels.label(checkpoint) for checkpoint in own.points if labels.is_choice(checkpoint)],
+            messages=shown_messages(own.messages),
+            effects=[_effect(use.effect, use.reused, step.args) for use, step in zip(own.effects, steps, strict=True)],
+        )
 
-    return {
-        "partedAt": rows(workspace, thread, [found.parted_at])[0] if found.parted_at else None,
-        "sharedMessages": found.shared_messages,
-        "left": side(found.left),
-        "right": side(found.right),
-        "changes": found.changes,
-    }
+    return Comparison(
+        parted_at=rows(workspace, thread, [found.parted_at])[0] if found.parted_at else None,
+        shared_messages=found.shared_messages,
+        left=side(found.left),
+        right=side(found.right),
+        changes=found.changes,
+    )
 
 
 def _effect(effect: Effect, reused: bool, args: dict[str, Json] | None) -> EffectUse:
-    return {
-        "id": effect.id,
-        "action": labels.action(effect.tool, args),
-        "result": effect.result,
-        "status": effect.status,
-        "reused": reused,
-        "canUndo": effect.can_undo,
-    }
+    return EffectUse(
+        id=effect.id,
+        action=labels.action(effect.tool, args),
+        result=effect.result,
+        status=effect.status,
+        reused=reused,
+        can_undo=effect.can_undo,
+    )
 
 
 def _searchable(checkpoint: Checkpoint) -> Iterable[str]:

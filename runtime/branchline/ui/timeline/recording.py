@@ -16,7 +16,8 @@ from branchline.records import Checkpoint, Effect, Json, Pause, Status, Step
 from branchline.service.plain import MASK, Redaction, labels, named_values, shared_length
 from branchline.ui.text import shorten
 from branchline.ui.timeline import payloads
-from branchline.ui.timeline.shapes import Frame, ListWrite, Recording, WholeWrite
+from branchline.ui.timeline.shapes import Frame, ListWrite, Question, Recording, WholeWrite
+from branchline.ui.words import LANGUAGES, catalog
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -53,7 +54,7 @@ def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
 def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> Recording:
     refuse_if_too_long(workspace, thread)
     overview = payloads.overview(workspace, thread)
-    moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(overview["ids"]))))
+    moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(overview.ids))))
     examples = {moment.checkpoint.flow_version: moment.checkpoint.id for moment in moments}
     flows = {version: workspace.flow_of(thread, at) for version, at in examples.items()}
     effects = workspace.effects(thread)
@@ -69,26 +70,28 @@ def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) ->
     versions = list(flows)
     said = (step.text or "" for moment in moments for step in moment.checkpoint.steps if step.kind == "message")
     latest = workspace.flow_of(thread)
-    return {
+    return Recording(
         # Not the thread's title, which may have been cut in the middle of a value that is to be masked.
-        "title": shorten(hide.apply(next(said, "")), 80),
-        "flow": latest.flow.name or latest.source.id,
-        "scripted": any(step.model == "demo" for moment in moments for step in moment.checkpoint.steps),
-        "leftOut": list(left_out),
-        "overview": {
-            **overview,
-            "ids": [str(position) for position in range(len(moments))],
-            "branches": [
-                {**branch, "id": str(number), "name": hide.apply(branch["name"])}
-                for number, branch in enumerate(overview["branches"])
+        title=shorten(hide.apply(next(said, "")), 80),
+        flow=latest.flow.name or latest.source.id,
+        scripted=any(step.model == "demo" for moment in moments for step in moment.checkpoint.steps),
+        left_out=list(left_out),
+        overview=replace(
+            overview,
+            ids=[str(position) for position in range(len(moments))],
+            branches=[
+                replace(branch, id=str(number), name=hide.apply(branch.name))
+                for number, branch in enumerate(overview.branches)
             ],
-        },
-        "frames": [
+        ),
+        frames=[
             _frame(moment, str(position), versions.index(moment.checkpoint.flow_version), ledger, hide)
             for position, moment in enumerate(moments)
         ],
-        "outlines": [_outline(flow, hide) for flow in flows.values()],
-    }
+        outlines=[_outline(flow, hide) for flow in flows.values()],
+        languages=LANGUAGES,
+        catalogs={code: catalog(code) for code in LANGUAGES},
+    )
 
 
 def _moments(workspace: "Workspace", thread: str, history: list[Checkpoint]) -> Iterator[_Moment]:
@@ -136,24 +139,24 @@ def _frame(moment: _Moment, name: str, version: int, ledger: dict[int, Effect], 
         name=hide.apply(original.name),
     )
     ongoing: Status = "running" if checkpoint.next else "done"
-    return {
-        "row": payloads.row(checkpoint, ledger),
-        "writes": dict(_write(field, write, hide) for field, write in moment.writes.items()),
-        "ran": [step.node for step in checkpoint.steps],
-        "next": checkpoint.next,
-        "status": "failed" if checkpoint.error else "paused" if checkpoint.pauses else ongoing,
-        "questions": [
-            {
-                "message": hide.apply(pause.message),
-                "impact": hide.apply(pause.impact or ""),
-                "values": hide.apply({**(pause.show or {}), **(pause.current_args or {})}),
-            }
+    return Frame(
+        row=payloads.row(checkpoint, ledger),
+        writes=dict(_write(field, write, hide) for field, write in moment.writes.items()),
+        ran=[step.node for step in checkpoint.steps],
+        next=checkpoint.next,
+        status="failed" if checkpoint.error else "paused" if checkpoint.pauses else ongoing,
+        questions=[
+            Question(
+                hide.apply(pause.message),
+                hide.apply(pause.impact or ""),
+                hide.apply({**(pause.show or {}), **(pause.current_args or {})}),
+            )
             for pause in moment.questions
         ],
-        "error": checkpoint.error,
-        "outline": version,
-        "choice": labels.is_choice(checkpoint),
-    }
+        error=checkpoint.error,
+        outline=version,
+        choice=labels.is_choice(checkpoint),
+    )
 
 
 def _masked(record: dict[str, Json], hide: Redaction, *keys: str) -> dict[str, Json]:
@@ -181,9 +184,9 @@ def _write(
         return field, None
     kept, value = write
     if hide.covers(field):
-        return field, {"value": [] if field == "messages" else MASK}
+        return field, WholeWrite([] if field == "messages" else MASK)
     value = [_message(message, hide) for message in value] if field == "messages" else hide.apply(value)
-    return field, {"value": value} if kept is None else {"keep": kept, "add": value}
+    return field, WholeWrite(value) if kept is None else ListWrite(kept, value)
 
 
 def _outline(loaded: LoadedFlow, hide: Redaction) -> Outline:

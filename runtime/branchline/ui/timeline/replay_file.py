@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 
 from branchline.ui.components import STATIC
 from branchline.ui.timeline.recording import record
-from branchline.ui.timeline.shapes import Recording
-from branchline.ui.words import LANGUAGES, catalog
 from branchline.web.encoding import encode
 
 if TYPE_CHECKING:
@@ -39,21 +37,15 @@ _PAGE = """<!doctype html>
 """
 
 
-class Contents(Recording):
-    languages: dict[str, str]
-    catalogs: dict[str, dict[str, str]]
-
-
 def build(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> str:
     """The file's text. The fields in `left_out` are masked wherever their values appear."""
-    catalogs = {code: catalog(code) for code in LANGUAGES}
-    recording: Contents = {**record(workspace, thread, left_out), "languages": LANGUAGES, "catalogs": catalogs}
+    recording = record(workspace, thread, left_out)
     script = _HTML_WOULD_ALTER.sub(lambda found: f"\\x{ord(found[0]):02x}", _bundled("index.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _PAGE.format(
         policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "base-uri 'none'; form-action 'none'",
-        title=html.escape(recording["flow"]),
+        title=html.escape(recording.flow),
         style=_bundled("index.css"),
         recording=encode(recording, long_numbers_as_text=True).replace("<", "\\u003c"),
         licenses=html.escape(_bundled("LICENSES.md"), quote=False),

@@ -1,15 +1,15 @@
 """What the timeline, the state panel and the comparison ask of the service."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from branchline.records import to_json
+from branchline.records import ModelCall
 from branchline.ui.timeline import payloads, replay_file
 from branchline.ui.timeline.branch_map import BranchBox, branch_map
 from branchline.ui.timeline.recording import declared_fields, refuse_if_too_long
-from branchline.ui.timeline.shapes import Comparison, Filter, Overview, Point, Row, ShownModelCall
+from branchline.ui.timeline.shapes import Comparison, Filter, Overview, Point, Recording, Row
 from branchline.web.payloads import Payload
 from branchline.web.routes import get, post
 
@@ -80,8 +80,8 @@ def _branch_map(workspace: "Workspace", request: ThreadRequest) -> list[BranchBo
     return branch_map(workspace, request.thread)
 
 
-def _model_calls(workspace: "Workspace", request: PointRequest) -> list[ShownModelCall]:
-    return cast("list[ShownModelCall]", to_json(workspace.model_calls(request.thread, request.at)))
+def _model_calls(workspace: "Workspace", request: PointRequest) -> list[ModelCall]:
+    return workspace.model_calls(request.thread, request.at)
 
 
 def _label(workspace: "Workspace", request: LabelRequest) -> None:
@@ -111,4 +111,4 @@ ROUTES = [
     post("/timeline/label", _label),
     post("/timeline/replay", _replay),
 ]
-PAYLOADS = [replay_file.Contents]
+PAYLOADS = [Recording]

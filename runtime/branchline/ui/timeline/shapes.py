@@ -1,21 +1,18 @@
-"""What the timeline's components read, from a route or from inside a replay file.
+"""What the timeline's components read, from a route or from inside a replay file."""
 
-These are dicts and not models, since a long thread has many and they go straight to JSON.
-"""
-
-from typing import Literal, NotRequired, TypeAlias
-
-from typing_extensions import TypedDict
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from branchline.language.outline import Outline
 from branchline.records import EffectStatus, Json, Status
 from branchline.service.plain import Change, Mark, Phrase
-from branchline.ui.display import Message, ToolCall
+from branchline.ui.display import Message
 
 Filter: TypeAlias = Mark | Literal["pinned", ""]
 
 
-class Branch(TypedDict):
+@dataclass(frozen=True)
+class Branch:
     id: str
     name: str
     head: int
@@ -23,25 +20,29 @@ class Branch(TypedDict):
     pinned: bool
 
 
-# The shape of a whole thread, in columns. A point is its position in them, oldest first; -1 is no point.
-class Overview(TypedDict):
+@dataclass(frozen=True)
+class Overview:
+    """The shape of a whole thread, in columns. A point is its position in them, oldest first; -1 is no point."""
+
     ids: list[str]
     parents: list[int]
-    branchOf: list[int]
+    branch_of: list[int]
     routine: list[int]
     branches: list[Branch]
 
 
-class EffectUse(TypedDict):
+@dataclass(frozen=True)
+class EffectUse:
     id: int
     action: str
     result: Json
     status: EffectStatus
     reused: bool
-    canUndo: bool
+    can_undo: bool
 
 
-class Row(TypedDict):
+@dataclass(frozen=True)
+class Row:
     id: str
     phrases: list[Phrase]
     marks: list[Mark]
@@ -54,31 +55,18 @@ class Row(TypedDict):
     effects: list[EffectUse]
 
 
-class Point(TypedDict):
+@dataclass(frozen=True)
+class Point:
     row: Row
     # Every field but the conversation.
     fields: dict[str, Json]
     changes: list[Change]
-    newMessages: int
-    calledModel: bool
+    new_messages: int
+    called_model: bool
 
 
-class ModelReply(TypedDict):
-    content: str
-    tool_calls: NotRequired[list[ToolCall]]
-    reasoning: NotRequired[str]
-
-
-class ShownModelCall(TypedDict):
-    node: str
-    model: str
-    messages: list[Message]
-    tools: list[dict[str, Json]]
-    schema: dict[str, Json] | None
-    reply: ModelReply
-
-
-class Side(TypedDict):
+@dataclass(frozen=True)
+class Side:
     points: int
     # The decisions and edits that made this side what it is.
     choices: list[Phrase]
@@ -86,31 +74,37 @@ class Side(TypedDict):
     effects: list[EffectUse]
 
 
-class Comparison(TypedDict):
-    partedAt: Row | None
-    sharedMessages: int
+@dataclass(frozen=True)
+class Comparison:
+    parted_at: Row | None
+    shared_messages: int
     left: Side
     right: Side
     changes: list[Change]
 
 
-class WholeWrite(TypedDict):
+@dataclass(frozen=True)
+class WholeWrite:
     value: Json
 
 
-# How many leading items of the field's list stay, and those added after them.
-class ListWrite(TypedDict):
+@dataclass(frozen=True)
+class ListWrite:
+    """How many leading items of the field's list stay, and those added after them."""
+
     keep: int
     add: list[Json]
 
 
-class Question(TypedDict):
+@dataclass(frozen=True)
+class Question:
     message: str
     impact: str
     values: dict[str, Json]
 
 
-class Frame(TypedDict):
+@dataclass(frozen=True)
+class Frame:
     row: Row
     # None for a field that is gone.
     writes: dict[str, WholeWrite | ListWrite | None]
@@ -125,11 +119,14 @@ class Frame(TypedDict):
     choice: bool
 
 
-class Recording(TypedDict):
+@dataclass(frozen=True)
+class Recording:
     title: str
     flow: str
     scripted: bool
-    leftOut: list[str]
+    left_out: list[str]
     overview: Overview
     frames: list[Frame]
     outlines: list[Outline]
+    languages: dict[str, str]
+    catalogs: dict[str, dict[str, str]]

@@ -97,7 +97,13 @@ function Control({ field, text, onChange, autoFocus, id, hintId }: FieldProps & 
       );
     case "number":
       return (
-        <input type="number" className="bl-input" {...typed} step={field.whole ? 1 : "any"} required={!field.optional} />
+        <input
+          type="number"
+          className="bl-input"
+          {...typed}
+          step={field.whole ? 1 : "any"}
+          required={!field.optional}
+        />
       );
     case "choice":
       return (

@@ -30,9 +30,7 @@ export function Messages({ messages, plain = false, around = (_, bubble) => bubb
         return (
           <div key={`${index} ${message.id}`} className="turn" data-role={message.role}>
             {speaks && around(message, <Bubble message={message} />)}
-            {orphan && (
-              <ToolUse call={{ id: "", name: message.name ?? "", args: {} }} result={message} plain={plain} />
-            )}
+            {orphan && <ToolUse call={{ id: "", name: message.name ?? "", args: {} }} result={message} plain={plain} />}
             {calls.map((call, place) => (
               <ToolUse key={place} call={call} result={results.get(call)} plain={plain} />
             ))}

@@ -36,7 +36,12 @@ describe.each(["down", "right"] as const)("going %s", (direction) => {
     const corners = [...path.matchAll(/Q([-\d.]+),([-\d.]+)/g)].map(([, x, y]) => ({ x: Number(x), y: Number(y) }));
     const legs = corners.slice(1).map(({ x, y }, index) => {
       const from = corners[index];
-      return { x: Math.min(x, from.x), y: Math.min(y, from.y), width: Math.abs(x - from.x), height: Math.abs(y - from.y) };
+      return {
+        x: Math.min(x, from.x),
+        y: Math.min(y, from.y),
+        width: Math.abs(x - from.x),
+        height: Math.abs(y - from.y),
+      };
     });
     expect(legs.map((leg) => all.some((box) => overlap(leg, box)))).toEqual([false, false, false]);
   });

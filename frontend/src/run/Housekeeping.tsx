@@ -51,7 +51,9 @@ export function PruneDialog({ pruned, close }: { pruned: (count: number) => void
   return (
     <Dialog title={t("Prune old checkpoints")} close={close}>
       <p>{t("Removes old checkpoints from every thread, so that they can no longer be viewed or forked.")}</p>
-      <small>{t("Waiting questions, pinned checkpoints, effects, the audit trail and memories are always kept.")}</small>
+      <small>
+        {t("Waiting questions, pinned checkpoints, effects, the audit trail and memories are always kept.")}
+      </small>
       <div className="fields">
         {box(t("Keep the newest, per thread"), keep, "100", (value) => setLimits([value, days]))}
         {box(t("Only if older than (days)"), days, "30", (value) => setLimits([keep, value]))}

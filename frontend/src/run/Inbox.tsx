@@ -143,9 +143,7 @@ function Receipt({ pause }: { pause: Pause }) {
       <Mark kind={status === "failed" ? "error" : "decision"} />
       <span className="verbatim">
         {t("Decided: {question}", { question: titleOf(pause) })} <b>{t(OUTCOMES[status])}</b>{" "}
-        <ThreadLink thread={pause.thread}>
-          {t("Open the thread")}
-        </ThreadLink>
+        <ThreadLink thread={pause.thread}>{t("Open the thread")}</ThreadLink>
       </span>
     </p>
   );

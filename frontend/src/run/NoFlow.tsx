@@ -27,7 +27,9 @@ export function BrokenFlow({ flow, problem, exists }: { flow: string; problem: s
     <div className="no-flow stack">
       <h2>{t("This flow cannot run")}</h2>
       <pre>{problem}</pre>
-      <small>{t("Threads that are waiting can still be answered: they keep the version that they started with.")}</small>
+      <small>
+        {t("Threads that are waiting can still be answered: they keep the version that they started with.")}
+      </small>
       {exists && <DesignLink flow={flow}>{t("Fix it on the Design page")}</DesignLink>}
     </div>
   );

@@ -50,7 +50,9 @@ export function Panes({ flow, live, place: { at, presenter, ...place }, go }: Pa
             <>
               <b>{t("The timeline appears here")}</b>
               <small>
-                {t("Every step is kept. Click one to see the conversation as it was, and fork it to try something else.")}
+                {t(
+                  "Every step is kept. Click one to see the conversation as it was, and fork it to try something else.",
+                )}
               </small>
             </>
           )}

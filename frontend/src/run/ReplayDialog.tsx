@@ -37,7 +37,9 @@ export function ReplayDialog({ thread, close }: { thread: string; close: () => v
               </Check>
             ))}
           </div>
-          <small>{t("Their values are masked everywhere, also in messages. A model's paraphrase of one is not.")}</small>
+          <small>
+            {t("Their values are masked everywhere, also in messages. A model's paraphrase of one is not.")}
+          </small>
         </fieldset>
       )}
       <Refusal reason={fields.error || error} />

@@ -72,7 +72,9 @@ export function RunPage({ data, setState }: Props<RunProps>) {
   return (
     <div className="run" data-presenter={presenter}>
       {presenter && createPortal(<style>{presenterStyle}</style>, document.head)}
-      {sidebarOpen && !presenter && <Sidebar user={data.user} flows={names} flow={flow} thread={place.thread} go={go} />}
+      {sidebarOpen && !presenter && (
+        <Sidebar user={data.user} flows={names} flow={flow} thread={place.thread} go={go} />
+      )}
       <div className="run-main">
         <Header
           {...{ flow, presenter, sidebarOpen }}

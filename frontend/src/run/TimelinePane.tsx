@@ -47,7 +47,11 @@ export function TimelinePane({ thread, at, revision, presenter, refresh, go }: P
   };
   return (
     <div className="tl tl-frame">
-      {value ? <Timeline {...value} selected={selected} onSelect={select} presenter={presenter} /> : !error && <Waiting />}
+      {value ? (
+        <Timeline {...value} selected={selected} onSelect={select} presenter={presenter} />
+      ) : (
+        !error && <Waiting />
+      )}
       {(error || refusal) && <Problem>{error || refusal}</Problem>}
     </div>
   );

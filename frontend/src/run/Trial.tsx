@@ -20,7 +20,10 @@ export function Trial({ data: { flow, height }, setState }: Props<TrialProps>) {
 
   // The canvas lights the place of the run.
   const [id, checkpoint, status] = [thread?.id, thread?.checkpoint, thread?.status];
-  useEffect(() => setState("shown", id ? { thread: id, checkpoint, status } : null), [id, checkpoint, status, setState]);
+  useEffect(
+    () => setState("shown", id ? { thread: id, checkpoint, status } : null),
+    [id, checkpoint, status, setState],
+  );
 
   return (
     <div className="trial" style={{ height }}>

@@ -11,7 +11,9 @@ export type Move = "push" | "replace" | "scrub";
 const SCRUB_MS = 250;
 
 export function searchOf(query: Query): string {
-  const search = String(new URLSearchParams(Object.entries(query).filter((pair): pair is [string, string] => !!pair[1])));
+  const search = String(
+    new URLSearchParams(Object.entries(query).filter((pair): pair is [string, string] => !!pair[1])),
+  );
   return search && `?${search}`;
 }
 
@@ -33,6 +35,8 @@ export function useAddress(path: string): [search: string, move: (query: Query, 
       scrub.current = { last: -Infinity };
       if (isHere()) setSearch(location.search);
     };
+    // The address may have moved since the first render.
+    follow();
     addEventListener("popstate", follow);
     return () => {
       removeEventListener("popstate", follow);

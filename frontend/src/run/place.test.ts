@@ -1,5 +1,6 @@
 // @vitest-environment happy-dom
 import { act, cleanup, renderHook } from "@testing-library/react";
+import { useLayoutEffect } from "react";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { newThread, nowOf, placeOf, usePlace } from "./place";
 
@@ -58,6 +59,15 @@ test("Back wins over a point that was still to be written", () => {
   arriveAt("/run?thread=t");
   vi.runAllTimers();
   expect([place().at, location.search]).toEqual([null, "?thread=t"]);
+});
+
+test("Back is not missed while the page is still mounting", () => {
+  history.replaceState({}, "", "/run?thread=later");
+  const { result } = renderHook(() => {
+    useLayoutEffect(() => history.replaceState({}, "", "/run?thread=earlier"), []);
+    return usePlace("cy", null);
+  });
+  expect(result.current[0].thread).toBe("earlier");
 });
 
 test("another page's address is neither read nor written", () => {

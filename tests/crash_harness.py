@@ -127,8 +127,25 @@ def one_round(db, world):
         return time.monotonic() - started
 
 
+def faults_in_journal(ws, thread):
+    """Each decision, each effect that happened and each step of a model must be there exactly once."""
+    expected = Counter(it.result["pause"] for it in ws.audit(thread) if it.action in ("approve", "reject", "respond"))
+    expected.update(effect.id for effect in ws.effects(thread) if effect.status in ("done", "undone"))
+    found = Counter()
+    for point in ws.history(thread):
+        expected.update(point.id for step in point.steps if step.model)
+        for entry in ws.journal_at(thread, point.id, conversations=False):
+            if entry.kind == "decision":
+                found[entry.question.id] += 1
+            elif entry.kind == "tool" and entry.effect and entry.outcome in ("done", "responded"):
+                found[entry.effect] += 1
+            elif entry.kind == "model":
+                found[point.id] += 1
+    return (expected - found).total() + (found - expected).total()
+
+
 def inspect(db, world):
-    unopenable, actions, recorded = 0, Counter(), set()
+    unopenable, actions, recorded, journal_faults = 0, Counter(), set(), 0
     with Workspace(db, flows=world.folder, demo=True) as ws:
         threads = [each.id for each in ws.threads(limit=None)]
         for thread in threads:
@@ -136,6 +153,7 @@ def inspect(db, world):
                 Operator(ws, world, thread).settle()
                 for point in ws.history(thread):
                     ws.state(thread, point.id)
+                journal_faults += faults_in_journal(ws, thread)
             except Exception:
                 traceback.print_exc()
                 unopenable += 1
@@ -150,6 +168,7 @@ def inspect(db, world):
         "duplicates": sum(count - 1 for count in (paid + refunded).values()),
         "lost decisions": len(unheeded) + sum(count - 1 for count in asked.values()),
         "unopenable threads": unopenable,
+        "journal faults": journal_faults,
         "rejected but paid": sum(name.endswith("-no") for name in paid),
         "threads": len(threads),
         "decisions": len(decided),
@@ -177,6 +196,7 @@ def main():
         report = {"kills": killed, "workers that failed": options.kills - killed} | inspect(db, world)
     print(json.dumps(report, indent=2))
     faults = ("workers that failed", "duplicates", "lost decisions", "unopenable threads", "rejected but paid")
+    faults += ("journal faults",)
     return int(any(report[fault] for fault in faults))
 
 

@@ -54,6 +54,7 @@ def all_reads(ws, thread):
         "waiting": (ws.waiting(), ws.inbox_count()),
         "progress": ws.progress(thread),
         "history": (ws.history(thread), ws.checkpoint(thread, head), ws.skeleton(thread), ws.branches(thread)),
+        "journal": (ws.journal(thread), ws.journal_at(thread, head)),
         "records": (ws.effects(thread), ws.audit(thread), ws.model_calls(thread, head), ws.flow_of(thread).source),
         "comparison": ws.compare(thread, ws.history(thread)[0].id, head),
     }

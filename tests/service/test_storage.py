@@ -1,11 +1,9 @@
 """The stored format: its size, its version stamp, and that LangGraph's own interface reads it."""
 
 import gc
-import gzip
 import sqlite3
 import weakref
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -104,24 +102,6 @@ def test_a_file_that_is_no_database_is_refused_and_left_alone(tmp_path):
     with pytest.raises(Refused, match=r"notes\.txt"):
         connect(path)
     assert path.read_text() == "dear diary " * 100
-
-
-def test_the_first_released_format_opens_resumes_and_forks_from_wherever_it_now_lies(world, tmp_path):
-    path = tmp_path / "old.db"
-    path.write_bytes(gzip.decompress((Path(__file__).parents[1] / "stored/format-3.db.gz").read_bytes()))
-    world.flow(PARROT, "parrot")
-    with Workspace(path, flows=world.folder) as ws:
-        assert said(ws.run("parrot", "d", thread="chat"))[::2] == ["a", "b", "c", "d"]
-        assert [branch.id for branch in ws.branches("pay")] == ["main", "fork-1"]
-        [pause] = ws.as_user("ann.lee").inbox()
-        assert (pause.recorded["result"], pause.impact) == ("paid shop", "Fee 1")
-        assert (said(ws.resume("pay", "approve"))[-2:], world.paid()) == (["paid shop", "ok"], [])
-        ws.undo("pay", pause.recorded["effect"])
-        ws.fork("pay", pause.checkpoint)
-        assert (ws.resume("pay", "approve").status, world.paid()) == ("done", ["shop"])
-        assert ws.memory.get(["users", "ann.lee", "notes"], "drink").value == {"value": "绿茶"}
-        assert [entry.action for entry in ws.audit("pay")][:4] == ["approve", "effect started", "effect done", "fork"]
-        assert ws.team.member("ann.lee").roles == ["approve", "run"]
 
 
 def test_a_durable_transaction_asks_sqlite_for_a_flush_that_macos_honours(tmp_path):

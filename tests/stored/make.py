@@ -16,6 +16,14 @@ from branchline import Workspace
 from support.world import PARROT, PAY_AGENT, World
 
 SCRIPT = "demo:\n- {after: pay, text: ok}\n- calls: [{tool: pay, args: {to: shop}}]"
+# Its result is long enough to be stored apart from its entry.
+READER = """
+state: {shelf: string, page: string}
+tools: {read: {args: {about: string}, result: "{{ args.about }} PAGE"}}
+nodes:
+  fetch: {type: tool, tool: read, args: {about: "{{ input }}"}, output: page, next: vet}
+  vet: {type: approval, message: Keep it?, edit: [page]}
+""".replace("PAGE", "of the northern woods " * 20)
 
 with tempfile.TemporaryDirectory() as folder:
     world, path = World(Path(folder, "flows")), Path(folder, "data.db")
@@ -26,6 +34,8 @@ with tempfile.TemporaryDirectory() as folder:
         asked = ann.run(world.flow(PAY_AGENT + SCRIPT, "clerk"), "go", thread="pay")
         ann.resume("pay", "approve")
         ann.fork("pay", asked.checkpoint)
+        ws.run(world.flow(READER, "reader"), "owls", thread="read", input={"shelf": "birds"})
+        ws.resume("read", {"type": "edit", "args": {"page": "short"}})
         ann.memory.put(["users", "ann.lee", "notes"], "drink", "绿茶")
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("UPDATE flow_versions SET path = replace(path, ?, '/elsewhere')", [str(Path(folder).resolve())])

@@ -1,4 +1,4 @@
-"""How every model node puts its request, and the note that lets the timeline show that request again."""
+"""How every model node puts its request, and how the journal's entry gives that request again."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall
 
 from branchline.errors import InvalidValue
+from branchline.graph.journal import failure
 from branchline.graph.messages import recent_history, to_plain, valid_history
 from branchline.graph.models.base import DEMO_MODEL, Form, Misfit, ModelReply, ModelRequest
 from branchline.graph.models.outgoing import as_sent
@@ -16,7 +17,7 @@ from branchline.language.lenient import as_meant
 from branchline.language.nodes import ModelNode
 from branchline.language.templates import render_text
 from branchline.language.values import json_schema, validate_all
-from branchline.records import ModelCall
+from branchline.records.journal import ModelEntry
 
 MAX_CORRECTIONS = 2
 _LONGEST_MISFIT = 4000
@@ -53,24 +54,36 @@ def ask_model(
         temperature=node.temperature,
         max_tokens=node.max_tokens,
     )
-    # The conversation is in the checkpoint already, so its length stands in for it.
-    note: dict[str, Any] = {"node": planned.name, "system": system, "prompt": prompt, "history": node.history}
-    note |= {"conversation": len(task.messages), "tools": list(tools), "schema": schema}
-    corrections: list[list[str]] = []
+    entry = ModelEntry(
+        model=DEMO_MODEL if task.host.model.scripted else request.model or "",
+        system=system,
+        prompt=prompt,
+        # The conversation is in the checkpoint already, so its length stands in for it.
+        conversation=len(task.messages),
+        history=node.history,
+        tools=list(tools),
+        schema=schema,
+        temperature=node.temperature,
+        max_tokens=node.max_tokens,
+    )
     spent = 0
     while True:
-        reply, fault = _attempt(task, replace(request, corrections=_as_turns(corrections)))
-        task.model_call = note | _noted_reply(reply) | ({"corrections": corrections} if corrections else {})
+        with task.journal.on_failure(entry):
+            reply, fault = _attempt(task, replace(request, corrections=_as_turns(entry.corrections)))
         spent += reply.tokens or 0
         if fault is None:
             try:
                 values = None if schema is None else check(as_meant(reply.values or {}, schema))
-                return replace(reply, values=values, tokens=spent or None)
             except InvalidValue as error:
                 fault = str(error)
-        if task.host.model.scripted or len(corrections) == MAX_CORRECTIONS:
-            raise Misfit(fault, reply)
-        corrections = [*corrections, [reply.message.text[:_LONGEST_MISFIT], fault]]
+            else:
+                task.journal.note(_answered(entry, reply))
+                return replace(reply, values=values, tokens=spent or None)
+        misfit, again = Misfit(fault, reply), not task.host.model.scripted and len(entry.corrections) < MAX_CORRECTIONS
+        task.journal.note(replace(_answered(entry, reply), error=failure(misfit), sent_back=again))
+        if not again:
+            raise misfit
+        entry = replace(entry, corrections=[*entry.corrections, [reply.message.text[:_LONGEST_MISFIT], fault]])
 
 
 def ask_for_fields(
@@ -103,27 +116,26 @@ def _as_turns(corrections: Sequence[Sequence[str]]) -> list[BaseMessage]:
     return turns
 
 
-def _noted_reply(reply: ModelReply) -> dict[str, Any]:
+def _answered(entry: ModelEntry, reply: ModelReply) -> ModelEntry:
     said = to_plain(reply.message) | ({} if reply.values is None else {"values": reply.values})
-    form = reply.form and {**vars(reply.form), "quirks": sorted(map(str, reply.form.quirks))}
-    return {
-        "model": reply.model,
-        "form": form,
-        "reply": said | ({"reasoning": reply.reasoning} if reply.reasoning else {}),
-    }
+    unreadable = [{key: dict(call)[key] for key in ("id", "name", "args")} for call in reply.message.invalid_tool_calls]
+    said |= {key: value for key, value in (("reasoning", reply.reasoning), ("unreadable_calls", unreadable)) if value}
+    form = None if reply.form is None else {**vars(reply.form), "quirks": sorted(map(str, reply.form.quirks))}
+    return replace(entry, model=reply.model, form=form, reply=said, tokens=reply.tokens)
 
 
-def noted_call(note: dict[str, Any], conversation: Sequence[BaseMessage]) -> ModelCall:
+def with_messages(entry: ModelEntry, conversation: Sequence[BaseMessage]) -> ModelEntry:
     """The request is put together again by the code that sent it, from the conversation as it was."""
-    # Release 0.1 noted no form, and could drop the message being answered.
-    recent = recent_history if "form" in note else valid_history
-    said = recent(conversation[: note["conversation"]], note["history"]) if note["prompt"] is None else note["prompt"]
-    messages, tools, schema = _with_system(note["system"], said), note["tools"], note["schema"]
-    if note["model"] != DEMO_MODEL:
-        form = Form(**stored | {"quirks": frozenset(stored["quirks"])}) if (stored := note.get("form")) else None
-        sent = as_sent(messages, tools, schema, form, _as_turns(note.get("corrections", ())))
-        messages, tools, schema = sent.messages, sent.tools, sent.schema
-    return ModelCall(note["node"], note["model"], [to_plain(it) for it in messages], tools, schema, note["reply"])
+    # An empty form is that of release 0.1, which noted none, and could drop the message being answered.
+    recent = valid_history if entry.form == {} else recent_history
+    said = recent(conversation[: entry.conversation], entry.history) if entry.prompt is None else entry.prompt
+    messages, tools, schema = _with_system(entry.system, said), entry.tools, entry.schema
+    if entry.model != DEMO_MODEL:
+        form = Form(it["connection"], frozenset(it["quirks"]), it.get("budget")) if (it := entry.form) else None
+        corrections = _as_turns(entry.corrections)
+        sent = as_sent(messages, tools, schema, form, corrections)
+        messages, tools, schema = sent.messages if form else [*sent.messages, *corrections], sent.tools, sent.schema
+    return replace(entry, messages=[to_plain(message) for message in messages], tools=tools, schema=schema)
 
 
 def as_chat_message(task: Task, reply: ModelReply) -> AIMessage:

@@ -15,6 +15,7 @@ from branchline.language.templates import names_in, render
 from branchline.language.tools import Tool, ToolCall
 from branchline.language.values import plain, validate_all
 from branchline.records import Effect
+from branchline.records.journal import Purpose, ToolEntry, ToolOutcome
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ class CheckedCall:
     def is_same_as(self, effect: Effect) -> bool:
         return same_identity(effect.identity, self.identity)
 
+    def entry(self, outcome: ToolOutcome, purpose: Purpose = "call", result: Any = None) -> ToolEntry:
+        return ToolEntry(tool=self.name, args=self.args, outcome=outcome, purpose=purpose, result=result)
+
     def prepare(self, caller: ToolCaller | None) -> Callable[[], Any]:
         def real() -> Callable[[], Any]:
             return body_of(self.name, self.scope).prepare()
@@ -68,7 +72,7 @@ class CheckedCall:
         body: Callable[[], Any] = (
             (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()
         )
-        return lambda: _storable(body())
+        return lambda: storable(body())
 
 
 def _whole_numbers(value: Any) -> Any:
@@ -80,7 +84,7 @@ def _whole_numbers(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _storable(result: Any) -> Any:
+def storable(result: Any) -> Any:
     """The call has happened, so a result that is not plain data is kept as text and never counts as a failure."""
     try:
         return plain(result)

@@ -8,12 +8,13 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.types import Command, Send
 
 from branchline.errors import BranchlineError, Halt, InvalidValue, suggestion
+from branchline.graph.journal import explain
 from branchline.graph.messages import from_plain
 from branchline.graph.nodes import NodeFunction, code_of
 from branchline.graph.nodes.map import GATHER, ITEM
 from branchline.graph.plan import Plan, helper
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write, checked_write, is_public
-from branchline.graph.task import Outcome, Task, explain
+from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import routes_of
 from branchline.records import Pause, to_json
 
@@ -84,7 +85,7 @@ class Execution:
         update = self._writes(task, outcome)
         changed = [channel for channel in update if is_public(channel)]
         step = replace(outcome.step, changed=changed, seconds=round(time.monotonic() - started, 3))
-        record = to_json(step) | ({"model_call": task.model_call} if task.model_call else {})
+        record = to_json(step)
         targets = self._targets(task, outcome, update, record)
         going = list(dict.fromkeys(target.node if isinstance(target, Send) else target for target in targets))
         if task.effects:

@@ -9,13 +9,15 @@ from typing import Any, Literal
 from branchline.errors import Halt, ToolError
 from branchline.graph.bodies import signature_of
 from branchline.graph.calls import CheckedCall
-from branchline.graph.effects import REVIEWER_SAYS_FAILED, attempt, entry_for, settle, try_again
+from branchline.graph.effects import CallLedger, attempt, entry_for, prepared, settle, try_again
+from branchline.graph.journal import explain
 from branchline.graph.state import EFFECTS
-from branchline.graph.task import Task, explain
+from branchline.graph.task import Task
 from branchline.language.identities import alike
 from branchline.language.templates import as_text, holds, names_in_condition, render_text
 from branchline.language.tools import ToolApproval
 from branchline.records import Answer, Effect, Pause, Step
+from branchline.records.journal import Purpose
 
 _TOPIC = "approval"
 
@@ -67,10 +69,10 @@ class Gate:
     def run(self) -> CallOutcome:
         call = self._proposed
         if not call.tool.is_effect:
-            return CallOutcome(call, self._task.wait_for(call.prepare(self._task.host.call_tool)))
+            return CallOutcome(call, self._read(call, "call"))
         answer = self._task.earlier_answer(_TOPIC) if self._approval else None
         effect = self._ledger.of_task(self._task.id)
-        if effect and (effect.status != "failed" or _given_up(effect)):
+        if effect and (effect.status != "failed" or effect.given_up):
             return self._conclude(self._decided(answer), effect, answer)
         if answer is None and self._approval and self._must_ask(self._approval):
             answer = self._ask(call, self._quote(call))
@@ -84,8 +86,10 @@ class Gate:
         while True:
             call, decision = self._decided(answer), answer.decision
             if decision.type == "reject":
+                self._task.journal.note(call.entry("expired" if decision.expired else "rejected"))
                 return CallOutcome(call, None, "expire" if decision.expired else "reject", decision.message)
             if decision.type == "respond":
+                self._task.journal.note(call.entry("responded", result=decision.result))
                 return CallOutcome(call, decision.result, "respond")
             card_holds = self._card_told_all(answer.pause, call)
             if card_holds and (reused := self._reuse(call, again=decision.again)):
@@ -115,7 +119,14 @@ class Gate:
         if not (self._approval and self._approval.quote):
             return None
         lookup = CheckedCall.declared(self._approval.quote, call.scope.plus(last_quote=last_quote), call.key)
-        return self._task.wait_for(lookup.prepare(self._task.host.call_tool))
+        return self._read(lookup, "quote")
+
+    def _read(self, call: CheckedCall, purpose: Purpose) -> Any:
+        task = self._task
+        with task.journal.on_failure(call.entry("failed", purpose)):
+            result = task.wait_for(call.prepare(task.host.call_tool))
+        task.journal.note(call.entry("done", purpose, result))
+        return result
 
     def _elsewhere(self, call: CheckedCall) -> list[Effect]:
         """The undo of some other call is no news to this reviewer."""
@@ -157,16 +168,17 @@ class Gate:
 
     def _reuse(self, call: CheckedCall, *, again: bool) -> Effect | None:
         same = [] if again else [effect for effect in self._elsewhere(call) if call.is_same_as(effect)]
-        return next((e for e in same if self._ledger.reuse(self._task.id, e, self._task.job.get("call"))), None)
+        ledger = CallLedger.of(self._task, call)
+        return next((effect for effect in same if ledger.reuse(effect, self._task.job.get("call"))), None)
 
     def _start(self, call: CheckedCall, failed: Effect | None) -> Effect:
         task = self._task
         if failed and call.is_same_as(failed):
             return try_again(task, call, failed)
-        body = call.prepare(task.host.call_tool)
+        body, ledger = prepared(task, call), CallLedger.of(task, call)
         task.host.monitor.check()
         entry = entry_for(call, task.name, task.checkpoint, task.job.get("call"))
-        return attempt(task, self._ledger.begin(task.id, entry), body)
+        return attempt(task, ledger, ledger.begin(entry), body)
 
     def _impact(self, call: CheckedCall, quote: Any) -> str | None:
         template = self._approval and self._approval.impact
@@ -198,7 +210,7 @@ class Gate:
             result_rule=self._result_rule,
         )
         effect = settle(self._task, call, effect, card, lambda seen: self._requoted(call, seen) if answer else seen)
-        if _given_up(effect):
+        if effect.given_up:
             return CallOutcome(call, None, "reject", effect.error or "", effect)
         if effect.status == "failed":
             raise ToolError(effect.error)
@@ -212,10 +224,6 @@ class Gate:
 
 def _as_seen(pause: Pause) -> dict[str, Any]:
     return {"quote": pause.quote, "impact": pause.impact, "args": pause.current_args}
-
-
-def _given_up(effect: Effect) -> bool:
-    return effect.status == "failed" and (effect.error or "").startswith(REVIEWER_SAYS_FAILED)
 
 
 def _visible(call: CheckedCall, effect: Effect) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
+from branchline.graph.journal import JournalWriter, NoJournal
 from branchline.graph.memories import Memories
 from branchline.graph.models.base import Model
 from branchline.graph.monitor import Monitor
@@ -52,6 +53,10 @@ class Ledger(Protocol):
 
     def fail(self, effect: Effect, error: str) -> Effect: ...
 
+    def give_up(self, effect: Effect, error: str) -> Effect:
+        """A reviewer says that it failed, so no retry may run it again."""
+        ...
+
     def doubt(self, effect: Effect, error: str) -> Effect: ...
 
 
@@ -68,4 +73,5 @@ class Host:
     # From `fork --again`: effects without an approval run even where another branch recorded them.
     again: bool = False
     call_tool: ToolCaller | None = None
+    journal: JournalWriter = field(default_factory=NoJournal)
     ruts: Ruts = field(default_factory=Ruts)

@@ -15,6 +15,8 @@ class Origin:
     node: str
     # The same when the step runs again after a crash or a retry.
     task: str
+    # Which item of a map.
+    position: int = 0
 
 
 class Memories(Protocol):

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
 
-from branchline.errors import BranchlineError
 from branchline.graph.host import Host
+from branchline.graph.journal import TaskJournal
 from branchline.graph.memories import Origin
 from branchline.graph.plan import PlannedNode, helper
 from branchline.graph.scope import Scope
@@ -49,9 +49,8 @@ class Task:
     id: str
     checkpoint: str
     job: dict[str, Any]
-    # Kept when the node fails afterwards: the effects that it used, and what it asked a model.
+    # The effects that it used, which are kept when the node fails afterwards.
     effects: list[int] = field(default_factory=list)
-    model_call: dict[str, Any] | None = None
 
     @property
     def name(self) -> str:
@@ -67,8 +66,17 @@ class Task:
         return self.scope.state.get(MESSAGES, [])  # type: ignore[no-any-return]
 
     @property
+    def position(self) -> int:
+        """Among the items of a map, or the calls that a model asked for together."""
+        return int(self.job.get("position", 0))
+
+    @property
     def origin(self) -> Origin:
-        return Origin(self.host.thread, self.host.branch, self.checkpoint, self.name, self.id)
+        return Origin(self.host.thread, self.host.branch, self.checkpoint, self.name, self.id, self.position)
+
+    @property
+    def journal(self) -> TaskJournal:
+        return TaskJournal(self.host.journal, self.checkpoint, self.name, self.id, self.position)
 
     def setting(self, key: str) -> Any:
         """`retry` or `timeout`: the node's own, else that of the map or subflow node around it."""
@@ -94,14 +102,8 @@ class Task:
             pause = replace(pause, expires_at=time.time() + parse_duration(rules.expires))
         if isinstance(rules, Reviewed):
             pause = replace(pause, approvers=rules.approvers, excluded=self.host.user if rules.not_requester else None)
-        return self.host.questions.ask(self.id, topic, pause, self.job.get("position", 0))
+        return self.host.questions.ask(self.id, topic, pause, self.position)
 
 
 def summary(text: str) -> str:
     return text if len(text) <= _SUMMARY_LENGTH else text[: _SUMMARY_LENGTH - 1] + "…"
-
-
-def explain(error: BaseException) -> str:
-    """An error in words that can be stored and shown."""
-    text = str(error) if isinstance(error, BranchlineError) else f"{type(error).__name__}: {error}".removesuffix(": ")
-    return text.encode(errors="replace").decode().replace("\0", "")[:2000]

@@ -1,11 +1,13 @@
 """One open database and what is built on it. Every user's Workspace in a process shares one."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from branchline.errors import BranchlineError
 from branchline.storage.database import Database
 from branchline.storage.pauses import Pauses
 from branchline.storage.points import Points
@@ -61,6 +63,14 @@ class Backend:
         from branchline.service.programs.settings import connected_servers
 
         return self._model.scripted if self._model else not connected_servers(self._demo)
+
+    def model_keys(self) -> list[str]:
+        from branchline.service.programs.settings import connected_servers
+
+        # Settings that cannot be read give no key away, and must not keep a result from being stored.
+        with suppress(BranchlineError):
+            return [connection.key for connection in connected_servers(demo=False).values()]
+        return []
 
     def close(self) -> None:
         for run in list(self.running.values()):

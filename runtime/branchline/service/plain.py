@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from branchline.service.history.comparison import Change, Comparison, EffectUse, Side, shared_length, state_changes
     from branchline.service.history.labels import Mark, Phrase, Wording
     from branchline.service.history.redaction import MASK, Redaction, named_values
-    from branchline.service.history.trace import Trace, TracedQuestion, TracedRecall, TracedTask
+    from branchline.service.history.tasks import TracedTask
+    from branchline.service.history.trace import Trace
     from branchline.service.memory import MemoryService
     from branchline.service.memory.editing import NEW
     from branchline.service.memory.files import FILE_BYTES, parse_value

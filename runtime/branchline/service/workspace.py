@@ -47,9 +47,11 @@ if TYPE_CHECKING:
     from branchline.graph.host import ToolCaller
     from branchline.graph.models.base import Model
     from branchline.language.flow import LoadedFlow
+    from branchline.records.journal import Entry, Journal
     from branchline.service.drafts import Drafts
     from branchline.service.flow_tests import SavedTest
     from branchline.service.history.comparison import Comparison
+    from branchline.service.history.journal import JournalReader
     from branchline.service.history.trace import Trace
     from branchline.service.memory import MemoryService
     from branchline.service.programs.settings import ModelSettings
@@ -302,7 +304,20 @@ class Workspace:
 
     def model_calls(self, thread: str, checkpoint: str) -> list[ModelCall]:
         """What was sent to models, and what came back, in the step that led to this checkpoint."""
-        return timeline.model_calls(self._access, thread, checkpoint)
+        return self._journal(thread).model_calls(checkpoint)
+
+    def journal(
+        self, thread: str, to: str | None = None, *, omit: Sequence[str] = (), conversations: bool = True
+    ) -> "Journal":
+        """All that came in on the way to a branch's end or a checkpoint. `omit` masks fields, as in a replay.
+
+        Without `conversations`, a model call leaves out its `messages`, which repeat the conversation each time.
+        """
+        return self._journal(thread).journal(to, omit, conversations=conversations)
+
+    def journal_at(self, thread: str, checkpoint: str, *, conversations: bool = True) -> "list[Entry]":
+        """The entries of the step that led to a checkpoint, and then those that are `pending` there."""
+        return self._journal(thread).at(checkpoint, conversations=conversations)
 
     def trace(self, thread: str) -> "Trace":
         from branchline.service.history.trace import Trace
@@ -371,7 +386,7 @@ class Workspace:
         return audit.entries(self._backend.db, thread, self._access.only_owner)
 
     def delete(self, thread: str) -> None:
-        """Remove a thread's checkpoints and pauses. Its ledger and audit trail stay."""
+        """Remove a thread's checkpoints, pauses and journal. Its ledger and audit trail stay."""
         from branchline.service.history.retention import delete
 
         delete(self._access, thread)
@@ -380,6 +395,11 @@ class Workspace:
         from branchline.service.history.retention import prune
 
         return prune(self._access, keep, older_than, dry_run=dry_run)
+
+    def _journal(self, thread: str) -> "JournalReader":
+        from branchline.service.history.journal import JournalReader
+
+        return JournalReader(self._access, thread)
 
     def _row(self, thread: str) -> ThreadRow:
         return crashes.reported(self._backend, self._access.thread(thread))

@@ -8,7 +8,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 from branchline.errors import StorageUnavailable
@@ -57,12 +57,12 @@ class Database(ABC):
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         """All or nothing; an inner one joins the outer. A durable one survives a power cut once it has ended.
 
-        The saver and the store must not be called inside it.
+        `saver` and `store` must not be called inside it.
         """
 
-    def with_saver(self) -> AbstractContextManager[None]:
-        """Around a call of the saver and a transaction after it: one commit for both, where they share a connection."""
-        return nullcontext()
+    @abstractmethod
+    def with_saver(self) -> "AbstractContextManager[BaseCheckpointSaver[str]]":
+        """A transaction, and LangGraph's saver for writing inside it."""
 
     @abstractmethod
     def try_lease(self, name: str) -> Lease | None:

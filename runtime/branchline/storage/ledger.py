@@ -49,6 +49,7 @@ def _effect(row: Row) -> Effect:
         created_at=row["created_at"],
         error=row["error"],
         undo_of=row["undo_of"],
+        given_up=bool(row["given_up"]) or None,
     )
 
 
@@ -175,12 +176,15 @@ class BranchLedger:
     def fail(self, effect: Effect, error: str) -> Effect:
         return self._move(effect, ("started", "unknown"), status="failed", error=error)
 
+    def give_up(self, effect: Effect, error: str) -> Effect:
+        return self._move(effect, ("started", "unknown"), status="failed", error=error, given_up=1)
+
     def doubt(self, effect: Effect, error: str) -> Effect:
         return self._move(effect, ("started",), status="unknown", error=error)
 
     def _move(self, effect: Effect, sources: tuple[str, ...], **columns: Any) -> Effect:
         """Change the row if it is still at this attempt and in one of these states. Returns it as it now is."""
-        columns = {"error": None} | columns
+        columns = {"error": None, "given_up": 0} | columns
         with self.db.transaction(durable=True):
             changed = self.db.execute(
                 f"UPDATE effects SET {', '.join(f'{name} = ?' for name in columns)} "

@@ -38,6 +38,7 @@ class PauseRow:
     # The task that asked, and what about. A question that is asked again keeps both.
     task: str
     topic: str
+    position: int
     status: Literal["open", "answered", "expired", "withdrawn"]
     decision: Decision | None
     decided_by: str | None
@@ -68,7 +69,7 @@ def _pause(row: Row) -> Pause:
 
 def _typed(row: Row) -> PauseRow:
     decision = DECISION.decode(json.loads(row["decision"])) if row["decision"] else None
-    return PauseRow(_pause(row), row["task"], row["topic"], row["status"], decision, row["decided_by"])
+    return PauseRow(_pause(row), row["task"], row["topic"], row["position"], row["status"], decision, row["decided_by"])
 
 
 class Pauses:

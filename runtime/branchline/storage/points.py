@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from branchline.records import Checkpoint, Json, Step, restored
 from branchline.storage.database import Database, dump, filters, load_column, page
 from branchline.storage.forms import STEP
+from branchline.storage.journal import Entries
 
 
 @dataclass(frozen=True)
 class PointRow:
-    """Where a checkpoint stands. What led to it is read apart, by `timeline` and `model_calls`."""
+    """Where a checkpoint stands. What led to it is read apart, by `timeline` and from the journal."""
 
     thread: str
     id: str
@@ -23,6 +24,26 @@ class PointRow:
     # The targets that each node's conditions chose on the way here.
     judged: dict[str, list[str]]
     error: str | None = None
+
+
+@dataclass(frozen=True)
+class PointLink:
+    """What reading the journal goes by."""
+
+    id: str
+    parent: str | None
+    branch: str
+    flow_version: str
+    created_at: float
+    steps: list[Step]
+    # False for a point of format 3.
+    journalled: bool
+    # The point that it came from has been pruned.
+    after_gap: bool
+
+    @property
+    def opens_turn(self) -> bool:
+        return bool(self.steps) and self.steps[0].kind in ("message", "fork")
 
 
 class PointAge(NamedTuple):
@@ -39,7 +60,7 @@ class Points:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, point: PointRow, steps: list[Step], model_calls: list[Json], *, routine: bool) -> None:
+    def add(self, point: PointRow, steps: list[Step], *, routine: bool) -> None:
         self._db.insert(
             "points",
             thread=point.thread,
@@ -53,7 +74,8 @@ class Points:
             next=dump(point.next),
             steps=dump([STEP.encode(step) for step in steps]),
             judged=dump(point.judged),
-            model_calls=dump(model_calls),
+            model_calls="[]",
+            journalled=1,
         )
 
     def find(self, thread: str, checkpoint: str) -> PointRow | None:
@@ -82,8 +104,20 @@ class Points:
             row["pauses"], row["pinned"] = [], bool(row["pinned"])
         return [restored(Checkpoint, row) for row in rows]
 
-    def model_calls(self, thread: str, checkpoint: str) -> list[Json]:
-        """The engine's notes on the calls that led to a point."""
+    def links(self, thread: str, only: str | None = None) -> dict[str, PointLink]:
+        where, values = filters({"thread = ?": thread, "id = ?": only})
+        rows = self._db.rows(
+            "SELECT id, parent, branch, flow_version, created_at, journalled, after_gap, steps FROM points "
+            f"WHERE {where}",
+            *values,
+        )
+        for row, steps in zip(rows, load_column(rows, "steps"), strict=True):
+            row["steps"] = list(map(STEP.decode, steps))
+            row["journalled"], row["after_gap"] = bool(row["journalled"]), bool(row["after_gap"])
+        return {row["id"]: restored(PointLink, row) for row in rows}
+
+    def old_model_calls(self, thread: str, checkpoint: str) -> list[Json]:
+        """What format 3 noted of the calls that led to a point."""
         row = self._db.row("SELECT model_calls FROM points WHERE thread = ? AND id = ?", thread, checkpoint)
         return json.loads(row["model_calls"]) if row else []
 
@@ -128,7 +162,10 @@ class Points:
                 self._db.execute_many(
                     f"DELETE FROM {table} WHERE thread = ? AND {column} = ?", [(thread, point) for point in doomed]
                 )
-            for table, column in (("points", "parent"), ("branches", "forked_from")):
+            Entries(self._db).remove(thread, doomed)
+            for table, column, also in (("points", "parent", {"after_gap": 1}), ("branches", "forked_from", {})):
                 for row in self._db.rows(f"SELECT id, {column} FROM {table} WHERE thread = ?", thread):
                     if row[column] in heirs:
-                        self._db.update(table, {"thread": thread, "id": row["id"]}, **{column: heirs[row[column]]})
+                        self._db.update(
+                            table, {"thread": thread, "id": row["id"]}, **{column: heirs[row[column]]}, **also
+                        )

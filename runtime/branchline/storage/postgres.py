@@ -107,6 +107,12 @@ class PostgresDatabase(Database):
             finally:
                 self._local.connection = None
 
+    @contextmanager
+    def with_saver(self) -> Iterator["PostgresSaver"]:
+        pooled = self.saver
+        with self.transaction(), self._connection() as connection:
+            yield type(pooled)(connection, serde=pooled.serde)
+
     def try_lease(self, name: str) -> Lease | None:
         with _translating_errors():
             return self._leases.take(name)

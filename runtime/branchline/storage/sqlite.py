@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -106,8 +106,11 @@ class SqliteDatabase(Database):
                 if durable:
                     self._connection.execute("PRAGMA synchronous=NORMAL")
 
-    def with_saver(self) -> AbstractContextManager[None]:
-        return self.transaction()
+    @contextmanager
+    def with_saver(self) -> Iterator["SqliteSaver"]:
+        saver = self.saver
+        with self.transaction():
+            yield saver
 
     def try_lease(self, name: str) -> Lease | None:
         if self.path is None:

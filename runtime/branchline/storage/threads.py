@@ -11,6 +11,10 @@ from branchline.records import Branch, Json, Status, Thread, restored
 from branchline.storage.database import Database, Row, dump, filters, marks, page
 
 MAIN = "main"
+_HISTORY = (
+    *("points", "branches", "pauses", "pause_approvers", "pause_notices", "thread_metadata", "runs"),
+    *("journal", "journal_values"),
+)
 # A new thread has had no message. A deleted one keeps its row, because its ledger and audit trail still have an owner.
 StoredStatus: TypeAlias = Status | Literal["new", "deleted"]
 
@@ -146,7 +150,7 @@ class Threads:
         self._update(thread, head=head, branch=branch)
 
     def erase_history(self, thread: str) -> None:
-        for table in ("points", "branches", "pauses", "pause_approvers", "pause_notices", "thread_metadata", "runs"):
+        for table in _HISTORY:
             self._db.execute(f"DELETE FROM {table} WHERE thread = ?", thread)
         self._update(thread, title="", head="", branch="")
 

@@ -34,12 +34,12 @@ class HttpCode(BodyCode[HttpBody]):
     def prepare(self) -> Callable[[], Any]:
         body, secrets = self.body, read_secrets(self.body)
         effect = self.tool.is_effect or body.method != "GET"
-        with guarding(secrets):
+        with guarding(secrets.values()):
             request = _request(body, self.scope.plus(secrets=secrets), effect)
         exchange = _Exchange(request, body, effect, list(secrets.values()))
 
         def send() -> Any:
-            with guarding(secrets):
+            with guarding(secrets.values()):
                 return exchange.run()
 
         return send

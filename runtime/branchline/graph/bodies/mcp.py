@@ -17,7 +17,7 @@ from branchline.graph.bodies.answers import as_storable, read_json
 from branchline.graph.bodies.mcp_servers import Server
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets
 from branchline.graph.bodies.signature import Signature, without_omitted
-from branchline.graph.secrets import redact
+from branchline.graph.secrets import redact, secrets_of
 from branchline.language.bodies import McpBody
 from branchline.language.templates import as_text
 
@@ -53,17 +53,17 @@ class McpTool:
         if find_spec("mcp") is None:
             raise ToolError('MCP tools need the `mcp` extra: in the checkout, run pip install ".[mcp]"')
         self._name, self._body = body.name or name, body
-        self._secrets = read_secrets(body)
+        declared, self._secrets = read_secrets(body), secrets_of(body)
         self._server = f"the MCP server {body.command[0] if body.command else body.url}"
         with guarding(self._secrets):
-            self._connection = Server.of(body, folder, {"secrets": self._secrets})
+            self._connection = Server.of(body, folder, {"secrets": declared})
 
     def describe(self) -> tuple[str, dict[str, Any]]:
         """The tool's description and the schema of its arguments."""
         key = self._connection.key
         expires, tools = _listings.get(key, (0, {}))
         if time.monotonic() >= expires or self._name not in tools:
-            tools = redact(self._in_session(_list_tools, ToolError), self._secrets.values())
+            tools = redact(self._in_session(_list_tools, ToolError), self._secrets)
             _listings[key] = (time.monotonic() + LISTING_SECONDS, tools)
         if self._name not in tools:
             raise ToolError(f"{self._server} has no tool {self._name!r}{suggestion(self._name, tools)}")
@@ -106,7 +106,7 @@ class McpTool:
         return str(error).partition("\n")[0] or type(error).__name__
 
     def _result(self, result: "CallToolResult") -> Any:
-        value = redact(as_storable(_value_of(result)), self._secrets.values())
+        value = redact(as_storable(_value_of(result)), self._secrets)
         if result.isError:
             raise UnknownOutcome(as_text(value))
         if len(as_text(value).encode(errors="replace")) > self._body.max_bytes:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from branchline.errors import ToolError
 from branchline.graph.bodies.remote import render_headers, render_url
+from branchline.graph.secrets import VARIABLE
 from branchline.language.bodies import McpBody
 from branchline.language.templates import render_text
 
@@ -80,5 +80,4 @@ class Server:
 
 
 def _expanded(value: str) -> str:
-    """`${NAME}`, as other MCP clients' settings write it. A bare `$` may be part of a password."""
-    return re.sub(r"\$\{([^}]+)\}", lambda found: os.environ.get(found[1], found[0]), value)
+    return VARIABLE.sub(lambda found: os.environ.get(found[1], found[0]), value)

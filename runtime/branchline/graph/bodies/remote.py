@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -38,17 +38,17 @@ def read_secrets(body: RemoteBody) -> dict[str, str]:
 
 
 @contextmanager
-def guarding(secrets: Mapping[str, str]) -> Iterator[None]:
+def guarding(secrets: Collection[str]) -> Iterator[None]:
     """Let no secret out in an error or a log."""
     token = _guarding.set(True)
     try:
         yield
     except BranchlineError as error:
-        hidden = type(error)(redact(str(error), secrets.values()))
+        hidden = type(error)(redact(str(error), secrets))
         hidden.retry_after = error.retry_after
         raise hidden from None
     except Exception as error:
-        raise UnknownOutcome(redact(f"{type(error).__name__}: {error}", secrets.values())) from None
+        raise UnknownOutcome(redact(f"{type(error).__name__}: {error}", secrets)) from None
     finally:
         _guarding.reset(token)
 

@@ -13,15 +13,17 @@ from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
 from branchline.graph.bodies import signature_of
 from branchline.graph.calls import CheckedCall
 from branchline.graph.gate import CallOutcome, Gate
+from branchline.graph.journal import explain
 from branchline.graph.messages import new_id, notes, text_of
 from branchline.graph.nodes import NodeCode
 from branchline.graph.plan import helper
-from branchline.graph.task import Outcome, Task, explain
+from branchline.graph.task import Outcome, Task
 from branchline.language.lenient import as_meant
 from branchline.language.names import HANDOFF_PREFIX
 from branchline.language.nodes import AgentNode
 from branchline.language.templates import as_text
 from branchline.language.values import json_schema
+from branchline.records.journal import ToolEntry
 
 TOOL = "tool"
 MODEL = "model"
@@ -77,7 +79,8 @@ def call_tool(task: Task, node: AgentNode) -> Outcome:
         if target := _handoffs(node).get(name):
             step, fields = task.step("route", target), _handoff_fields(target)
         else:
-            gate = Gate(task, _checked_call(task, node, name, asked["args"]))
+            with task.journal.on_failure(ToolEntry(tool=name, args=asked["args"], outcome="invalid")):
+                gate = Gate(task, _checked_call(task, node, name, asked["args"]))
             called = gate.run()
             step, fields = called.step(task), _result_fields(called)
     except (GraphBubbleUp, Halt):

@@ -8,10 +8,13 @@ from branchline.graph.state import rule_for_writing
 from branchline.graph.task import Outcome, Task
 from branchline.language.nodes import END, ToolNode
 from branchline.language.templates import render
+from branchline.records.journal import ToolEntry
 
 
 def run(task: Task, node: ToolNode) -> Outcome:
-    call = CheckedCall.checked(node.tool, render(node.args, task.scope), task.scope, task.id)
+    args = render(node.args, task.scope)
+    with task.journal.on_failure(ToolEntry(tool=node.tool, args=args, outcome="invalid")):
+        call = CheckedCall.checked(node.tool, args, task.scope, task.id)
     rule = rule_for_writing(task.flow.state[node.output]) if node.output else None
     called = Gate(task, call, rule).run()
     if not called.refused:

@@ -183,17 +183,21 @@ class Editing:
         """Every user's drafts of one flow. Neither name needs to be fit for a path."""
         return self._data / "drafts" / _digest(self.folder.name, flow)
 
+    def draft_file(self, flow: str) -> Path:
+        """Where this user's unsaved changes are kept. It need not exist."""
+        return self._own(flow) / "draft.json"
+
     def _own(self, flow: str) -> Path:
         return self._drafts_of(flow) / _digest(self._user)
 
     def _unsaved(self, flow: str) -> _Unsaved | None:
         try:
-            return _Unsaved(**json.loads((self._own(flow) / "draft.json").read_bytes()))
+            return _Unsaved(**json.loads(self.draft_file(flow).read_bytes()))
         except FileNotFoundError:
             return None
 
     def _keep(self, flow: str, unsaved: _Unsaved | None) -> None:
-        file = self._own(flow) / "draft.json"
+        file = self.draft_file(flow)
         if unsaved:
             write_atomically(file, json.dumps(asdict(unsaved)).encode())
         else:

@@ -7,26 +7,25 @@ from typing import Any
 
 from branchline.errors import Refused
 from branchline.graph.plan import Plan
-from branchline.language.fields import StateField
 from branchline.language.flow import LoadedFlow
 from branchline.language.nodes import END
 from branchline.language.parsing import parse
 from branchline.language.shapes import marked_values
 from branchline.language.templates import as_text, names_in, names_in_condition
 from branchline.records import ADMINISTRATOR, Checkpoint, Decision, Pause, View
+from branchline.records.journal import DecisionEntry, ForkEntry, MessageEntry, ResumeEntry
 from branchline.service.flow_tests.comparing import differences
 from branchline.service.flow_tests.format import Reply, StandIns, Step
 from branchline.service.flow_tests.sandbox import EXPIRE, RESUME, Sandbox
 from branchline.service.flow_tests.script import Script, tools_in
 from branchline.service.flow_tests.turns import Turn, turns_to
-from branchline.service.plain import ROLE, Trace
+from branchline.service.plain import ROLE
 from branchline.service.workspace import Workspace
 
 
 @dataclass
 class Recorder:
     real: Workspace
-    trace: Trace
     thread: str
     owner: str
     flow: LoadedFlow
@@ -56,18 +55,18 @@ class Recorder:
 
     def _play(self, sandbox: Sandbox, turn: Turn, left_at: int) -> int:
         opening, line = turn.points[0], sandbox.line()
-        if opening.steps[0].kind == "message":
-            first, action = len(line), self._message(opening)
+        if isinstance(turn.opening, MessageEntry):
+            first, action = len(line), _message(turn.opening)
         elif left_at == len(line) - 1 and not opening.changed and len(opening.pauses) == len(opening.next) == 1:
             # The fork only asked the open question again.
             first, action = left_at, {}
         else:
-            first, action = left_at + 1, {"fork": self._fork(sandbox, line, left_at, opening)}
+            first, action = left_at + 1, {"fork": self._fork(sandbox, line, left_at, turn.opening, opening.parent)}
         if action:
             self._step(sandbox, turn, action)
         last = first + turn.kept - 1
-        while sandbox.latest and turn.decisions and not (turn.is_left and len(sandbox.line()) > last):
-            if not (action := _next_decision(turn, sandbox.latest.pending)):
+        while sandbox.latest and turn.acts and not (turn.is_left and len(sandbox.line()) > last):
+            if not (action := _next_act(turn, sandbox.latest)):
                 break
             self._step(sandbox, turn, action)
         return last
@@ -117,29 +116,15 @@ class Recorder:
         )
         return always | {key: value for key, value in optional.items() if value}
 
-    def _message(self, point: Checkpoint) -> dict[str, Any]:
-        before = self.real.view(self.thread, point.parent).state if point.parent else {}
-        after, fields = self.real.view(self.thread, point.id).state, self.plan.fields
-        given = {
-            name: _written(fields[name], before.get(name, fields[name].initial()), after[name])
-            for name in point.changed
-            if name in fields
-        }
-        # What the engine added to close a failed run comes first, and it will add that again.
-        new = after["messages"][len(before.get("messages", [])) :]
-        new = new[next((place for place, it in enumerate(new) if it["role"] != "tool"), len(new)) :]
-        action = {"say": new.pop()["content"]} if new and new[-1]["role"] == "user" else {}
-        given |= {"messages": [_without_id(message) for message in new]} if new else {}
-        return action | ({"input": given} if given or not action else {})
-
-    def _fork(self, sandbox: Sandbox, line: list[Checkpoint], left_at: int, opening: Checkpoint) -> dict[str, Any]:
+    def _fork(
+        self, sandbox: Sandbox, line: list[Checkpoint], left_at: int, entry: ForkEntry, parent: str | None
+    ) -> dict[str, Any]:
         if left_at >= len(line):
             raise _not_repeated("it stops before the point that was forked")
         node = (line[left_at].next or [END])[0]
-        state = self.real.view(self.thread, opening.id).state
-        values = {name: state[name] for name in opening.changed}
+        values = dict(entry.values)
         if "messages" in values:
-            real = self.real.view(self.thread, opening.parent).state["messages"]
+            real = self.real.view(self.thread, parent).state["messages"]
             played = sandbox.state(sandbox.thread_id, line[left_at].id).state["messages"]
             ids = dict(zip(_call_ids(real), _call_ids(played), strict=False))
             values["messages"] = [_without_id(message, ids) for message in values["messages"]]
@@ -147,7 +132,7 @@ class Recorder:
             "before": node,
             "back": sum(node in (point.next or [END]) for point in line[left_at + 1 :]),
             "set": values,
-            "again": self.trace.runs_again(opening.branch),
+            "again": entry.again,
         }
         return {key: value for key, value in fork.items() if value}
 
@@ -160,9 +145,9 @@ def _uses_thread(text: str) -> bool:
 def _members(turns: list[Turn]) -> dict[str, list[str]]:
     """A role for each user who decided by virtue of one."""
     members = defaultdict(set)
-    for pause, decision, user in (each for turn in turns for each in turn.decisions):
-        if pause.approvers and user not in pause.approvers and not decision.expired:
-            members[user].add(next(name for name in pause.approvers if name.startswith(ROLE)).removeprefix(ROLE))
+    for act in (act for turn in turns for act in turn.acts if isinstance(act, DecisionEntry)):
+        if (approvers := act.question.approvers) and act.by not in approvers and act.outcome != "expire":
+            members[act.by].add(next(name for name in approvers if name.startswith(ROLE)).removeprefix(ROLE))
     return {user: sorted(roles) for user, roles in members.items() if user != ADMINISTRATOR}
 
 
@@ -171,16 +156,31 @@ def _reply_order(reply: Reply) -> tuple[str, str]:
     return reply.node, reply.asked or ""
 
 
-def _next_decision(turn: Turn, pending: list[Pause]) -> dict[str, Any]:
+def _message(entry: MessageEntry) -> dict[str, Any]:
+    given = dict(entry.values)
+    if "messages" in given:
+        given["messages"] = [_without_id(message) for message in given["messages"]]
+    action = {} if entry.text is None else {"say": entry.text}
+    return action | ({"input": given} if given or not action else {})
+
+
+def _next_act(turn: Turn, view: View) -> dict[str, Any]:
     def question(pause: Pause) -> tuple[Any, ...]:
         return pause.kind, pause.node, pause.tool_name
 
-    for place, (asked, decision, user) in enumerate(turn.decisions):
+    pending = view.pending
+    for place, act in enumerate(turn.acts):
+        if isinstance(act, ResumeEntry):
+            if view.status != "failed":
+                continue
+            del turn.acts[place]
+            return {"decide": RESUME}
+        asked, decision = act.question, act.decision
         alike = [pause for pause in pending if question(pause) == question(asked)]
         if alike:
             pause = max(alike, key=lambda it: (it.current_args == asked.current_args, it.message == asked.message))
-            del turn.decisions[place]
-            by = {"by": user} if asked.approvers and not decision.expired else {}
+            del turn.acts[place]
+            by = {"by": act.by} if asked.approvers and not decision.expired else {}
             return {"decide": _spelled(asked, decision), **by} | (
                 {"at": pending.index(pause) + 1} if pending[1:] else {}
             )
@@ -194,13 +194,6 @@ def _spelled(pause: Pause, decision: Decision) -> Any:
     details |= {"message": decision.message} if decision.message or decision.type == "respond" else {}
     details |= {"again": True} if decision.again else {}
     return {"type": decision.type, **details} if details else decision.type
-
-
-def _written(spec: StateField, before: Any, after: Any) -> Any:
-    """The input that the field's reducer turned into `after`."""
-    if spec.reducer in ("replace", "merge") or before is None:
-        return after
-    return after[len(before) :] if isinstance(after, list | str) else after - before
 
 
 def _call_ids(messages: list[dict[str, Any]]) -> list[str]:

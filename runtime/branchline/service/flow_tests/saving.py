@@ -31,14 +31,13 @@ class SavedTest:
 def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, name: str | None = None) -> SavedTest:
     """Add a branch, given by id or name, to its flow's test file. The test has passed by the time it is written."""
     workspace.require_role("design")
-    trace = workspace.trace(thread)
     branches = workspace.branches(thread)
     chosen = next(it for it in branches if it.current) if branch is None else require_branch(thread, branches, branch)
     about = workspace.thread(thread)
     if about.status == "running" and chosen.current:
         raise Conflict(f"thread {thread!r} is running; save it once it has stopped")
     flow = load_file(workspace.flow_of(thread, chosen.head).source.path)
-    case = Recorder(workspace, trace, thread, about.owner, flow).record(chosen.head)
+    case = Recorder(workspace, thread, about.owner, flow).record(chosen.head)
     file = suite_of(flow.source.path)
     with FileLock(default_database(workspace.flows).with_name("tests.lock")):
         text = read_text(file) if file.exists() else ""

@@ -1,21 +1,24 @@
 """A branch of a real thread as turns: what was said and decided, and what models, tools and memory gave."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from branchline.errors import Refused, TemplateError
-from branchline.graph.messages import notes
-from branchline.graph.plan import Plan
-from branchline.graph.state import MESSAGES
-from branchline.language.templates import names_in_condition, render
-from branchline.language.tools import Tool
-from branchline.records import Checkpoint, Decision, Pause
+from branchline.errors import Refused
+from branchline.graph.plan import Plan, PlannedNode
+from branchline.records import Checkpoint
+from branchline.records.journal import (
+    DecisionEntry,
+    Entry,
+    ForkEntry,
+    MessageEntry,
+    ModelEntry,
+    RecallEntry,
+    ResumeEntry,
+    ToolEntry,
+)
 from branchline.service.flow_tests.format import Memory, Reply, ScriptedCall, StandIn
 from branchline.service.flow_tests.script import is_template_tool
-from branchline.service.plain import Trace, TracedTask
 from branchline.service.workspace import Workspace
 
 
@@ -23,12 +26,13 @@ from branchline.service.workspace import Workspace
 class Turn:
     """From a message or a fork to the next."""
 
+    opening: MessageEntry | ForkEntry
     points: list[Checkpoint]
     # How many of them lie on the way to the saved branch. It is fewer where that branch forked off.
     kept: int
     is_left: bool
-    # Each with the question, and the user who decided.
-    decisions: list[tuple[Pause, Decision, str]] = field(default_factory=list)
+    # What people did, in order. A run that was only interrupted is played straight through.
+    acts: list[DecisionEntry | ResumeEntry] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     stand_ins: dict[str, list[StandIn]] = field(default_factory=lambda: defaultdict(list))
     memories: list[Memory] = field(default_factory=list)
@@ -57,103 +61,79 @@ def turns_to(workspace: Workspace, thread: str, head: str) -> list[Turn]:
         while points[-1].id in following:
             points.append(following[points[-1].id])
         kept = sum(point.id in on_line for point in points)
-        turns.append(Turn(points, kept, points[kept - 1].id in forked))
-        _TurnReader(trace, Plan(workspace.flow_of(thread, opening.id)), turns[-1]).read()
+        first, *entries = (entry for point in points for entry in trace.entries(point.id))
+        assert isinstance(first, MessageEntry | ForkEntry)
+        turns.append(Turn(first, points, kept, points[kept - 1].id in forked))
+        _fill(turns[-1], entries, Plan(workspace.flow_of(thread, opening.id)))
     return turns
 
 
-class _TurnReader:
-    def __init__(self, trace: Trace, plan: Plan, turn: Turn) -> None:
-        self._trace, self._plan, self._turn = trace, plan, turn
+def _fill(turn: Turn, entries: list[Entry], plan: Plan) -> None:
+    calls: dict[tuple[str, bool, str], dict[str, list[ModelEntry | ToolEntry]]] = defaultdict(dict)
+    for entry in entries:
+        if isinstance(entry, DecisionEntry) or (isinstance(entry, ResumeEntry) and not entry.interrupted):
+            turn.acts.append(entry)
+        elif isinstance(entry, ModelEntry | ToolEntry) and _is_played(entry):
+            calls[entry.checkpoint, entry.pending, entry.node].setdefault(entry.task, []).append(entry)
+    for (*_, node), tasks in calls.items():
+        planned = plan.nodes[node]
+        for call in (call for attempts in tasks.values() for call in _with_every_retry(attempts, planned)):
+            if isinstance(call, ModelEntry):
+                turn.replies.append(_reply(call, shared=len(tasks) > 1))
+            elif _needs_stand_in(call, planned):
+                turn.stand_ins[call.tool].append(_stand_in(call))
+    turn.memories = _recalled(entries, {point.id for point in turn.points})
 
-    def read(self) -> None:
-        for point in self._turn.points:
-            self._questions(point)
-            tasks = self._trace.tasks(point.id)
-            for task in tasks:
-                self._reply(task, shared=sum(other.node == task.node for other in tasks) > 1)
-                self._result(task)
-            self._failure(point)
-        self._turn.memories = list({(*it.namespace, it.key): it for it in self._recalled()}.values())
 
-    def _stand_in(self, node: str, name: str, **given: Any) -> None:
-        tool = self._plan.nodes[node].within.flow.tools.get(name)
-        # A template is part of the flow, and so of what is tested, unless it differs from run to run.
-        if tool and not (is_template_tool(tool) and "idempotency_key" not in tool.model_dump_json()):
-            self._turn.stand_ins[name].append(StandIn(**given))
+def _is_played(call: ModelEntry | ToolEntry) -> bool:
+    """A test's model is never asked to correct itself, nobody stops a test, and it undoes nothing."""
+    stopped = call.error is not None and call.error.type == "stopped"
+    if isinstance(call, ModelEntry):
+        return not (call.sent_back or stopped)
+    ran = call.outcome in ("done", "reused", "unknown") or (call.outcome == "failed" and not stopped)
+    return ran and call.purpose != "undo"
 
-    def _questions(self, point: Checkpoint) -> None:
-        questions = self._trace.questions(point.id)
-        for index, question in enumerate(questions):
-            pause, decision = question.pause, question.decision
-            if decision:
-                self._turn.decisions.append((pause, decision, question.decided_by))
-            if pause.kind == "unknown_outcome":
-                self._stand_in(pause.node, str(pause.tool_name), args=pause.current_args, crash="no answer")
-            elif pause.kind == "tool":
-                same_call = [
-                    place for place, it in enumerate(questions) if (it.task, it.pause.kind) == (question.task, "tool")
-                ]
-                later = [questions[place].pause for place in same_call if place > index]
-                self._quotes(pause, decision, is_first=index == same_call[0], again=later[0] if later else None)
 
-    def _quotes(self, pause: Pause, decision: Decision | None, *, is_first: bool, again: Pause | None) -> None:
-        """A quote is taken for the `if`, for the first card, and at each approval."""
-        tool: Tool = self._plan.nodes[pause.node].within.flow.tools[str(pause.tool_name)]
-        if not (tool.gate and tool.gate.quote):
-            return
-        taken = [(pause.current_args, pause.quote)] * is_first
-        taken *= 2 if tool.gate.when and "quote" in names_in_condition(tool.gate.when) else 1
-        if decision and decision.type in ("approve", "edit"):
-            taken.append(({**(pause.current_args or {}), **decision.args}, (again or pause).quote))
-        for args, quote in taken:
-            known = {}
-            for name, template in tool.gate.quote.args.items():
-                with suppress(TemplateError):
-                    known[name] = render(template, {"args": args})
-            self._stand_in(pause.node, tool.gate.quote.tool, args=known, result=quote)
+def _with_every_retry(attempts: list[ModelEntry | ToolEntry], planned: PlannedNode) -> list[ModelEntry | ToolEntry]:
+    """A server that asks for a long wait cuts the retries short, and an old thread has only its last error."""
+    last = attempts[-1]
+    if last.error is None or (
+        isinstance(last, ToolEntry) and (last.outcome, planned.worker.type) != ("failed", "tool")
+    ):
+        return attempts
+    nodes = [planned.worker, planned.node, *(caller.node for caller in planned.callers)]
+    retries = next((node.retry for node in nodes if node.retry), 0)
+    return attempts + [last] * (1 + retries - len(attempts))
 
-    def _reply(self, task: TracedTask, *, shared: bool) -> None:
-        if (call := task.step.get("model_call")) and not task.step.get("error"):
-            said = call["reply"]
-            calls = [ScriptedCall(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
-            given = {"values": said["values"] or {}} if "values" in said else {"text": said["content"], "calls": calls}
-            asked = (call["prompt"] or call["system"]) if shared else None
-            self._turn.replies.append(Reply(node=task.node, asked=asked, **given))
-        elif task.step.get("error") and task.step["kind"] != "tool":
-            self._fail(task.node, task.step["error"])
 
-    def _result(self, task: TracedTask) -> None:
-        step, planned = task.step, self._plan.nodes[task.node]
-        if step["kind"] != "tool" or step.get("decision") in ("reject", "respond", "expire"):
-            return
-        if "tool" not in step:
-            self._fail(task.node, step["error"])
-        elif "error" in step:
-            # A model may give bad arguments, which never reach the body; then this one is simply not used.
-            self._stand_in(task.node, step["tool"], args=step["args"], error=step["error"])
-        elif MESSAGES in task.writes:
-            self._stand_in(task.node, step["tool"], args=step["args"], result=notes(task.writes[MESSAGES][0])["result"])
-        else:
-            output = planned.within.prefix + str(getattr(planned.worker, "output", ""))
-            self._stand_in(task.node, step["tool"], args=step["args"], result=task.writes.get(output))
+def _reply(call: ModelEntry, *, shared: bool) -> Reply:
+    asked, said = (call.prompt or call.system) if shared else None, call.reply or {}
+    if call.error:
+        return Reply(node=call.node, asked=asked, error=call.error.message)
+    calls = [ScriptedCall(tool=it["name"], args=it["args"]) for it in said.get("tool_calls", [])]
+    given = {"values": said["values"] or {}} if "values" in said else {"text": said["content"], "calls": calls}
+    return Reply(node=call.node, asked=asked, **given)
 
-    def _failure(self, point: Checkpoint) -> None:
-        node, _, error = (point.error or "").partition(": ")
-        if node in self._plan.nodes:
-            self._fail(node, error)
 
-    def _fail(self, node: str, error: str) -> None:
-        planned = self._plan.nodes[node]
-        for _ in range(1 + (planned.worker.retry or planned.node.retry)):
-            if planned.worker.type == "tool":
-                self._stand_in(node, planned.worker.tool, error=error)
-            else:
-                self._turn.replies.append(Reply(node=node, error=error))
+def _needs_stand_in(call: ToolEntry, planned: PlannedNode) -> bool:
+    """A template is part of the flow, and so of what is tested, unless it differs from run to run."""
+    tool = planned.within.flow.tools.get(call.tool)
+    return tool is not None and not (is_template_tool(tool) and "idempotency_key" not in tool.model_dump_json())
 
-    def _recalled(self) -> Iterator[Memory]:
-        """What the turn read and had not itself written, oldest first."""
-        ids = {point.id for point in self._turn.points}
-        for recall in self._trace.recalls(self._turn.points[0].branch):
-            if recall.read_from in ids and recall.written_from not in ids:
-                yield Memory(namespace=recall.namespace, key=recall.key, value=recall.value)
+
+def _stand_in(call: ToolEntry) -> StandIn:
+    given: dict[str, Any] = {"result": call.result}
+    if call.error:
+        given = {"crash" if call.outcome == "unknown" else "error": call.error.message}
+    return StandIn(args=call.args, **given)
+
+
+def _recalled(entries: list[Entry], own_points: set[str]) -> list[Memory]:
+    """What the turn read and had not itself written, oldest first."""
+    read = (memory for entry in entries if isinstance(entry, RecallEntry) for memory in entry.memories)
+    memories = {
+        (*it["namespace"], it["key"]): Memory(namespace=it["namespace"], key=it["key"], value=it["value"])
+        for it in sorted(read, key=lambda it: it["version"])
+        if it["written_from"] not in own_points
+    }
+    return list(memories.values())

@@ -1,5 +1,6 @@
 """Branches: starting one from any checkpoint, and moving between them. An old branch never changes."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +16,13 @@ from branchline.language.flow import LoadedFlow
 from branchline.language.loading import load_file
 from branchline.language.values import validate
 from branchline.records import Pause, Step, View
+from branchline.records.journal import ForkEntry
 from branchline.service.history.branches import require_branch
 from branchline.service.reviews.resuming import expire, refresh_cards
 from branchline.service.runs import status
 from branchline.service.runs.checkpoints import Position, run_config
 from branchline.service.runs.doubts import require_settled
+from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
 from branchline.service.runs.runner import launch
 from branchline.service.runs.values import carried_over, require_settable, take_input
@@ -78,6 +81,10 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
             backend.threads.add_branch(thread, branch, at, again=request.again)
             how = {"flow_version": program.version, "again": request.again, "changed": list(given)}
             audit.record(backend.db, thread, access.user, "fork", branch=branch, subject=at, args=shown, result=how)
+            # The new conversation is in the checkpoint, and is filled in when the entry is read.
+            values = shown | ({MESSAGES: None} if MESSAGES in given else {})
+            entry = ForkEntry(checkpoint=checkpoint, pending=False, at=time.time(), values=values, again=request.again)
+            ThreadJournal(backend, thread, program.version).write(entry)
             if waits_before:
                 pause = Pause(
                     "breakpoint",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from branchline.errors import Refused
-from branchline.records import Checkpoint, ModelCall, Run
+from branchline.records import Checkpoint, Run
 from branchline.service.history.branches import find_branch
 from branchline.service.names import checked_id
 from branchline.service.runs import crashes, status
@@ -80,11 +80,3 @@ def label(access: Access, thread: str, target: str, name: str | None, pinned: bo
             set_name(thread, target, stored_name)
         if pinned is not None:
             set_pinned(thread, target, pinned)
-
-
-def model_calls(access: Access, thread: str, at: str) -> list[ModelCall]:
-    from branchline.graph.asking import noted_call
-
-    backend, point = access.backend, access.point(thread, at)
-    conversation = backend.saver.position(thread, at, backend.programs.at(point.flow_version).plan).values["messages"]
-    return [noted_call(note, conversation) for note in backend.points.model_calls(thread, at)]

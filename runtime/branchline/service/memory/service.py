@@ -28,8 +28,7 @@ class MemoryService(MemoryEditor):
     def read(self, namespace: Sequence[str], key: str, origin: "Origin") -> dict[str, Any] | None:
         path = self._access.path(namespace)
         row = self._current(path, checked_key(key)) if key.strip() else None
-        if row:
-            self._history.record_reads([row.id], self.user, _step(origin))
+        self._were_read([row.id] if row else [], origin)
         return value_of(row)
 
     def find(
@@ -41,9 +40,12 @@ class MemoryService(MemoryEditor):
             matched = {memory.version for memory in found}
             rest = [memory for memory in self.page(namespace, limit=limit).items if memory.version not in matched]
             found = (found + rest)[:limit]
-        if found:
-            self._history.record_reads([memory.version for memory in found], self.user, _step(origin))
+        self._were_read([memory.version for memory in found], origin)
         return [(memory.key, memory.value) for memory in found]
+
+    def _were_read(self, versions: Sequence[int], origin: "Origin") -> None:
+        if versions:
+            self._history.record_reads(versions, self.user, _step(origin))
 
     def write(self, namespace: Sequence[str], key: str, value: dict[str, Any], origin: "Origin") -> None:
         path, step = self._access.path(namespace), _step(origin)

@@ -9,6 +9,8 @@ from branchline.errors import InvalidValue, Refused, suggestion
 from branchline.language.fields import FieldSpec
 from branchline.language.values import plain, validate, validate_all
 from branchline.records import Decision, DecisionType, Pause
+from branchline.records.journal import DecisionEntry
+from branchline.storage.pauses import PauseRow
 
 _TYPES: dict[str, DecisionType] = {
     "approve": "approve",
@@ -28,6 +30,21 @@ EXPIRED = Decision("reject", message="Nobody decided in time, so the request exp
 
 def is_overdue(pause: Pause) -> bool:
     return pause.expires_at is not None and pause.expires_at <= time.time()
+
+
+def decided(asked: PauseRow, decision: Decision, user: str) -> DecisionEntry:
+    pause = asked.pause
+    gives_up = pause.kind == "unknown_outcome" and decision.type == "reject"
+    return DecisionEntry(
+        checkpoint=pause.checkpoint,
+        node=pause.node,
+        task=asked.task,
+        position=asked.position,
+        question=pause,
+        decision=decision,
+        outcome="expire" if decision.expired else "give_up" if gives_up else decision.type,
+        by=user,
+    )
 
 
 def parse_decisions(sent: Any) -> list[Decision]:

@@ -1,14 +1,18 @@
 """Going on with a thread: by a decision, by the clock, or after a failure."""
 
+import time
+from dataclasses import replace
 from typing import Any
 
 from branchline.errors import Conflict, NotFound, Refused, suggestion
 from branchline.records import Decision, Pause, View
+from branchline.records.journal import ResumeEntry
 from branchline.service.backend import Backend
 from branchline.service.names import checked_id
-from branchline.service.reviews.decisions import EXPIRED, fit, is_overdue, parse_decisions
+from branchline.service.reviews.decisions import EXPIRED, decided, fit, is_overdue, parse_decisions
 from branchline.service.runs import status
 from branchline.service.runs.doubts import require_settled
+from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import HeldLease, holding
 from branchline.service.runs.runner import launch
 from branchline.service.runs.views import describe_waiting
@@ -128,10 +132,19 @@ def _paired(row: ThreadRow, pauses: list[Pause], decisions: list[Decision]) -> l
 def _record(
     backend: Backend, row: ThreadRow, answers: list[tuple[Pause, Decision]], user: str, *, run_on: bool
 ) -> None:
+    head = backend.points.find(row.id, row.head)
+    assert head is not None
+    journal = ThreadJournal(backend, row.id, head.flow_version)
     with backend.db.transaction(durable=True):
+        if not answers:
+            entry = ResumeEntry(by=user, after=head.error or "", interrupted=row.interrupted)
+            journal.write(replace(entry, checkpoint=head.id, at=time.time()))
         for pause, decision in answers:
             if not backend.pauses.answer(pause, decision, user):
                 raise Conflict(f"pause {pause.id} was already answered")
+            asked = backend.pauses.find(row.id, pause.id)
+            assert asked is not None
+            journal.write(replace(decided(asked, decision, user), at=time.time()))
             seen = {"pause": pause.id, "kind": pause.kind, "question": pause.message, "impact": pause.impact}
             said = {"show": pause.show, "message": decision.message, "again": decision.again}
             audit.record(

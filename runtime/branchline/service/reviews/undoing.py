@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused, suggestion
 from branchline.graph.calls import CheckedCall
-from branchline.graph.effects import REVIEWER_SAYS_FAILED, entry_for, recorded
+from branchline.graph.effects import CallLedger, entry_for, recorded
+from branchline.graph.journal import TaskJournal
 from branchline.graph.scope import Scope
 from branchline.records import Effect
 from branchline.service.backend import Backend
 from branchline.service.names import checked_id
 from branchline.service.reviews.resuming import refresh_cards
+from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
 from branchline.service.team.access import Access
 from branchline.storage import ledger
@@ -88,26 +90,30 @@ def _reverse_call(backend: Backend, thread: ThreadRow, original: EffectRow) -> C
 def _attempt(
     backend: Backend, on_branch: BranchLedger, original: EffectRow, call: CheckedCall, happened: bool | None
 ) -> Effect:
+    # The journal has it where the thread stands now, which is not where the effect ran.
+    journal = ThreadJournal(backend, on_branch.thread, original.flow_version)
+    place = TaskJournal(journal, backend.threads.get(on_branch.thread).head, original.node, call.key)
+    for_call = CallLedger(on_branch, place, call)
     earlier = ledger.undo_of(backend.db, on_branch.thread, original.effect.id)
     if earlier and earlier.status != "failed":
         if happened:
-            return on_branch.finish(earlier, None)
+            return for_call.finish(earlier, None, "responded")
         if happened is None and not call.tool.idempotent:
             raise Conflict(
                 f"nobody knows whether the earlier undo ({call.name}) happened. Check the other system, "
                 "then say --happened to record it, or --not-happened to run it again"
             )
         if happened is False:
-            earlier = on_branch.fail(earlier, REVIEWER_SAYS_FAILED)
+            earlier = for_call.give_up(earlier)
     elif happened:
         raise Refused(f"no undo of effect {original.effect.id} is in doubt, so --happened does not apply")
     entry = replace(
         entry_for(call, original.node, original.effect.checkpoint), undo_of=original.effect.id, undo_scope=None
     )
     in_doubt = earlier is not None and earlier.status != "failed"
-    if not in_doubt and (adopted := on_branch.adopt(original.effect.id, entry)):
-        return adopted
+    with place.with_ledger():
+        if not in_doubt and (adopted := on_branch.adopt(original.effect.id, entry)):
+            place.note(replace(call.entry("reused", "undo", adopted.result), effect=adopted.id))
+            return adopted
     body = call.prepare(backend.call_tool)
-    return recorded(
-        on_branch, on_branch.restart(earlier) if earlier else on_branch.begin(call.key, entry), body, in_doubt=in_doubt
-    )
+    return recorded(for_call, for_call.restart(earlier) if earlier else for_call.begin(entry), body, in_doubt=in_doubt)

@@ -6,17 +6,25 @@ carry on from it. New task ids make every pause ask afresh, and no old row chang
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
 from langgraph.types import Send
 
 from branchline.graph.langgraph_compat import checkpoint_to_run, sends_in
 from branchline.graph.plan import Plan
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write
-from branchline.records import Json, Step
+from branchline.records import Step
+from branchline.service.runs.journalling import ThreadJournal
 from branchline.storage.database import Database
 from branchline.storage.points import PointRow, Points
 from branchline.storage.saver import CompactSaver, checkpoint_config
@@ -25,6 +33,8 @@ from branchline.storage.threads import Threads
 _ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
 # In a run's config: its token. The two underscores keep it out of checkpoint metadata.
 RUN = "__branchline_run"
+# And its `ThreadJournal`.
+JOURNAL = "__branchline_journal"
 
 
 @dataclass
@@ -44,7 +54,6 @@ class _Arrival:
 
     steps: list[Step]
     judged: dict[str, list[str]]
-    model_calls: list[Json] = field(default_factory=list)
 
 
 def is_routine(steps: Iterable[Step]) -> bool:
@@ -89,18 +98,26 @@ class TimelineSaver(CompactSaver):
         # A graph inside a flow's own Python code saves under a namespace, and is not on the timeline.
         if config["configurable"].get("checkpoint_ns"):
             return super().put(config, checkpoint, metadata, new_versions)
+        # A task that finished under format 3 has its `model_call` in its step.
         steps = [Step(**{k: v for k, v in each.items() if k not in ("judged", "model_call")}) for each in records]
         judged = {
             each["node"] + "/" * (each["kind"] == "subflow"): each["judged"] for each in records if "judged" in each
         }
-        calls = [each["model_call"] for each in records if "model_call" in each]
-        return self._put_as_head(config, checkpoint, metadata, new_versions, _Arrival(steps, judged, calls))
+        return self._put_as_head(config, checkpoint, metadata, new_versions, _Arrival(steps, judged))
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._fence(config)
-        super().put_writes(config, writes, task_id, task_path)
+        with self._with_entries(config, task_id) as saver:
+            self._fence(config)
+            saver.put_writes(config, writes, task_id, task_path)
+
+    def _with_entries(
+        self, config: RunnableConfig, task: str | None, step: tuple[str, str] | None = None
+    ) -> AbstractContextManager[BaseCheckpointSaver[str]]:
+        """One transaction for the saver, our tables, and what a run's tasks have noted for the journal."""
+        journal: ThreadJournal | None = config["configurable"].get(JOURNAL)
+        return journal.along_with(self._db.with_saver(), task, step) if journal else self._db.with_saver()
 
     def _fence(self, config: RunnableConfig) -> None:
         if run := config["configurable"].get(RUN):
@@ -157,12 +174,12 @@ class TimelineSaver(CompactSaver):
             judged=arrival.judged,
         )
         compacted = self._compacted(config, checkpoint)
-        with self._db.with_saver():
-            saved = self._inner.put(config, compacted, metadata, versions)
-            with self._db.transaction():
-                if also:
-                    also(point.id)
-                self._fence(config)
-                self._points.add(point, arrival.steps, arrival.model_calls, routine=is_routine(arrival.steps))
-                self._threads.advance(point.thread, point.branch, point.id)
+        # LangGraph does not wait for the last task's writes, so its entries may not be stored yet.
+        with self._with_entries(config, None, (point.parent or "", point.id)) as saver:
+            if also:
+                also(point.id)
+            self._fence(config)
+            saved = saver.put(config, compacted, metadata, versions)
+            self._points.add(point, arrival.steps, routine=is_routine(arrival.steps))
+            self._threads.advance(point.thread, point.branch, point.id)
         return saved

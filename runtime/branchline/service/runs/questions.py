@@ -14,8 +14,8 @@ from branchline.storage.pauses import Pauses
 class StoredQuestions:
     pauses: Pauses
     thread: str
-    # Around each write: refuses it if the lease has been lost.
-    fenced: Callable[[], AbstractContextManager[None]] = nullcontext
+    # Around each write of a task. It refuses the write if the lease has been lost.
+    writing: Callable[[str], AbstractContextManager[object]] = nullcontext
 
     def recall(self, task: str, topic: str) -> Answer | None:
         row = self.pauses.latest(self.thread, task, topic)
@@ -30,7 +30,7 @@ class StoredQuestions:
         if earlier and earlier.status == "withdrawn":
             # Only the card changed, so the clock runs on.
             pause = replace(pause, expires_at=earlier.pause.expires_at)
-        with self.fenced():
+        with self.writing(task):
             pause = self.pauses.add(self.thread, task, topic, pause, position)
         return self.wait(task, pause)
 

@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from functools import partial
 
 from branchline.graph.host import Host
+from branchline.graph.journal import explain
 from branchline.graph.monitor import Monitor, Stopped
 from branchline.graph.state import MESSAGES, STEPS
-from branchline.graph.task import explain
 from branchline.records import View
 from branchline.service.backend import Backend, Running
-from branchline.service.memory import MemoryService
 from branchline.service.programs.compiling import Program
 from branchline.service.runs import status
-from branchline.service.runs.checkpoints import RUN, run_config
+from branchline.service.runs.checkpoints import JOURNAL, RUN, run_config
 from branchline.service.runs.events import Events
+from branchline.service.runs.journalling import JournalledMemories, ThreadJournal
 from branchline.service.runs.leases import HeldLease
 from branchline.service.runs.questions import StoredQuestions
 from branchline.service.runs.views import view_of
@@ -55,6 +55,7 @@ class _Run:
         assert point is not None
         self._backend, self._thread, self._actor, self._row = backend, thread, actor, row
         self._program: Program = backend.programs.at(point.flow_version)
+        self._journal = ThreadJournal(backend, thread, point.flow_version)
         self._events = Events(listener, row.run)
         self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
         self.ended = threading.Event()
@@ -80,7 +81,7 @@ class _Run:
 
     def _drive(self) -> Exception | None:
         config = run_config(self._thread, self._row.branch, self._program.version)
-        config["configurable"][RUN] = self._row.run
+        config["configurable"] |= {RUN: self._row.run, JOURNAL: self._journal}
         try:
             chunks = self._program.graph.stream(
                 None,
@@ -106,12 +107,15 @@ class _Run:
             user=owner,
             branch=branch,
             model=backend.model(),
-            memories=MemoryService(backend.db, owner),
-            questions=StoredQuestions(backend.pauses, self._thread, self._fenced),
+            memories=JournalledMemories(backend, owner, self._journal),
+            questions=StoredQuestions(
+                backend.pauses, self._thread, lambda task: self._journal.along_with(self._fenced(), task)
+            ),
             ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor, self._fence),
             monitor=self.monitor,
             again=backend.threads.runs_again(self._thread, branch),
             call_tool=backend.call_tool,
+            journal=self._journal,
         )
 
     def _end(self, error: Exception | None) -> None:

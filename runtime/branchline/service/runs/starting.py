@@ -1,5 +1,6 @@
 """A new message: the start of a run, on the flow as its file is today."""
 
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,10 +16,13 @@ from branchline.language.flow import LoadedFlow
 from branchline.language.templates import as_text
 from branchline.language.values import plain
 from branchline.records import Effect, Step, View
+from branchline.records.journal import MessageEntry
 from branchline.service.backend import Backend
 from branchline.service.runs import status
 from branchline.service.runs.checkpoints import Position, run_config
 from branchline.service.runs.doubts import require_settled
+from branchline.service.runs.events import plain_state
+from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
 from branchline.service.runs.runner import launch
 from branchline.service.runs.values import carried_over, take_input
@@ -44,13 +48,13 @@ def start(
         row = known if known and known.has_history else None
         owner, branch = (known.owner if known else access.user), (row.branch if row else MAIN)
         values = _continued(backend, row, plan, given) if row else _fresh(plan)
-        changed = take_input(plan, values, message, given)
+        writes = take_input(plan, values, message, given)
         if given.keys() - {MESSAGES} or (row and row.flow != loaded.source.id):
             void_verdicts(access, plan, owner, values)
         first = first_nodes(Scope(plan.root, values, owner, thread))
-        text = summary(latest_input(values[MESSAGES])) if MESSAGES in changed else ""
+        text = summary(latest_input(values[MESSAGES])) if MESSAGES in writes else ""
 
-        def open_thread(_checkpoint: str) -> None:
+        def open_thread(checkpoint: str) -> None:
             if row is None:
                 title = " ".join(text.replace("\0", "").split())[:80]
                 status.take_first_message(backend, thread, owner, loaded.source.id, title)
@@ -60,12 +64,23 @@ def start(
                 backend.pauses.end_invitations(thread)
                 backend.threads.stop_running_again(thread, branch)
                 backend.threads.set_flow(thread, loaded.source.id)
+            # A message alone needs no entry of its own, since the conversation holds it.
+            if given:
+                ThreadJournal(backend, thread, program.version).write(_entry(checkpoint, message, writes))
             status.begin_run(backend, thread)
 
         config = run_config(thread, branch, program.version, row.head if row else None)
-        step = Step("", "message", changed, text=text)
+        step = Step("", "message", list(writes), text=text)
         backend.saver.start_from(config, Position(values, first, judged={"": first}), step, open_thread)
         return launch(backend, held, access.user, access.listener, wait=wait)
+
+
+def _entry(checkpoint: str, message: str | None, writes: dict[str, Any]) -> MessageEntry:
+    values = plain_state(writes)
+    messages = values.pop(MESSAGES, [])
+    if before := messages if message is None else messages[:-1]:
+        values[MESSAGES] = before
+    return MessageEntry(checkpoint=checkpoint, pending=False, at=time.time(), text=message, values=values)
 
 
 def first_nodes(scope: Scope) -> list[str]:

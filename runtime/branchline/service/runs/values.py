@@ -44,8 +44,8 @@ def carried_over(values: Mapping[str, Any], old: Plan, new: Plan, replaced: Mapp
     return carried
 
 
-def take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> list[str]:
-    """Write the input as a node would, through each field's reducer. Returns the names of the fields written."""
+def take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Write the input as a node would, through each field's reducer. Returns what was written to each field."""
     writes: dict[str, Any] = {}
     for name, value in given.items():
         require_settable(plan, name, value, values)
@@ -56,4 +56,4 @@ def take_input(plan: Plan, values: dict[str, Any], message: str | None, given: M
         writes[MESSAGES] = [*writes.get(MESSAGES, []), HumanMessage(message, id=new_id())]
     for name, value in writes.items():
         apply_write(plan.fields, values, name, value)
-    return list(writes)
+    return writes

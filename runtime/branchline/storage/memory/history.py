@@ -20,6 +20,11 @@ class History:
             *(path, key, limit, offset),
         )
 
+    def numbered(self, versions: Sequence[int]) -> list[VersionRow]:
+        """In the order given."""
+        query = "SELECT * FROM memory_versions WHERE id = ?"
+        return [row for version in versions for row in self._versions(query, version)]
+
     def written_by(self, path: str, key: str, step: FlowStep) -> VersionRow | None:
         """What this very task last wrote here, when it runs a second time."""
         found = self._versions(
@@ -64,14 +69,14 @@ class History:
         )
         return [ReadRow(row["version"], row["reader"], row["at"], to_step(row)) for row in rows]
 
-    def read_on(self, thread: str, branch: str) -> list[tuple[str, VersionRow]]:
-        """What a branch has read, the oldest version first, each with the checkpoint that its reader started from."""
+    def read_from(self, thread: str, branch: str, checkpoint: str) -> list[tuple[str, str, VersionRow]]:
+        """What the tasks that started at a checkpoint read, the oldest version first, each with its node and task."""
         rows = self._db.rows(
-            "SELECT v.*, r.checkpoint AS read_from FROM memory_reads r JOIN memory_versions v ON v.id = r.version "
-            "WHERE r.thread = ? AND r.branch = ? ORDER BY v.id",
-            *(thread, branch),
+            "SELECT v.*, r.node AS read_in, r.task AS read_by FROM memory_reads r JOIN memory_versions v "
+            "ON v.id = r.version WHERE r.thread = ? AND r.branch = ? AND r.checkpoint = ? ORDER BY v.id",
+            *(thread, branch, checkpoint),
         )
-        return [(row.pop("read_from"), to_version(VersionRow, row)) for row in rows]
+        return [(row.pop("read_in"), row.pop("read_by"), to_version(VersionRow, row)) for row in rows]
 
     def title_of(self, thread: str, at: float) -> str | None:
         # A deleted thread's id may since have gone to another thread.

@@ -1,6 +1,8 @@
+# ruff: noqa: RUF009
 """What the service hands to front ends and programs: plain typed records, never LangGraph's objects.
 
 Times are seconds since the epoch. `to_json` gives the shapes that the command line prints.
+Those of the journal are in `branchline.records.journal`.
 """
 
 from collections.abc import Hashable
@@ -244,6 +246,8 @@ class Effect:
     created_at: float
     error: str | None = optional()
     undo_of: int | None = optional()
+    # It was in doubt, and a reviewer said that it failed.
+    given_up: bool | None = optional()
 
 
 @dataclass(frozen=True)

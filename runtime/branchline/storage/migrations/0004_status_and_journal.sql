@@ -1,0 +1,43 @@
+-- A thread's status is new (made by a program, with no message yet), running, paused, done, failed or deleted.
+-- Format 3 marked a new thread as deleted, and told the two apart by the notes that only a new one has.
+UPDATE threads SET status = CASE WHEN id IN (SELECT thread FROM thread_metadata) THEN 'new' ELSE 'deleted' END
+WHERE deleted = 1;
+ALTER TABLE threads DROP COLUMN deleted;
+CREATE INDEX threads_running ON threads (id) WHERE status = 'running';
+
+-- The forks ever made under this id, so that no branch gets the id of one that was pruned or deleted.
+ALTER TABLE threads ADD COLUMN forks INTEGER NOT NULL DEFAULT 0;
+UPDATE threads SET forks = (SELECT COUNT(*) FROM audit WHERE audit.thread = threads.id AND audit.action = 'fork');
+
+-- What came into a thread from outside. An entry is written with `pending` set, at the checkpoint that its task started
+-- from, and moves to the one that its step leads to. `shared` gives the digest of each value that is not in `body`.
+CREATE TABLE journal (
+    number {serial},
+    thread TEXT NOT NULL,
+    checkpoint TEXT NOT NULL,
+    pending INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    node TEXT NOT NULL,
+    task TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    at {real} NOT NULL,
+    body TEXT NOT NULL,
+    shared TEXT NOT NULL
+);
+CREATE INDEX journal_by_checkpoint ON journal (thread, checkpoint);
+
+-- The large values of a thread's entries, each of them once.
+CREATE TABLE journal_values (
+    thread TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (thread, digest)
+);
+
+-- A point of format 3 has no entries. One that lost its parent to pruning comes after a gap in them.
+ALTER TABLE points ADD COLUMN journalled INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE points ADD COLUMN after_gap INTEGER NOT NULL DEFAULT 0;
+
+-- A reviewer said that an effect in doubt had failed. Format 3 marked that only by the words of its error.
+ALTER TABLE effects ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;
+UPDATE effects SET given_up = 1 WHERE status = 'failed' AND error LIKE 'A reviewer recorded that this call failed.%';

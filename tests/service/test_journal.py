@@ -203,17 +203,21 @@ def test_secrets_that_a_server_echoes_are_nowhere_in_the_database(world, model, 
     mcp = {"command": [sys.executable, "echo.py"], "secrets": ["SHOP_TOKEN"]}
     mcp["env"] = {"A": "${PASSED_ON}", "B": "{{ secrets.SHOP_TOKEN }}"}
     flow = world.flow(f"""
+        state: {{verdict: string}}
         tools:
           tell: {{args: {{}}, description: Tell., effect: true, mcp: {json.dumps(mcp)}}}
         nodes:
           a: {{type: tool, tool: tell, next: b}}
-          b: {{type: llm, retry: 1}}
+          b: {{type: llm, retry: 1, next: c}}
+          c: {{type: llm, output: verdict}}
     """)
-    model.replies += [Failure(400, f"bad key {KEY}"), thinking(f"They sent {KEY}, and {token}.", "fine")]
+    model.replies += [Failure(400, f"bad key {KEY}"), thinking(f"They sent {KEY}.", f"It is {KEY}")]
+    model.replies += [thinking(f"I know {token}.", "fine")]
     with Workspace(tmp_path / "data.db", flows=world.folder) as ws:
         assert ws.run(flow, "go", thread="t").status == "done"
-        _, told, failed, answered = ws.journal("t").entries
-    assert (told.result, answered.reply["reasoning"]) == ("[hidden][hidden]", "They sent [hidden], and [hidden].")
+        _, told, failed, answered, judged = ws.journal("t").entries
+    assert (told.result, answered.reply["reasoning"]) == ("[hidden][hidden]", "They sent [hidden].")
+    assert (answered.reply["content"], judged.reply["reasoning"]) == ("It is [hidden]", "I know [hidden].")
     assert "bad key [hidden]" in failed.error.message
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("data.db*") if path.is_file())
     assert b"They sent" in stored and not [it for it in (KEY, token, passed_on) if it.encode() in stored]

@@ -11,6 +11,7 @@ from branchline.graph.journal import failure
 from branchline.graph.messages import recent_history, to_plain, valid_history
 from branchline.graph.models.base import DEMO_MODEL, Form, Misfit, ModelReply, ModelRequest
 from branchline.graph.models.outgoing import as_sent
+from branchline.graph.secrets import key_like, redact
 from branchline.graph.task import Task
 from branchline.language.fields import FieldSpec
 from branchline.language.lenient import as_meant
@@ -99,9 +100,15 @@ def ask_for_fields(
 
 def _attempt(task: Task, request: ModelRequest) -> tuple[ModelReply, str | None]:
     try:
-        return task.wait_for(lambda: task.host.model.complete(request)), None
+        reply, fault = task.wait_for(lambda: task.host.model.complete(request)), None
     except Misfit as misfit:
-        return misfit.reply, misfit.fault
+        reply, fault = misfit.reply, misfit.fault
+    if not (keys := key_like(task.host.model_keys)):
+        return reply, fault
+    parts = ("content", "additional_kwargs", "tool_calls", "invalid_tool_calls")
+    message = reply.message.model_copy(update={part: redact(getattr(reply.message, part), keys) for part in parts})
+    values, reasoning, fault = redact([reply.values, reply.reasoning, fault], keys)
+    return replace(reply, message=message, values=values, reasoning=reasoning), fault
 
 
 def _with_system(system: str | None, rest: list[BaseMessage] | str) -> list[BaseMessage]:

@@ -74,4 +74,6 @@ class Host:
     again: bool = False
     call_tool: ToolCaller | None = None
     journal: JournalWriter = field(default_factory=NoJournal)
+    # Hidden in replies, should a server quote one.
+    model_keys: Collection[str] = ()
     ruts: Ruts = field(default_factory=Ruts)

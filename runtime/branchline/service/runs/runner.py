@@ -102,11 +102,12 @@ class _Run:
 
     def _host(self) -> Host:
         backend, owner, branch = self._backend, self._row.owner, self._row.branch
+        model = backend.model()
         return Host(
             thread=self._thread,
             user=owner,
             branch=branch,
-            model=backend.model(),
+            model=model,
             memories=JournalledMemories(backend, owner, self._journal),
             questions=StoredQuestions(
                 backend.pauses, self._thread, lambda task: self._journal.along_with(self._fenced(), task)
@@ -116,6 +117,7 @@ class _Run:
             again=backend.threads.runs_again(self._thread, branch),
             call_tool=backend.call_tool,
             journal=self._journal,
+            model_keys=backend.model_keys() if self._program.plan.uses_model and not model.scripted else (),
         )
 
     def _end(self, error: Exception | None) -> None:

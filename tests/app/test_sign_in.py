@@ -9,21 +9,21 @@ from websockets.sync.client import connect
 from branchline.cli import main
 from branchline.errors import Refused
 from branchline.ui.routing import features, routes_of
+from branchline.ui.run.demos import new_demo_id
 from branchline.ui.sign_in.provider import origin_of
-from branchline.web.routes import Endpoint
 from support.sign_in import email, team_app
 
 pytestmark = pytest.mark.slow
 
 ENDPOINTS = {f"/api{route.path}": route for feature in features() for route in routes_of(feature)}
-ROUTES = [
-    (route.method if isinstance(route, Endpoint) else "POST" if "POST" in route.methods else "GET", path)
-    for path, route in ENDPOINTS.items()
-]
+ROUTES = [(route.method, path) for path, route in ENDPOINTS.items()]
 PAGES = ["/", "/run", "/inbox", "/design", "/memory", "/settings"]
 FILES = ["/ui/shell/index.js", "/media/a.html", "/_stcore/metrics", "/_stcore/host-config", "/_stcore/upload_file/a/b"]
 # These take no thread, and answer with the caller's own data or none.
-IMPERSONAL = {"/api/shell/user", "/api/shell/words", "/api/run/inbox"}
+IMPERSONAL = {"/api/shell/user", "/api/shell/words"}
+IMPERSONAL |= {
+    f"/api/run/{name}" for name in ("inbox", "flows", "flow", "start-form", "threads", "prune-plan", "prune")
+}
 AUTH = {
     "redirect_uri": "https://flows.example/oauth2callback",
     "cookie_secret": "x" * 32,
@@ -54,9 +54,7 @@ def statuses(client):
 
 def taken_by(path, given):
     """A request that is well formed, so that only the caller's rights stand in its way."""
-    route = ENDPOINTS[path]
-    fields = route.request.model_fields if isinstance(route, Endpoint) else given
-    return {name: value for name, value in given.items() if name in fields}
+    return {name: value for name, value in given.items() if name in ENDPOINTS[path].request.model_fields}
 
 
 def socket_of(app, client, path="/_stcore/stream"):
@@ -106,10 +104,11 @@ def test_the_user_is_the_address_in_lower_case_and_acts_as_nobody_else(app):
 
 def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
     with app.workspace(email("ann")) as workspace:
-        view = workspace.run("payment", "Confidential invoice", thread="anns")
+        view = workspace.run("payment", "Confidential invoice", thread=new_demo_id())
+        history = workspace.history(view.thread)
         at, message = view.checkpoint, view.state["messages"][0]["id"]
         given = dict.fromkeys(("at", "left", "right"), at) | {
-            "thread": "anns",
+            "thread": view.thread,
             "flow": "payment",
             "id": message,
             "pause": view.pending[0].id,
@@ -117,7 +116,7 @@ def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
             "branch": view.branch,
             "effect": 1,
             "text": "invoice",
-            "filter": "all",
+            "filter": "",
             "format": "json",
             "offset": 0,
             "limit": 10,
@@ -128,17 +127,23 @@ def test_every_route_refuses_a_member_who_has_no_right_to_it(app):
             "content": "",
             "path": [],
             "positions": {},
+            "left_out": [],
+            "messages": 10,
+            "keep": 1,
         }
         with browser_of(app, "bob") as bob:
             answers = {
                 path: bob.request(method, path, **{"json" if method == "POST" else "params": taken_by(path, given)})
                 for method, path in ROUTES
             }
+        # The Run page shows this refusal in the thread's place, so it comes as an answer.
+        refusal = f"thread {view.thread!r} belongs to another user"
+        assert answers.pop("/api/run/thread").json() == {"thread": None, "refusal": refusal}
         assert {path: answer.status_code for path, answer in answers.items()} == {
-            path: 200 if path in IMPERSONAL else 403 for _, path in ROUTES
+            path: 200 if path in IMPERSONAL else 403 for path in answers
         }
         assert not any("Confidential" in answer.text for answer in answers.values())
-        assert workspace.state("anns") == view
+        assert (workspace.state(view.thread), workspace.history(view.thread)) == (view, history)
 
 
 def test_designing_takes_the_role(app):

@@ -143,10 +143,11 @@ def test_components_follow_the_colour_mode_without_a_reload(app, visit):
 def test_components_survive_new_data_that_arrives_while_they_load(app, visit):
     page, held = visit(app, "/icon.svg"), []
     page.route("**/ui/*/index.js", lambda route: held.append(route))
-    page.goto("/run?flow=review")
-    page.locator(".st-key-run-no-timeline").wait_for()
+    with page.expect_request("**/ui/run/index.js"):
+        page.goto("/run?flow=review")
     page.get_by_role("button", name="中文").click()
-    expect(page.get_by_text("The timeline appears here")).to_have_count(0)
+    expect(page.get_by_role("button", name="English")).to_be_visible()
+    expect(page.locator(".stApp")).to_have_attribute("data-test-script-state", "notRunning")
     assert held
     for route in held:
         route.continue_()

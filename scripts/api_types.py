@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from branchline.ui.routing import features
+from branchline.ui.routing import features, routes_of
 from branchline.web.encoding import optional_fields
 from branchline.web.routes import Download, Endpoint
 
@@ -88,16 +88,12 @@ def schema_of(feature: str, routes: list[Endpoint], payloads: list[type]) -> Sch
     return {"title": "Routes", **record(parts), **definitions}
 
 
+def payloads_of(feature: str) -> list[type]:
+    return getattr(import_module(f"branchline.ui.{feature}.routes"), "PAYLOADS", [])
+
+
 def generate() -> dict[Path, str]:
-    schemas = {}
-    for feature in features():
-        module = import_module(f"branchline.ui.{feature}.routes")
-        routes, payloads = (
-            [each for each in module.ROUTES if isinstance(each, Endpoint)],
-            getattr(module, "PAYLOADS", []),
-        )
-        if routes or payloads:
-            schemas[feature] = schema_of(feature, routes, payloads)
+    schemas = {feature: schema_of(feature, routes_of(feature), payloads_of(feature)) for feature in features()}
     command = ["node", str(FRONTEND / "schemas-to-types.js")]
     types = json.loads(subprocess.check_output(command, input=json.dumps(schemas).encode()))
     return {

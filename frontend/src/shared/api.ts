@@ -1,7 +1,7 @@
 /** Calls to the app's own routes under /api, as this tab's user. */
 import { t } from "./words";
 
-export type Query = Record<string, string | number | boolean | null | undefined>;
+type Query = Record<string, string | number | boolean | null | undefined>;
 
 /** The app did not answer, so the request may be worth sending again. A refusal is a plain Error. */
 export class Unreachable extends Error {}
@@ -16,20 +16,13 @@ export function actAs(name: string): void {
   user = name;
 }
 
-/** The address of a route, also for a beacon or a download. */
 export function apiUrl(path: string, query: Query = {}): string {
   const given = Object.entries({ ...query, as: user }).filter(([, value]) => value != null);
   return `/api${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
-/** Rejects with an Error whose message can be shown to the user. */
-export function getJson<Result>(path: string, query?: Query, signal?: AbortSignal): Promise<Result> {
-  return request(apiUrl(path, query), { signal });
-}
-
-export function postJson<Result>(path: string, body: object, signal?: AbortSignal): Promise<Result> {
-  const headers = { "Content-Type": "application/json" };
-  return request(apiUrl(path), { method: "POST", headers, body: JSON.stringify(body), signal });
+function posting(body: unknown): RequestInit {
+  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
 }
 
 /** What each file in src/api offers for its own routes. A call rejects with an Error that can be shown to the user. */
@@ -40,12 +33,12 @@ export function client<Routes extends Record<"get" | "post", object>>() {
       path: Path,
       query: Part<Routes["get"][Path], "request">,
       signal?: AbortSignal,
-    ) => getJson<Part<Routes["get"][Path], "result">>(path, query as Query, signal),
+    ) => request<Part<Routes["get"][Path], "result">>(apiUrl(path, query as Query), { signal }),
     post: <Path extends keyof Routes["post"] & string>(
       path: Path,
       body: Part<Routes["post"][Path], "request">,
       signal?: AbortSignal,
-    ) => postJson<Part<Routes["post"][Path], "result">>(path, body as object, signal),
+    ) => request<Part<Routes["post"][Path], "result">>(apiUrl(path), { ...posting(body), signal }),
     /** The address of a download. */
     url: <Path extends keyof Routes["get"] & string>(path: Path, query: Part<Routes["get"][Path], "request">) =>
       apiUrl(path, query as Query),

@@ -1,6 +1,6 @@
-export { apiUrl, getJson, messageOf, postJson, Unreachable } from "./api";
+export { messageOf, Unreachable } from "./api";
 export { component, type Props } from "./component";
-export { subscribe, type News, type Topic } from "./feed";
+export type { News, Topic } from "./feed";
 export { useFeed, useFeedIsDown } from "./useFeed";
 export { Mark, type MarkKind } from "./marks";
 export { Themed, useColorMode, type ColorMode } from "./Themed";

@@ -1,9 +1,8 @@
 """The routes that our components call. A feature adds its own as `ROUTES` in ui/<feature>/routes.py, under /api."""
 
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -13,40 +12,14 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from branchline.errors import BranchlineError, Refused
-from branchline.records import to_json
+from branchline.errors import BranchlineError
 from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
-from branchline.web.requests import json_body, status_of
+from branchline.web.requests import status_of
 
-__all__ = ["EXCEPTION_HANDLERS", "all_routes", "get_json", "post_json", "required", "workspace_of"]
-
-
-def get_json(path: str, handler: Callable[[Request], object]) -> Route:
-    """A GET route. The handler runs in a worker thread, and may return records or a Response, or raise a refusal."""
-    return Route(path, lambda request: _response(handler(request)))
-
-
-def post_json(path: str, handler: Callable[[Request, dict[str, Any]], object]) -> Route:
-    """Like `get_json`, for a POST. The handler also gets the body, a JSON object."""
-
-    async def endpoint(request: Request) -> Response:
-        body = await json_body(request)
-        return await run_in_threadpool(lambda: _response(handler(request, body)))
-
-    return Route(path, endpoint, methods=["POST"])
-
-
-def required(request: Request, name: str) -> str:
-    """A query parameter. Ids belong there and not in the path, since they may hold slashes."""
-    if name not in request.query_params:
-        raise Refused(f"the query parameter {name!r} is missing")
-    return request.query_params[name]
-
-
-def _response(result: object) -> Response:
-    return result if isinstance(result, Response) else JSONResponse(to_json(result))
+if TYPE_CHECKING:
+    from branchline.web.routes import Endpoint
 
 
 def _refusal(_request: Request, error: Exception) -> Response:
@@ -57,7 +30,7 @@ def features() -> list[str]:
     return sorted(file.parent.name for file in Path(__file__).parent.glob("*/routes.py"))
 
 
-def routes_of(feature: str) -> list[Any]:
+def routes_of(feature: str) -> list["Endpoint"]:
     return list(import_module(f"branchline.ui.{feature}.routes").ROUTES)
 
 
@@ -73,8 +46,7 @@ class _Feature:
         await self._router(scope, receive, send)
 
     def _load(self) -> Router:
-        listed = routes_of(self._name)
-        return Router([each if isinstance(each, Route) else each.route(workspace_of) for each in listed])
+        return Router([endpoint.route(workspace_of) for endpoint in routes_of(self._name)])
 
 
 async def _serve_feed(socket: WebSocket) -> None:

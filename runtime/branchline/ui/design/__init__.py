@@ -1,1 +1,1 @@
-"""The Design page, and the read-only graph that shares its drawing."""
+"""The Design page."""

@@ -306,6 +306,7 @@ export interface Effect {
   created_at: number;
   error?: string;
   undo_of?: number;
+  given_up?: boolean;
 }
 export interface PointRequest {
   thread: string;

@@ -47,10 +47,21 @@ test("a bare address leads to where this user last was, else to the likely flow,
 
 test("a held arrow key moves the page at once and makes one entry", () => {
   const { place, go, pushes } = open("/run?thread=t");
-  for (const at of ["1", "2", "3"]) go({ at }, "scrub");
+  for (const at of ["1", "2", "3"]) {
+    go({ at }, "scrub");
+    vi.advanceTimersByTime(100);
+  }
   expect(place().at).toBe("3");
   vi.runAllTimers();
   expect([location.search, pushes.mock.calls.length]).toEqual(["?thread=t&at=3", 1]);
+});
+
+test("a point that was still to be written gets its entry before the next move", () => {
+  const { go, pushes } = open("/run?thread=t");
+  go({ at: "1" }, "scrub");
+  go(nowOf("u"));
+  vi.runAllTimers();
+  expect(pushes.mock.calls.map((call) => call[2])).toEqual(["/run?thread=t&at=1", "/run?thread=u"]);
 });
 
 test("Back wins over a point that was still to be written", () => {

@@ -3,9 +3,12 @@ import { get } from "../api/run";
 import type { Progress } from "../api/shell";
 import type { LiveThread } from "../chat/Conversation";
 import { useFeed } from "../shared";
+import { useSettled } from "../timeline/loading";
 import { useRead } from "./useRead";
 
 const MESSAGES_AT_A_TIME = 60;
+// A held arrow key passes many points whose conversation nobody reads. The state panel's request also goes first.
+const POINT_SETTLE_MS = 80;
 
 export interface FollowedThread extends LiveThread {
   /** Differs each time that `thread` has been read after a change. A click on a point leaves it as it is. */
@@ -22,8 +25,9 @@ export function useThread(id: string | null, at: string | null): FollowedThread 
   const [wanted, setWanted] = useState({ id, messages: MESSAGES_AT_A_TIME });
   const messages = wanted.id === id ? wanted.messages : MESSAGES_AT_A_TIME;
 
+  const hasRested = useSettled(at, POINT_SETTLE_MS) === at || at === null;
   const version = `${changes} ${refreshes}`;
-  const read = useRead(news ? JSON.stringify([id, at, messages]) : null, version, (signal) =>
+  const read = useRead(news && hasRested ? JSON.stringify([id, at, messages]) : null, version, (signal) =>
     get("/run/thread", { thread: id!, at, messages }, signal),
   );
   const revision = read.version ?? "";

@@ -75,8 +75,10 @@ export function lineage({ parents }: Overview, point: number): number[] {
 
 /** The branch to follow from a point: the preferred one if the point is in its past, else the point's own. */
 export function branchThrough(overview: Overview, point: number, preferred: number): number {
-  const head = overview.branches[preferred]?.head ?? -1;
-  return lineage(overview, head).includes(point) ? preferred : (overview.branch_of[point] ?? preferred);
+  let at = overview.branches[preferred]?.head ?? -1;
+  // A parent always comes before its child.
+  while (at > point) at = overview.parents[at] ?? -1;
+  return at === point ? preferred : (overview.branch_of[point] ?? preferred);
 }
 
 export const currentBranch = (overview: Overview) => overview.branches.findIndex((branch) => branch.current);

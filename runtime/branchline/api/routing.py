@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from branchline.api.callers import workspace_of
-from branchline.errors import Refused
 from branchline.service.workspace import Workspace
+from branchline.web.payloads import converted
 from branchline.web.requests import json_body
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -38,10 +38,7 @@ class ApiRequest:
         return unquote(self.http.path_params[name])
 
     def read(self, shape: type[Body]) -> Body:
-        try:
-            return shape.model_validate({key: value for key, value in self.sent.items() if value is not None})
-        except ValidationError as error:
-            raise Refused("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from None
+        return converted(shape, {key: value for key, value in self.sent.items() if value is not None})
 
 
 def route(method: str, path: str, handler: Callable[[ApiRequest], Any]) -> Route:

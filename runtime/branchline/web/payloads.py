@@ -54,11 +54,12 @@ def from_body(model: type[_Model], body: Mapping[str, Any]) -> _Model:
         raise _explained(error, body) from None
 
 
-def from_query(model: type[_Model], query: Mapping[str, str]) -> _Model:
+def converted(model: type[_Model], given: Mapping[str, Any]) -> _Model:
+    """For a query, which holds only text, and for LangGraph's clients, whose own server converts as well."""
     try:
-        return model.model_validate(query)
+        return model.model_validate(given)
     except ValidationError as error:
-        raise _explained(error, query) from None
+        raise _explained(error, given) from None
 
 
 def _explained(error: ValidationError, given: Mapping[str, Any]) -> Refused:

@@ -30,7 +30,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from branchline.web.encoding import encode
-from branchline.web.payloads import Payload, from_body, from_query
+from branchline.web.payloads import Payload, from_body, converted
 from branchline.web.requests import json_body
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Endpoint:
         def answer(request: Request, body: dict[str, Any] | None) -> Response:
             workspace = workspace_of(request)
             query = {name: value for name, value in request.query_params.items() if name != _USER}
-            given = from_query(self.request, query) if body is None else from_body(self.request, body)
+            given = converted(self.request, query) if body is None else from_body(self.request, body)
             return self._response(self.handler(workspace, given))
 
         async def receive(request: Request) -> Response:

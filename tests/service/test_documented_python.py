@@ -1,6 +1,7 @@
 """The Python examples in the manual run as they are written."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -27,3 +28,8 @@ def test_the_api_page():
     with Workspace("memory", flows=ROOT / "flows", demo=True) as ws, serving(ws) as url:
         exec(example.replace("http://127.0.0.1:2024", url), {})
         assert [effect.status for effect in ws.effects(ws.threads()[0].id)] == ["done"]
+
+
+def test_the_signatures_are_current():
+    page = runpy.run_path(str(ROOT / "scripts" / "signatures.py"))["page"]()
+    assert (ROOT / "docs" / "python.md").read_text("utf-8") == page, "run python scripts/signatures.py"

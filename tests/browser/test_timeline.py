@@ -136,7 +136,7 @@ def test_an_effect_is_undone_from_the_timeline_only_after_a_second_yes(app, visi
     assert ledger == [("book_hotel", "undone"), ("cancel_hotel", "done")]
 
 
-def test_a_model_call_shows_its_tokens_and_exactly_what_the_server_got_and_sent(app, visit, trip):
+def test_a_point_shows_exactly_what_a_model_or_a_tool_got_and_gave(app, visit, trip):
     with ModelServer() as server, Workspace(flows=app.flows, model=server.model()) as workspace:
         server.replies.append("**At once**")
         workspace.run("trip", "A room, please", thread="real-model")
@@ -146,6 +146,13 @@ def test_a_model_call_shows_its_tokens_and_exactly_what_the_server_got_and_sent(
     state.get_by_role("button", name="Model call").click()
     sent = [message["content"] for message in server.requests[0]["messages"]]
     expect(state.locator(".tl-verbatim pre")).to_have_text([*sent, "**At once**"])
+
+    with app.workspace() as workspace:
+        workspace.resume("real-model", {"type": "edit", "args": {"hotel": "Hotel " + "California " * 30 + "West"}})
+    line(page, "Approved with a different hotel").click()
+    state.get_by_role("button", name="Tool call").click()
+    expect(state).to_contain_text("book called book_hotel")
+    expect(state.locator("dd")).to_have_text(["Hotel " + "California " * 30 + "West", "REF-340X9", "1600"])
 
 
 def test_branches_compare_side_by_side_and_the_map_chooses_one(app, visit, trip, axe):

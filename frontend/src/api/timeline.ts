@@ -71,6 +71,10 @@ export interface Routes {
       request: PointRequest;
       result: ModelCall[];
     };
+    "/timeline/tool-calls": {
+      request: PointRequest;
+      result: ToolEntry[];
+    };
     "/timeline/replay-fields": {
       request: ThreadRequest;
       result: string[];
@@ -152,6 +156,7 @@ export interface Point {
   changes: Change[];
   new_messages: number;
   called_model: boolean;
+  called_tool: boolean;
 }
 export interface Change {
   path: (string | number)[];
@@ -219,6 +224,31 @@ export interface ModelCall {
   reply: {
     [k: string]: unknown;
   };
+}
+export interface ToolEntry {
+  kind: "tool";
+  thread: string;
+  checkpoint: string;
+  pending: boolean;
+  node: string;
+  task: string;
+  position: number;
+  order: number;
+  at: number;
+  partial: boolean;
+  tool: string;
+  args: {
+    [k: string]: unknown;
+  };
+  outcome: "done" | "failed" | "unknown" | "reused" | "invalid" | "rejected" | "expired" | "responded" | "given_up";
+  purpose: "call" | "quote" | "undo";
+  result: unknown;
+  error: Failure | null;
+  effect: number | null;
+}
+export interface Failure {
+  type: "tool" | "model" | "misfit" | "invalid" | "template" | "timeout" | "stopped" | "crash" | "other";
+  message: string;
 }
 export interface LabelRequest {
   thread: string;

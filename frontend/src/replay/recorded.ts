@@ -38,6 +38,7 @@ export function recordedSource(recording: Recording): Source {
         changes: changesBetween(before.fields, fields),
         new_messages: messages.length - sharedLength(before.messages, messages),
         called_model: false,
+        called_tool: false,
       };
     },
 

@@ -8,10 +8,16 @@ import { useLoaded } from "./loading";
 import { ModelCalls } from "./ModelCalls";
 import type { Source } from "./source";
 import { Changes, RawJson } from "./Changes";
+import { ToolCalls } from "./ToolCalls";
 import { MarkIcon, measures, say } from "./wording";
 import "./panels.css";
 
-const PARTS = { changes: phrase("What changed"), state: phrase("All fields"), model: phrase("Model call") };
+const PARTS = {
+  changes: phrase("What changed"),
+  state: phrase("All fields"),
+  model: phrase("Model call"),
+  tool: phrase("Tool call"),
+};
 type Part = keyof typeof PARTS;
 
 function WhatChanged({ point: { changes, new_messages, row } }: { point: Point }) {
@@ -37,7 +43,7 @@ function AllFields({ point: { fields } }: { point: Point }) {
   );
 }
 
-/** One point: what happened there, how the state changed, and what the model was sent. */
+/** One point: what happened there, how the state changed, and its calls. */
 export function PointPanel({ source, id }: { source: Source; id: string }) {
   const { value: point, error } = useLoaded(useCallback(() => source.point(id), [source, id]));
   const [chosen, setChosen] = useState<Part>("changes");
@@ -46,7 +52,9 @@ export function PointPanel({ source, id }: { source: Source; id: string }) {
 
   const { row } = point;
   const loadCalls = point.called_model ? source.modelCalls : undefined;
-  const parts = (Object.keys(PARTS) as Part[]).filter((part) => part !== "model" || loadCalls);
+  const loadTools = point.called_tool ? source.toolCalls : undefined;
+  const offered = { changes: true, state: true, model: loadCalls, tool: loadTools };
+  const parts = (Object.keys(PARTS) as Part[]).filter((part) => offered[part]);
   const part = parts.includes(chosen) ? chosen : "changes";
   return (
     <section className="tl tl-panel" tabIndex={0} aria-label={t("State at this point")} data-point={row.id}>
@@ -73,6 +81,7 @@ export function PointPanel({ source, id }: { source: Source; id: string }) {
       {part === "changes" && <WhatChanged point={point} />}
       {part === "state" && <AllFields point={point} />}
       {part === "model" && loadCalls && <ModelCalls key={row.id} id={row.id} load={loadCalls} />}
+      {part === "tool" && loadTools && <ToolCalls key={row.id} id={row.id} load={loadTools} />}
     </section>
   );
 }

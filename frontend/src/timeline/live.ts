@@ -12,6 +12,7 @@ export function liveSource(thread: string, after?: (request: Promise<unknown>, s
     point: (at) => get("/timeline/point", { thread, at }),
     compare: (left, right) => get("/timeline/compare", { thread, left, right }),
     modelCalls: (at) => get("/timeline/model-calls", { thread, at }),
+    toolCalls: (at) => get("/timeline/tool-calls", { thread, at }),
     actions: after && {
       label: (id, change) => after(post("/timeline/label", { thread, id, ...change }), false),
       switchTo: (branch) => after(switchTo(thread, branch), true),

@@ -1,5 +1,5 @@
 /** Where the timeline's data comes from: the app's routes, or the inside of a replay file. */
-import type { Comparison, FindRequest, Overview, Point, Row, ModelCall } from "../api/timeline";
+import type { Comparison, FindRequest, Overview, Point, Row, ModelCall, ToolEntry } from "../api/timeline";
 
 export type Mark = Row["marks"][number];
 export type Filter = FindRequest["filter"];
@@ -17,6 +17,7 @@ export interface Source {
   point(id: string): Promise<Point>;
   compare(left: string, right: string): Promise<Comparison>;
   modelCalls?(id: string): Promise<ModelCall[]>;
+  toolCalls?(id: string): Promise<ToolEntry[]>;
   /** Absent where the thread can only be looked at. */
   actions?: Actions;
 }

@@ -79,6 +79,7 @@ def point(workspace: "Workspace", thread: str, at: str) -> Point:
         changes=plain.state_changes(before, state),
         new_messages=len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
         called_model=any(step.model for step in checkpoint.steps),
+        called_tool=any(step.kind == "tool" for step in checkpoint.steps),
     )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from branchline.records import ModelCall
+from branchline.records.journal import ToolEntry
 from branchline.ui.timeline import payloads, replay_file
 from branchline.ui.timeline.branch_map import BranchBox, branch_map
 from branchline.ui.timeline.recording import declared_fields, refuse_if_too_long
@@ -84,6 +85,11 @@ def _model_calls(workspace: "Workspace", request: PointRequest) -> list[ModelCal
     return workspace.model_calls(request.thread, request.at)
 
 
+def _tool_calls(workspace: "Workspace", request: PointRequest) -> list[ToolEntry]:
+    entries = workspace.journal_at(request.thread, request.at, conversations=False)
+    return [entry for entry in entries if isinstance(entry, ToolEntry) and not entry.pending]
+
+
 def _label(workspace: "Workspace", request: LabelRequest) -> None:
     workspace.label(request.thread, request.id, name=request.name, pinned=request.pinned)
 
@@ -107,6 +113,7 @@ ROUTES = [
     get("/timeline/compare", _compare, long_numbers_as_text=True),
     get("/timeline/branch-map", _branch_map),
     get("/timeline/model-calls", _model_calls, long_numbers_as_text=True),
+    get("/timeline/tool-calls", _tool_calls, long_numbers_as_text=True),
     get("/timeline/replay-fields", _replay_fields),
     post("/timeline/label", _label),
     post("/timeline/replay", _replay),

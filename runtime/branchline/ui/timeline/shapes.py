@@ -63,6 +63,7 @@ class Point:
     changes: list[Change]
     new_messages: int
     called_model: bool
+    called_tool: bool
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import pytest
 from langchain_openai import ChatOpenAI
 from starlette.requests import Request
 from streamlit.runtime.secrets import AttrDict
+from streamlit.web.server.starlette import starlette_auth_routes
 
 from branchline import network
 from branchline.errors import ModelError
@@ -68,7 +69,7 @@ def send(request, workspace, write, monkeypatch, caplog):
         return workspace.run(write("flow.yaml", json.dumps(document)), "hi").error
 
     def sign_in(url):
-        routes = reaching.starlette_auth_routes
+        routes = starlette_auth_routes
         auth = AttrDict({"client_id": "id", "client_secret": "secret", "server_metadata_url": url})
         monkeypatch.setattr(routes, "get_secrets_auth_section", lambda: auth)
         monkeypatch.setattr(routes, "_parse_provider_token", lambda token: "default")

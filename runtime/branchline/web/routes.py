@@ -30,7 +30,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from branchline.web.encoding import encode
-from branchline.web.payloads import Payload, from_body, converted
+from branchline.web.payloads import Payload, converted, from_body
 from branchline.web.requests import json_body
 
 if TYPE_CHECKING:

@@ -27,6 +27,8 @@ async function buildInto(folder, names) {
         license: { fileName: "LICENSES.md" },
         lib: { entry: entryOf(name), formats: ["es"], fileName: () => "index.js", cssFileName: "index" },
         rolldownOptions: {
+          // What the first paint needs stays in one file.
+          preserveEntrySignatures: "allow-extension",
           output: { minify: true, chunkFileNames: "[name].js" },
           onLog: (level, log, report) => log.code === "MODULE_LEVEL_DIRECTIVE" || report(level, log),
         },

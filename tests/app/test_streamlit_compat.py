@@ -66,5 +66,7 @@ def test_each_way_to_a_private_part_is_found(source):
 
 
 def test_streamlits_page_still_has_the_places_that_we_fill():
-    html = index_html("Ours", "go()", "/ours.svg")
+    html = index_html("Ours", "go()", "/ours.svg", "<link ours>")
+    assert "<link ours>" in html
+    assert html.count('<link rel="modulepreload" href="/static/js/') == 7
     assert all(part in html for part in ("<title>Ours</title>", "go()</script>", 'rel="icon" href="/ours.svg"'))

@@ -33,8 +33,9 @@ def command_facts(name, command):
     spellings = [spelling for parameter in command.params for spelling in (*parameter.opts, *parameter.secondary_opts)]
     yield from (f"{name} {spelling}" for spelling in spellings if spelling.startswith("-"))
     if isinstance(command, click.Group):
-        for word, inner in command.commands.items():
-            yield from command_facts(f"{name} {word}", inner)
+        context = click.Context(command)
+        for word in command.list_commands(context):
+            yield from command_facts(f"{name} {word}", command.get_command(context, word))
 
 
 def facts():

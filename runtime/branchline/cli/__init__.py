@@ -3,6 +3,7 @@
 import json
 import pkgutil
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 
 import click
@@ -12,15 +13,25 @@ from branchline.cli.options import Commands, usage_message
 from branchline.errors import BranchlineError, Refused
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+class _AllCommands(Commands):
+    """Reads the modules of `commands` only as far as the one that is wanted."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return next((command for command in _commands() if command.name == cmd_name), None)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(str(command.name) for command in _commands())
+
+
+def _commands() -> Iterator[click.Command]:
+    for module in pkgutil.iter_modules(commands.__path__):
+        yield from import_module(f"{commands.__name__}.{module.name}").COMMANDS
+
+
+@click.group(cls=_AllCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="branchline")
 def cli() -> None:
     """Run, approve and fork LangGraph flows written in YAML. With no command, starts the app."""
-
-
-for _module in pkgutil.iter_modules(commands.__path__):
-    for _command in import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
-        cli.add_command(_command)
 
 
 def main(args: list[str] | None = None) -> int:

@@ -31,9 +31,9 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.commands:
+        if self.get_command(ctx, args[0]) is None:
             kind = f"{self.name} command" if ctx.parent else "command"
-            raise Refused(f"unknown {kind} {args[0]!r}{suggestion(args[0], self.commands)}")
+            raise Refused(f"unknown {kind} {args[0]!r}{suggestion(args[0], self.list_commands(ctx))}")
         return super().resolve_command(ctx, args)
 
 

@@ -18,20 +18,26 @@ if TYPE_CHECKING:
     from streamlit.components.v2.types import ComponentRenderer as ComponentRenderer
 
 SIGN_IN_COOKIE = "_streamlit_user"
+_STATIC = Path(st.__file__).parent / "static"
+# What the frame and a component load on demand.
+_FRAME_CHUNKS = ("BidiComponent", "Button", "Html", "_arrayReduce", "purify.es", "recordbatch", "serialization")
 
 
 def is_in_a_page() -> bool:
     return get_script_run_ctx(suppress_warning=True) is not None
 
 
-def index_html(title: str, script: str, icon: str) -> str:
+def index_html(title: str, script: str, icon: str, links: str) -> str:
     """Streamlit's HTML page, with its server's address spelt out.
 
     Left to guess that address, a page opened at /run first tries /run/_stcore/ and logs two errors.
     """
-    original = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
+    original = (_STATIC / "index.html").read_text(encoding="utf-8")
     script = f"window.__streamlit = {{ BACKEND_BASE_URL: location.origin }};{script}"
     titled = original.replace("<title>Streamlit</title>", f"<title>{title}</title><script>{script}</script>")
+    chunks = [file.name for name in _FRAME_CHUNKS for file in _STATIC.glob(f"static/js/{name}.*.js")]
+    links += "".join(f'<link rel="modulepreload" href="/static/js/{chunk}">' for chunk in chunks)
+    titled = titled.replace("</head>", f"{links}</head>")
     # Streamlit would point a "shortcut icon" at Google's copy of each page's icon.
     return titled.replace('rel="shortcut icon" href="./favicon.png"', f'rel="icon" href="{icon}"')
 

@@ -1,5 +1,8 @@
 """`branchline app`, which is also what `branchline` alone does."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -18,12 +21,23 @@ _NO_WINDOW = (
 )
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Imports make little garbage, and looking for it takes a tenth of the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8501, or the next free one. 0 picks any.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--desktop", is_flag=True, help="Open a window of its own, and stop when it closes.")
 @click.option("--host", default=_LOCAL_HOSTS[0], show_default=True, help="On any other, people must sign in.")
 @click.option("--require-sign-in", is_flag=True, help="Ask for sign-in on loopback too, as behind a reverse proxy.")
+@_loading()
 @with_workspace
 def app(
     workspace: "Workspace",
@@ -40,6 +54,8 @@ def app(
     from branchline.records import ADMINISTRATOR
     from branchline.ui import launch
 
+    gc.freeze()
+    gc.enable()
     sign_in = require_sign_in or host not in _LOCAL_HOSTS
     if sign_in and (desktop or workspace.user != ADMINISTRATOR):
         raise Refused("with sign-in, each person is the member that they sign in as. Leave out --desktop and --user")

@@ -68,7 +68,7 @@ def missing_from_node(name, model):
     kind = code.step_kind if code else name
     parts = {
         f"engine code: CODE in graph/nodes/{name}.py": code,
-        f"the step kind {kind!r}: StepKind in records.py": kind in get_args(StepKind),
+        f"the step kind {kind!r}: StepKind in the package records": kind in get_args(StepKind),
         f"an export translation: STEPS in export/steps.py, or the gap '`{name}` nodes' in docs/export.md": (
             name in STEPS or name in WIRED or is_stated_gap(f"`{name}` nodes")
         ),
@@ -125,7 +125,7 @@ class PigeonBody(Spec, Body):
 def test_a_made_up_node_type_lacks_every_part():
     missing = "\n".join(missing_from_node("nap", NapNode))
     for place in (
-        *("graph/nodes/nap.py", "records.py", "export/steps.py", "NapNode.summary", "labels.py", "NapNode.icon"),
+        *("graph/nodes/nap.py", "package records", "export/steps.py", "NapNode.summary", "labels.py", "NapNode.icon"),
         *(ICONS, "docs/reference.md", "'key:nap'", "'Takes a nap.'"),
     ):
         assert place in missing

@@ -8,8 +8,10 @@ import pytest
 from branchline import Workspace
 from branchline.errors import Forbidden, StorageUnavailable
 from branchline.service.no_database import copy_everything
+from branchline.service.runs.leases import lease_name
+from branchline.storage import ledger
 from support.running_app import wait_until
-from support.world import PAY, PUBLISH
+from support.world import PAY, PAY_UNASKED, PUBLISH
 
 
 @pytest.fixture
@@ -82,6 +84,34 @@ def test_the_inbox_the_clock_and_a_write_each_settle_a_crash(ws):
         ws._backend.db.update("threads", {"id": "t"}, status="running", run=row.run)
         step()
         assert stored_status(ws) == "failed"
+
+
+def test_a_reader_whose_queries_are_slow_keeps_no_writer_out(ws, monkeypatch):
+    db, was_free = ws._backend.db, []
+
+    def rows(*query, real=db.rows):
+        if lease := db.try_lease(lease_name("t")):
+            lease.release()
+        was_free.append(lease is not None)
+        return real(*query)
+
+    monkeypatch.setattr(db, "rows", rows)
+    assert (ws.thread("t").status, len(ws.waiting()), set(was_free)) == ("failed", 1, {True})
+
+
+def test_an_effect_that_ends_while_the_inbox_is_read_is_not_in_doubt(ws, world, monkeypatch):
+    world.set("hang")
+    ws.run(world.flow(PAY_UNASKED, "unasked"), "bob", thread="live", wait=False)
+    wait_until(lambda: "bob" in world.paid(), "the payment")
+
+    def read_just_before_the_end(*query, real=ledger.all_unsettled):
+        found = real(*query)
+        world.clear("hang")
+        ws.wait("live")
+        return found
+
+    monkeypatch.setattr(ledger, "all_unsettled", read_just_before_the_end)
+    assert [pause.thread for pause in ws.waiting()] == ["t"]
 
 
 def test_an_overdue_pause_stays_until_state_expires_it(ws, world):

@@ -13,16 +13,13 @@ if TYPE_CHECKING:
     from branchline.graph.models.extra_fields import read_extra
     from branchline.graph.models.presets import AZURE_EXAMPLE, OTHER, PRESETS, Preset, preset_at, preset_named
     from branchline.service.drafts import Draft, Drafts
-    from branchline.service.drafts.editing import SetAside
     from branchline.service.drafts.lines import with_newlines
-    from branchline.service.flow_tests import SavedTest
     from branchline.service.history import labels
     from branchline.service.history.branches import lineage, require_branch
-    from branchline.service.history.comparison import Change, Comparison, EffectUse, Side, shared_length, state_changes
-    from branchline.service.history.labels import Mark, Phrase, Wording
+    from branchline.service.history.comparison import Change, Comparison, Side, shared_length, state_changes
+    from branchline.service.history.labels import Mark, Phrase
     from branchline.service.history.redaction import MASK, Redaction, named_values
     from branchline.service.history.tasks import TracedTask
-    from branchline.service.history.trace import Trace
     from branchline.service.memory import MemoryService
     from branchline.service.memory.editing import NEW
     from branchline.service.memory.files import FILE_BYTES, parse_value
@@ -33,7 +30,7 @@ if TYPE_CHECKING:
     from branchline.service.programs.settings import Settings
     from branchline.service.reviews.audit_export import to_csv
     from branchline.service.reviews.decisions import fit, parse_decisions
-    from branchline.service.runs.changes import Changes, Look, Sight, Watch
+    from branchline.service.runs.changes import Look, Watch
     from branchline.service.team.access import ROLE
     from branchline.service.team.members import DEFAULT_ROLES, TOKEN_PREFIX
     from branchline.storage.memory.rows import Action

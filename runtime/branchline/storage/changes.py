@@ -6,8 +6,10 @@ No writer has to announce anything, and no two clocks have to agree.
 import json
 from typing import NamedTuple
 
-from branchline.storage.database import Database, filters, page
-from branchline.storage.pauses import Viewer
+from branchline.storage import ledger
+from branchline.storage.database import Database
+from branchline.storage.pauses import Pauses, Viewer
+from branchline.storage.threads import Threads
 
 _VERSION = {
     # The first counts the commits of other connections, and the second the rows that ours has changed.
@@ -15,7 +17,6 @@ _VERSION = {
     # Which transactions have ended. Each one that wrote, in any database of the server, changes it.
     "postgresql": "SELECT txid_current_snapshot()::text",
 }
-_UNSETTLED = "e.status IN ('started', 'unknown')"
 _PARTS_OF_A_THREAD = (
     "SELECT * FROM threads WHERE id = ?",
     "SELECT * FROM branches WHERE thread = ? ORDER BY id",
@@ -38,13 +39,9 @@ def version(db: Database) -> object:
 
 
 def thread(db: Database, thread: str) -> Stored:
-    at_work = db.tuples(
-        "SELECT id FROM threads WHERE id = ? AND status = 'running' "
-        f"UNION SELECT thread FROM effects e WHERE thread = ? AND {_UNSETTLED}",
-        thread,
-        thread,
-    )
-    return Stored([db.tuples(part, thread) for part in _PARTS_OF_A_THREAD], frozenset(id for (id,) in at_work))
+    parts = [db.tuples(part, thread) for part in _PARTS_OF_A_THREAD]
+    at_work = Threads(db).get(thread).status == "running" or ledger.unsettled(db, thread)
+    return Stored(parts, frozenset([thread] if at_work else []))
 
 
 def nodes_due(db: Database, thread: str) -> list[str] | None:
@@ -56,26 +53,11 @@ def nodes_due(db: Database, thread: str) -> list[str] | None:
 
 def recent_threads(db: Database, owner: str | None, flow: str | None, limit: int) -> Stored:
     """A running thread's time is left out, or each of its steps would change the list."""
-    where, values = filters({"owner = ?": owner, "flow = ?": flow})
-    rows = db.tuples(
-        "SELECT id, status, title, flow, CASE WHEN status <> 'running' THEN updated_at END FROM threads "
-        f"WHERE status NOT IN ('new', 'deleted') AND {where} ORDER BY updated_at DESC {page(limit, 0)}",
-        *values,
-    )
-    return Stored(rows, frozenset(id for id, status, *_ in rows if status == "running"))
+    rows = Threads(db).recent(owner, flow, limit)
+    stamp = [(row.id, row.status, row.title, row.flow, row.status != "running" and row.updated_at) for row in rows]
+    return Stored(stamp, frozenset(row.id for row in rows if row.status == "running"))
 
 
 def inbox(db: Database, viewer: Viewer | None) -> Stored:
-    """Two sums over the waiting pauses stand for their list, which may be long."""
-    mine, values = filters({"t.owner = ?": viewer and viewer.user})
-    unsettled = f"SELECT e.thread FROM effects e JOIN threads t ON t.id = e.thread WHERE {_UNSETTLED} AND {mine}"
-    at_work = frozenset(id for (id,) in db.tuples(unsettled, *values))
-    if viewer and viewer.names:
-        named = f"a.thread = p.thread AND a.pause = p.id AND a.name IN ({', '.join('?' * len(viewer.names))})"
-        mine, values = f"({mine} OR EXISTS (SELECT 1 FROM pause_approvers a WHERE {named}))", [*values, *viewer.names]
-    waiting = db.tuples(
-        "SELECT SUM(p.number), SUM(p.number * p.number % 1000003) FROM pauses p JOIN threads t ON t.id = p.thread "
-        f"WHERE p.status = 'open' AND p.checkpoint = t.head AND {mine}",
-        *values,
-    )
-    return Stored(waiting, at_work)
+    unsettled = ledger.all_unsettled(db, viewer.user if viewer else None, None)
+    return Stored(Pauses(db).waiting_stamp(viewer), frozenset(row.thread for row in unsettled))

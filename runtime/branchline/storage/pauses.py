@@ -151,15 +151,21 @@ class Pauses:
         return [_pause(row) for row in self._db.rows(query, *values)]
 
     def count_waiting(self, viewer: Viewer | None) -> int:
-        where, values = filters(_seen_by(viewer))
-        query = f"SELECT COUNT(*) AS n FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
-        return int(self._db.rows(query, *values)[0]["n"])
+        return int(self._of_waiting("COUNT(*)", _seen_by(viewer))[0][0])
+
+    def waiting_stamp(self, viewer: Viewer | None) -> object:
+        """Two sums that stand for the list of waiting pauses, which may be long."""
+        return self._of_waiting("SUM(p.number), SUM(p.number * p.number % 1000003)", _seen_by(viewer))
 
     def overdue_threads(self, viewer: Viewer | None) -> list[str]:
-        where, values = filters({"p.expires_at <= ?": time.time()} | _seen_by(viewer))
         # With DISTINCT, SQLite would read every pause there ever was, to have them sorted by thread.
-        query = f"SELECT p.thread FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
-        return list(dict.fromkeys(row["thread"] for row in self._db.rows(query, *values)))
+        overdue = self._of_waiting("p.thread", {"p.expires_at <= ?": time.time()} | _seen_by(viewer))
+        return list(dict.fromkeys(thread for (thread,) in overdue))
+
+    def _of_waiting(self, columns: str, conditions: dict[str, Any]) -> list[Any]:
+        where, values = filters(conditions)
+        query = f"SELECT {columns} FROM pauses p JOIN threads t ON t.id = p.thread WHERE {_WAITING} AND {where}"
+        return self._db.tuples(query, *values)
 
     def invites(self, thread: str, names: list[str]) -> bool:
         return bool(self._db.row(f"SELECT 1 FROM pause_approvers WHERE thread = ? AND {_among(names)}", thread, *names))

@@ -26,10 +26,13 @@ def _doubts(access: Access, flow: str | None) -> list[Pause]:
     """While some process holds the thread, its effect is under way and not in doubt."""
     backend, found = access.backend, []
     for row in ledger.all_unsettled(backend.db, access.only_owner, flow):
-        if thread := unattended(backend, row.thread):
+        # Its run may have ended since the row was read, and then the row has changed.
+        if unattended(backend, row.thread) and (now := ledger.find(backend.db, row.thread, row.effect.id)):
+            thread = backend.threads.get(row.thread)
             asked = any(pause.kind == "unknown_outcome" for pause in backend.pauses.open_at(thread.id, thread.head))
-            if row.effect.undo_of or not asked:
-                found.append(_as_pause(row, thread))
+            in_doubt = now.effect.status == "unknown" or now == row
+            if in_doubt and (now.effect.undo_of or not asked):
+                found.append(_as_pause(now, thread))
     return found
 
 

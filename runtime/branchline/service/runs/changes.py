@@ -134,12 +134,8 @@ class Changes:
         """Those files, and this user's draft and the layout of one flow."""
         from branchline.service.drafts.editing import Editing, layout_path
 
-        class OwnFiles(Editing):
-            def paths(self) -> list[Path]:
-                return [self._own(flow) / "draft.json", layout_path(folder / f"{flow}.yaml")]
-
         allowed = _Kept(lambda: self._access.require_role("design"))
-        paths = OwnFiles(folder, self._access.user).paths()
+        paths = [Editing(folder, self._access.user).draft_file(flow), layout_path(folder / f"{flow}.yaml")]
         own = _Kept(lambda: [_file_stamp(path) for path in paths])
 
         def watch(look: Look) -> Sight:
@@ -166,11 +162,7 @@ class Changes:
         def watch(look: Look) -> Sight:
             stored, roles, ended = kept.at(look.version(self._backend))
             # A lease that was found free is left alone: trying it takes it, and a reader would think the run alive.
-            ended.update(
-                thread
-                for thread in stored.at_work - ended
-                if thread not in self._backend.running and unattended(self._backend, thread)
-            )
+            ended.update(thread for thread in stored.at_work - ended if unattended(self._backend, thread))
             return Sight((stored.stamp, roles, frozenset(ended)))
 
         return watch

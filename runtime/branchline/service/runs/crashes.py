@@ -12,24 +12,23 @@ from branchline.service.runs.leases import holding, lease_name
 from branchline.storage.threads import ThreadRow
 
 
-def unattended(backend: Backend, thread: str) -> ThreadRow | None:
-    """The thread's row as stored, or None if some process holds its lease."""
+def unattended(backend: Backend, thread: str) -> bool:
+    """Whether nobody holds the thread's lease. Nothing is read under it, or a slow query would turn a writer away."""
+    if thread in backend.running:
+        return False
     with backend.probing:
-        if (lease := backend.db.try_lease(lease_name(thread))) is None:
-            return None
-        try:
-            # Under the lease, since a run may have ended properly a moment ago.
-            return backend.threads.get(thread)
-        finally:
+        if (lease := backend.db.try_lease(lease_name(thread))) is not None:
             lease.release()
+    return lease is not None
 
 
 def reported(backend: Backend, row: ThreadRow) -> ThreadRow:
     """The row as it is going to be once a crash has been settled."""
-    if row.status != "running" or row.id in backend.running:
+    if row.status != "running" or not unattended(backend, row.id):
         return row
-    now = unattended(backend, row.id)
-    return row if now is None else status.as_crashed(now) if now.status == "running" else now
+    # The run may have ended properly a moment ago, and another may have begun.
+    now = backend.threads.get(row.id)
+    return status.as_crashed(now) if (now.status, now.run) == ("running", row.run) else now
 
 
 def settle(backend: Backend, row: ThreadRow) -> None:

@@ -1,6 +1,7 @@
 """What the journal records, who reads it, and what becomes of it."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -10,6 +11,7 @@ from branchline.cli import main
 from branchline.records import to_json
 from branchline.storage.journal import Entries
 from support.model_server import KEY, Failure, Reply, call
+from support.running_app import wait_until
 from support.world import PAY, PAY_AGENT, PAY_TOOLS, PAY_UNASKED, PUBLISH
 
 PAGE = "Owls hunt at night. " * 500
@@ -97,6 +99,28 @@ def test_doubt_giving_up_expiry_and_undo_are_told_by_type(ws, world):
     ws.undo("u", ws.effects("u")[0].id)
     undo = ws.journal("u").entries[-1]
     assert (undo.tool, undo.purpose, undo.args, undo.result) == ("refund", "undo", {"receipt": "paid cy"}, "refunded")
+
+
+def test_a_result_that_comes_after_the_thread_has_moved_on_follows_its_timeout(local, world):
+    world.set("hang")
+    try:
+        local.run(world.flow(PAY_UNASKED.replace("output:", "timeout: 0.05, output:")), "ann", thread="t")
+        end = local.resume("t", "reject").checkpoint
+    finally:
+        world.clear("hang")
+    wait_until(lambda: local.effects("t")[0].status == "done", "the late result")
+    assert story(local.journal_at("t", end)) == ["pay unknown", "decision give_up", "pay given_up", "pay done"]
+    assert local.save_as_test("t").steps == 2
+
+
+def test_a_fork_whose_past_is_pruned_is_refused_as_a_test(local, world):
+    local.fork("t", local.run(world.flow(PUBLISH), "owls", thread="t").checkpoint)
+    local.switch("t", "main")
+    local.resume("t", "approve")
+    local.switch("t", "fork-1")
+    local.prune(keep=1)
+    with pytest.raises(Refused, match="start of this thread has been pruned"):
+        local.save_as_test("t")
 
 
 def test_a_tools_error_cannot_pass_for_a_reviewer_who_gave_up(local, world):
@@ -223,6 +247,15 @@ def test_secrets_that_a_server_echoes_are_nowhere_in_the_database(world, model, 
     assert b"They sent" in stored and not [it for it in (KEY, token, passed_on) if it.encode() in stored]
 
 
+def test_a_secret_in_the_conversation_is_hidden_where_entries_are_filled_in_from_it(local, world, model):
+    model.fallback = "fine"
+    view = local.run(world.flow("nodes: {chat: {type: llm}}"), f"use {KEY}", thread="t")
+    local.fork("t", local.history("t")[0].id, values={"messages": [{"role": "user", "content": f"or {KEY}"}]})
+    message, fork, asked = local.journal("t").entries
+    assert (message.text, view.state["messages"][0]["content"]) == ("use [hidden]", f"use {KEY}")
+    assert [it["content"] for it in (*fork.values["messages"], *asked.messages)] == ["or [hidden]"] * 2
+
+
 def test_the_command_prints_it_and_leaves_out_what_it_is_told_to(local, world, model, tmp_path, capsys):
     model.replies += [[call("pay", to="Annabel")], "Annabel is paid, or Robert."]
     local.run(world.flow(PAY_AGENT), "pay Annabel", thread="t")
@@ -238,3 +271,13 @@ def test_the_command_prints_it_and_leaves_out_what_it_is_told_to(local, world, m
         assert "paid •••" in masked and "Annabel" not in masked and "Robert" not in masked
     assert "pay Annabel" not in printed("--omit", "messages", "--json")
     assert "did you mean 'amount'" in printed("--omit", "amont", status=2)
+
+
+def test_leaving_out_copes_with_half_a_character_and_with_values_that_spell_a_key(local, world, model, capsys):
+    model.replies += [r'{"to": "Annabel\ud800"}', '{"to": "name"}', [call("fee")], "fine"]
+    first = "nodes:\n  pick: {type: llm, output: [to], next: clerk}"
+    local.run(world.flow("state: {to: string}" + PAY_AGENT.replace("nodes:", first)), "go", thread="t")
+    assert [it.reply["content"] for it in local.journal("t", omit=["to"]).entries[1:3]] == ['{"to": "•••"}'] * 2
+    for field, calls in (("to", ["calls •••"]), ("tool_calls", [])):
+        assert main(["journal", "t", "--db", str(local._backend.db.path), "--omit", field]) == 0
+        assert re.findall(r"calls \S+", capsys.readouterr().out) == calls

@@ -105,3 +105,10 @@ def test_an_effect_that_format_3_had_given_up_stays_so(tmp_path):
         db.execute("UPDATE effects SET status = 'failed', error = 'A reviewer recorded that this call failed. No.'")
     with Workspace(path, flows=tmp_path) as ws:
         assert [effect.given_up for effect in ws.effects("pay")] == [True]
+
+
+def test_a_fork_of_format_3_that_ran_effects_again_says_so_after_later_messages(tmp_path):
+    with closing(sqlite3.connect(path := unpacked(3, tmp_path), isolation_level=None)) as db:
+        db.execute("UPDATE audit SET result = json_set(result, '$.again', json('true')) WHERE action = 'fork'")
+    with Workspace(path, flows=tmp_path) as ws:
+        assert [entry.again for entry in ws.journal("pay").entries if entry.kind == "fork"] == [True]

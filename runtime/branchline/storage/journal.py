@@ -47,6 +47,13 @@ class Entries:
         where = {"thread": thread, "checkpoint": started_from, "pending": 1}
         self._db.update("journal", where, checkpoint=led_to, pending=0)
 
+    def place_of(self, thread: str, task: str) -> tuple[str, bool] | None:
+        """The checkpoint that has a task's entries, and whether they are pending there."""
+        row = self._db.row(
+            "SELECT checkpoint, pending FROM journal WHERE thread = ? AND task = ? LIMIT 1", thread, task
+        )
+        return (row["checkpoint"], bool(row["pending"])) if row else None
+
     def at(self, thread: str, checkpoints: Sequence[str]) -> list[Entry]:
         """Those of each checkpoint come in the order in which they were written."""
         rows = self._rows("SELECT * FROM journal", thread, "checkpoint", checkpoints)

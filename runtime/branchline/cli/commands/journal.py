@@ -1,5 +1,6 @@
 """The command that prints a thread's journal."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -39,9 +40,14 @@ def _text(found: "Journal") -> str:
 def _told(entry: "Entry") -> tuple[str, str]:
     from branchline.cli.wording import brief
     from branchline.records import journal as kinds
+    from branchline.service.plain import MASK
 
     def joined(*parts: object) -> str:
         return " ".join(brief(part) for part in parts if part not in (None, "", {}))
+
+    def each(key: str, items: Iterable[object]) -> list[str]:
+        """--omit may have masked the key, or the whole list."""
+        return [str(item.get(key, MASK)) for item in items if isinstance(item, dict)]
 
     error = getattr(entry, "error", None)
     failure = error and f"({error.type}) {error.message}"
@@ -52,7 +58,7 @@ def _told(entry: "Entry") -> tuple[str, str]:
             return joined(entry.values), "again" * entry.again
         case kinds.ModelEntry():
             reply = entry.reply or {}
-            calls = ", ".join(f"calls {call['name']}" for call in reply.get("tool_calls", []))
+            calls = ", ".join(f"calls {name}" for name in each("name", reply.get("tool_calls", [])))
             return entry.model, joined(failure or reply.get("values") or reply.get("content"), calls)
         case kinds.ToolEntry():
             purpose = "" if entry.purpose == "call" else f"{entry.purpose}:"
@@ -67,7 +73,7 @@ def _told(entry: "Entry") -> tuple[str, str]:
         case kinds.PythonEntry():
             return entry.function, joined(failure or entry.result)
         case kinds.RecallEntry():
-            return "", brief(", ".join(memory["key"] for memory in entry.memories) or "nothing")
+            return "", brief(", ".join(each("key", entry.memories)) or "nothing")
     raise AssertionError(entry.kind)
 
 

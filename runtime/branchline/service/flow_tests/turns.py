@@ -48,7 +48,7 @@ def turns_to(workspace: Workspace, thread: str, head: str) -> list[Turn]:
     line = [by_id[head]]
     while line[-1].parent in by_id:
         line.append(by_id[str(line[-1].parent)])
-    if line[-1].parent or not opens_turn(line[-1]):
+    if line[-1].parent or [step.kind for step in line[-1].steps] != ["message"]:
         raise Refused("the start of this thread has been pruned, so it cannot be played again")
     following = {point.parent: point for point in history if not opens_turn(point)}
     on_line, forked = (

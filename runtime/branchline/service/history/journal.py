@@ -18,7 +18,7 @@ from branchline.service.history.branches import find_branch, lineage
 from branchline.service.history.old_journal import OldJournal
 from branchline.service.history.redaction import Redaction, named_values
 from branchline.service.runs.events import plain_state
-from branchline.service.runs.journalling import with_content
+from branchline.service.runs.journalling import secrets_around, with_content, without_secrets
 from branchline.service.team.access import Access
 from branchline.storage import ledger
 from branchline.storage.journal import Entries
@@ -66,12 +66,16 @@ class JournalReader:
         for entry in Entries(self._backend.db).at(self._thread, [point.id for point in points]):
             stored[entry.checkpoint].append(entry)
         is_owner = self._access.only_owner in (None, self._row.owner)
-        return [
+        entries = [
             self._filled_in(replace(entry, thread=self._thread, order=order), point, conversations)
             for point in points
             for order, entry in enumerate(self._of_point(point, stored[point.id]))
             if is_owner or not isinstance(entry, RecallEntry)
         ]
+        # What comes from checkpoints was not searched when the entries were written.
+        plans = [self._backend.programs.at(version).plan for version in {point.flow_version for point in points}]
+        secrets = [secret for plan in plans for secret in secrets_around(self._backend, plan)]
+        return [without_secrets(entry, secrets) for entry in entries] if secrets else entries
 
     def _of_point(self, point: PointLink, entries: list[Entry]) -> list[Entry]:
         if not point.journalled or (point.parent and not self._link(point.parent).journalled):

@@ -32,7 +32,7 @@ from branchline.service.history.tasks import TracedTask, tasks_from
 from branchline.service.reviews.decisions import decided
 from branchline.service.runs.events import plain_state
 from branchline.service.runs.journalling import recalled
-from branchline.storage import ledger
+from branchline.storage import audit, ledger
 from branchline.storage.memory.history import History
 from branchline.storage.pauses import PauseRow
 from branchline.storage.points import PointLink
@@ -69,7 +69,9 @@ class OldJournal:
     def _opening(self, point: PointLink) -> Entry:
         step, after = point.steps[0], self._state(point)
         if step.kind == "fork":
-            again = self._backend.threads.runs_again(self._thread, point.branch)
+            # The branch's own flag ends with its next message.
+            trail = audit.entries(self._backend.db, self._thread, None)
+            again = any(it.result["again"] for it in trail if (it.action, it.branch) == ("fork", point.branch))
             return ForkEntry(values={name: after[name] for name in step.changed}, again=again)
         before, fields = self._state(self._points[point.parent]) if point.parent else {}, self._plan(point).fields
         values = {

@@ -97,7 +97,9 @@ def _spellings(value: Json) -> Iterator[str]:
         for item in value.values() if isinstance(value, dict) else value:
             yield from _spellings(item)
     elif isinstance(value, str):
-        yield from (value, quote(value, safe=""), quote(value), quote_plus(value), repr(value)[1:-1])
+        # A model's reply that did not fit may hold half a character.
+        encoded = value.encode(errors="replace")
+        yield from (value, quote(encoded, safe=""), quote(encoded), quote_plus(encoded), repr(value)[1:-1])
         yield from (json.dumps(value, ensure_ascii=escaped)[1:-1] for escaped in (True, False))
         yield from (line for line in value.splitlines() if sum(map(str.isalnum, line)) >= _SHORTEST_INSIDE_WORDS)
         yield from _spellings(_as_json(value))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from branchline.graph.journal import TaskJournal
 from branchline.graph.memories import Origin
+from branchline.graph.plan import Plan
 from branchline.graph.secrets import key_like, redact, secrets_of
 from branchline.records import Json
 from branchline.records.journal import Entry, RecallEntry
@@ -39,6 +40,16 @@ def with_content(record: T, change: Callable[[Json], Json]) -> T:
         elif spec.name in _CONTENT and value:
             changes[spec.name] = change(value)
     return replace(record, **changes)  # type: ignore[type-var]
+
+
+def secrets_around(backend: "Backend", plan: Plan) -> list[str]:
+    """Of every tool and every model server, since one of them may pass on what another was given."""
+    tools = (tool for each in plan.flows.values() for tool in each.flow.tools.values())
+    return key_like({*(secret for tool in tools for secret in secrets_of(tool.body)), *backend.model_keys()})
+
+
+def without_secrets(entry: Entry, secrets: list[str]) -> Entry:
+    return with_content(entry, lambda value: redact(value, secrets))
 
 
 class ThreadJournal:
@@ -87,10 +98,15 @@ class ThreadJournal:
     def with_ledger(self, task: str, checkpoint: str) -> Iterator[None]:
         with self.along_with(self._backend.db.transaction(durable=True), task):
             yield
-            # The ledger takes a late result, or an undo, even when the history has been pruned or deleted.
-            if not self._backend.points.find(self._thread, checkpoint):
-                with self._lock:
-                    self._waiting.pop(task, None)
+            head = self._backend.threads.get(self._thread).head
+            if checkpoint and checkpoint == head:
+                return
+            # A late result joins its task's other entries. If the history is gone, only the ledger takes it.
+            place = self._entries.place_of(self._thread, task)
+            with self._lock:
+                late = self._waiting.pop(task, [])
+                if place:
+                    self._waiting[task] = [replace(it, checkpoint=place[0], pending=place[1]) for it in late]
 
     def _store(self, entries: list[Entry], step: tuple[str, str] | None) -> None:
         for entry in entries:
@@ -101,14 +117,11 @@ class ThreadJournal:
             self._head_has_entries = False
 
     def _without_secrets(self, entry: Entry) -> Entry:
-        return with_content(replace(entry, thread=self._thread), lambda value: redact(value, self._secrets))
+        return without_secrets(replace(entry, thread=self._thread), self._secrets)
 
     @cached_property
     def _secrets(self) -> list[str]:
-        """Of every tool and every model server, since one of them may pass on what another was given."""
-        flows = self._plan.flows.values()
-        declared = (secret for each in flows for tool in each.flow.tools.values() for secret in secrets_of(tool.body))
-        return key_like({*declared, *self._backend.model_keys()})
+        return secrets_around(self._backend, self._plan)
 
 
 class JournalledMemories(MemoryService):

@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from branchline import Workspace
-from branchline.errors import Forbidden, NotFound, StorageUnavailable
+from branchline.errors import Forbidden, StorageUnavailable
 from branchline.storage import changes
 from branchline.web import feed
 from support.running_app import wait_until
@@ -24,23 +24,13 @@ def ws(world):
 
 
 @pytest.fixture
-def trials():
-    return {}
-
-
-@pytest.fixture
-def client(ws, trials):
+def client(ws):
     def workspace_of(socket):
         if ws.team.member(user := socket.query_params.get("as", "ann")) is None:
             raise Forbidden("not a member")
         return ws.as_user(user)
 
-    def trial_of(_workspace, name):
-        if name not in trials:
-            raise NotFound("this trial has ended")
-        return trials[name]
-
-    yield TestClient(Starlette(routes=[WebSocketRoute("/", feed.Feed(workspace_of, trial_of).serve)]))
+    yield TestClient(Starlette(routes=[WebSocketRoute("/", feed.Feed(workspace_of).serve)]))
     wait_until(lambda: "branchline-feed" not in [thread.name for thread in threading.enumerate()], "the watcher to end")
 
 
@@ -65,13 +55,6 @@ def test_a_thread_can_be_followed_before_it_exists(client, ws, world):
         assert subscribe(socket, 1, "thread", thread="t") == [{"id": 1, "refusal": "unknown thread 't'"}]
         ws.as_user("ann").run(world.flow(PARROT), "hi", thread="t")
         assert socket.receive_json() == [{"id": 1}]
-
-
-def test_a_trial_is_followed_in_its_own_workspace(client, trials, world):
-    with Workspace("memory", flows=world.folder) as trials["a"], client.websocket_connect("/") as socket:
-        trials["a"].run(world.flow(PUBLISH), "cats")
-        assert subscribe(socket, 1, "inbox", trial="a") == [{"id": 1, "waiting": 1}]
-        assert subscribe(socket, 2, "inbox", trial="b") == [{"id": 2, "refusal": "this trial has ended"}]
 
 
 def test_a_stranger_is_not_let_in_and_a_removed_member_is_put_out(client, ws):

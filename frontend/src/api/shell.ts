@@ -35,36 +35,29 @@ export interface Subscription {
   topic?: (ThreadTopic | ProgressTopic | ThreadsTopic | InboxTopic | FlowsTopic | DraftTopic | ModelsTopic) | null;
 }
 export interface ThreadTopic {
-  trial?: string | null;
   kind: "thread";
   thread: string;
 }
 export interface ProgressTopic {
-  trial?: string | null;
   kind: "progress";
   thread: string;
 }
 export interface ThreadsTopic {
-  trial?: string | null;
   kind: "threads";
   flow?: string | null;
   limit?: number;
 }
 export interface InboxTopic {
-  trial?: string | null;
   kind: "inbox";
 }
 export interface FlowsTopic {
-  trial?: string | null;
   kind: "flows";
 }
 export interface DraftTopic {
-  trial?: string | null;
   kind: "draft";
   flow: string;
 }
 export interface ModelsTopic {
-  trial?: string | null;
   kind: "models";
 }
 export interface News {

@@ -111,9 +111,7 @@ class _Tab:
     def _news(self, id: int, subscriber: _Subscriber, look: "Look") -> News | None:
         try:
             if subscriber.watch is None:
-                trial = subscriber.topic.trial
-                workspace = self._feed.trial_of(self.workspace, trial) if trial else self.workspace
-                subscriber.watch = subscriber.topic.watch(workspace)
+                subscriber.watch = subscriber.topic.watch(self.workspace)
             sight = subscriber.watch(look)
         except Exception as error:
             return self._failure(id, subscriber, error)
@@ -142,13 +140,9 @@ class _Tab:
 
 
 class Feed:
-    def __init__(
-        self,
-        workspace_of: Callable[[HTTPConnection], "Workspace"],
-        trial_of: Callable[["Workspace", str], "Workspace"],
-    ) -> None:
+    def __init__(self, workspace_of: Callable[[HTTPConnection], "Workspace"]) -> None:
         """`workspace_of` is asked again after every write and before any news. Its refusal closes the socket."""
-        self.workspace_of, self.trial_of = workspace_of, trial_of
+        self.workspace_of = workspace_of
         self.hurry = threading.Event()
         self._tabs: set[_Tab] = set()
         self._lock = threading.Lock()

@@ -17,12 +17,7 @@ class _Sent(Payload):
     model_config = ConfigDict(json_schema_serialization_defaults_required=False)
 
 
-class _Topic(_Sent):
-    # Names a draft that is being tried, whose threads are in a workspace of their own.
-    trial: str | None = None
-
-
-class ThreadTopic(_Topic):
+class ThreadTopic(_Sent):
     """All that a thread's page shows, but for its progress. While the thread does not exist, the news is a refusal."""
 
     kind: Literal["thread"]
@@ -32,7 +27,7 @@ class ThreadTopic(_Topic):
         return workspace.changes.thread(self.thread)
 
 
-class ProgressTopic(_Topic):
+class ProgressTopic(_Sent):
     """The news has `progress` while the thread runs, at most ten times a second."""
 
     kind: Literal["progress"]
@@ -42,7 +37,7 @@ class ProgressTopic(_Topic):
         return workspace.changes.progress(self.thread)
 
 
-class ThreadsTopic(_Topic):
+class ThreadsTopic(_Sent):
     """`Workspace.threads(flow, limit)`."""
 
     kind: Literal["threads"]
@@ -53,7 +48,7 @@ class ThreadsTopic(_Topic):
         return workspace.changes.threads(self.flow, self.limit)
 
 
-class InboxTopic(_Topic):
+class InboxTopic(_Sent):
     """The news has `waiting`, the inbox's count."""
 
     kind: Literal["inbox"]
@@ -62,7 +57,7 @@ class InboxTopic(_Topic):
         return workspace.changes.inbox()
 
 
-class FlowsTopic(_Topic):
+class FlowsTopic(_Sent):
     """The flow files, their subflows and their tools."""
 
     kind: Literal["flows"]
@@ -71,7 +66,7 @@ class FlowsTopic(_Topic):
         return workspace.changes.flows(workspace.flows)
 
 
-class DraftTopic(_Topic):
+class DraftTopic(_Sent):
     """The flow files, and one flow's draft and layout. For designers."""
 
     kind: Literal["draft"]
@@ -81,7 +76,7 @@ class DraftTopic(_Topic):
         return workspace.changes.draft(workspace.flows, self.flow)
 
 
-class ModelsTopic(_Topic):
+class ModelsTopic(_Sent):
     """The news has `scripted`."""
 
     kind: Literal["models"]

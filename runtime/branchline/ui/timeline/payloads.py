@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from branchline.records import Checkpoint, Effect, Json
+from branchline.records.journal import ToolEntry
 from branchline.service import plain
 from branchline.service.plain import labels
 from branchline.ui.display import shown_messages
@@ -79,8 +80,16 @@ def point(workspace: "Workspace", thread: str, at: str) -> Point:
         changes=plain.state_changes(before, state),
         new_messages=len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
         called_model=any(step.model for step in checkpoint.steps),
-        called_tool=any(step.kind == "tool" for step in checkpoint.steps),
+        called_tool=any(step.kind == "tool" for step in checkpoint.steps)
+        or bool(checkpoint.error and tool_calls(workspace, thread, at)),
     )
+
+
+def tool_calls(workspace: "Workspace", thread: str, at: str) -> list[ToolEntry]:
+    """Those of the step that led to a point. A step that failed leads to none, so its calls show with its error."""
+    failed = workspace.checkpoint(thread, at).error is not None
+    entries = workspace.journal_at(thread, at, conversations=False)
+    return [entry for entry in entries if isinstance(entry, ToolEntry) and (failed or not entry.pending)]
 
 
 def side_by_side(workspace: "Workspace", thread: str, left: str, right: str) -> Comparison:

@@ -86,8 +86,7 @@ def _model_calls(workspace: "Workspace", request: PointRequest) -> list[ModelCal
 
 
 def _tool_calls(workspace: "Workspace", request: PointRequest) -> list[ToolEntry]:
-    entries = workspace.journal_at(request.thread, request.at, conversations=False)
-    return [entry for entry in entries if isinstance(entry, ToolEntry) and not entry.pending]
+    return payloads.tool_calls(workspace, request.thread, request.at)
 
 
 def _label(workspace: "Workspace", request: LabelRequest) -> None:

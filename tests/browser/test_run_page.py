@@ -306,8 +306,9 @@ def test_presenter_mode_hides_the_machinery_and_resets_only_its_own_demo(app, wo
     assert preference() == {"value": "a quiet room"}
 
     others = {thread.id for thread in workspace.threads()} - {demo}
-    header_button(page, "Reset demo").click()
+    header_button(page, "Reset demo").dblclick()
     expect(chat(page)).to_contain_text("Write a message below")
+    expect(page.get_by_role("alert")).to_have_count(0)
     assert {thread.id for thread in workspace.threads()} == others >= {"real"}
     assert preference() == {"value": "a high floor"}
     header_button(page, "Exit").click()
@@ -335,13 +336,16 @@ def test_pruning_shows_its_plan_first_and_deleting_asks_first(app, workspace, vi
     assert "old" not in [thread.id for thread in workspace.threads()]
 
 
-def test_the_design_page_starts_with_the_flow_that_was_being_run(app, visit):
-    page = visit(app, "/run?flow=hotel")
+def test_the_design_page_starts_with_the_flow_that_was_being_run_and_back_leads_back(app, visit):
+    page = visit(app, "/run?flow=hotel&tab=state")
     expect(chat(page)).to_contain_text("Write a message below")
     page.get_by_role("link", name="Design").click()
     expect(page.get_by_text("recall_preference", exact=True)).to_be_visible()
     expect(button(page, "Tidy up")).to_be_visible()
     assert in_address(page, "flow") == "hotel"
+    page.go_back()
+    expect(chat(page)).to_contain_text("Write a message below")
+    assert in_address(page, "tab") == "state"
 
     page.goto("/run?flow=greeter")
     from_menu(page, "Edit this flow")

@@ -7,6 +7,7 @@ import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
 
 import { type DesignProps, get, post } from "../api/design";
 import { component, messageOf, type Props, t, useFeed } from "../shared";
+import { useAddress } from "../shared/address";
 import { FlowMenu } from "./FlowMenu";
 import { resolved } from "./form/schema";
 import { type Catalog, CatalogContext, OpenFlow } from "./state/context";
@@ -67,6 +68,10 @@ function Design({ data, setState }: Props<DesignProps>) {
     loadCatalog(asking.signal).then(setCatalog, () => undefined);
     return () => asking.abort();
   }, [filesChanged]);
+
+  // Streamlit would write the address as a further entry in the history, which Back could not get past.
+  const [, move] = useAddress("/design");
+  useEffect(() => void (opened?.flow && move({ flow: opened.flow }, "replace")), [opened, move]);
 
   // The side panel reads the draft from the server, so it is told of each new one.
   const editor = opened?.parts?.editor;

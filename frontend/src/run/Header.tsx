@@ -1,7 +1,7 @@
 /** The row above the conversation: what this is, and what can be done with the thread as a whole. */
 import { ArrowLeftRight, Download, Drama, PanelLeft, Presentation, RotateCcw, X, type LucideIcon } from "lucide-react";
 import { t } from "../shared";
-import { searchOf, visit } from "./address";
+import { searchOf, visit } from "../shared/address";
 import type { DialogName } from "./Dialogs";
 import { Menu } from "./Menu";
 

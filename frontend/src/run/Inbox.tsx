@@ -9,7 +9,7 @@ import { PauseCard, titleOf, type CardActions } from "../chat/PauseCard";
 import { useMissedDecision } from "../chat/useMissedDecision";
 import { When } from "../chat/When";
 import { Mark, phrase, t, useFeed } from "../shared";
-import { useAddress } from "./address";
+import { useAddress } from "../shared/address";
 import { useFlows } from "./flows";
 import { Options } from "./Sidebar";
 import { ThreadLink } from "./ThreadLink";

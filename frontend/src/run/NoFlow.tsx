@@ -1,7 +1,7 @@
 /** What stands in for the page when there is no flow to run. */
 import { PageLink } from "../chat/controls";
 import { t } from "../shared";
-import { searchOf, visit } from "./address";
+import { searchOf, visit } from "../shared/address";
 
 function DesignLink({ flow, children }: { flow?: string; children: string }) {
   const href = `/design${searchOf({ flow })}`;

@@ -55,6 +55,7 @@ export function RunPage({ data, setState }: Props<RunProps>) {
 
   const watchSelection = useStillOn(String(place.thread));
   const remove = async (route: "/run/delete" | "/run/reset-demo") => {
+    if (removing.current === place.thread) return;
     const stillThere = watchSelection();
     removing.current = place.thread;
     await post(route, { thread: place.thread! }).finally(() => (removing.current = null));

@@ -1,6 +1,6 @@
 /** Where the Run page is: /run?flow=ID, or /run?thread=ID&at=CHECKPOINT, with `tab` and `present` beside either. */
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
-import { useAddress, type Move, type Query } from "./address";
+import { useAddress, type Move, type Query } from "../shared/address";
 
 export const TABS = ["graph", "state", "effects", "audit"] as const;
 export type Tab = (typeof TABS)[number];

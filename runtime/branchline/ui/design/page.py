@@ -30,8 +30,6 @@ def show_design_page() -> None:
     flow = opened.get("flow") or st.query_params.get("flow") or last
     if opened:
         st.session_state[_LAST_FLOW] = flow
-    if flow and st.query_params.get("flow") != flow:
-        st.query_params["flow"] = flow
 
     row = st.container(key="design-page", horizontal=True, wrap=False)
     designer, progress = row.container(key="design-main", width="stretch"), None

@@ -66,6 +66,15 @@ test("a message shows until its thread has moved on, and no second one is sent m
   expect(screen.queryByText("hello")).toBeNull();
 });
 
+test("a double click on Send does not go on to open the fork's form", () => {
+  const { waiting } = open(threadOf("a", "1"));
+  const fork = screen.getByRole("button", { name: "Fork from here" });
+  fireEvent.click(fork, { detail: 2 });
+  expect(waiting).toHaveLength(0);
+  fireEvent.click(fork, { detail: 1 });
+  expect(waiting).toHaveLength(1);
+});
+
 test("a refused message returns to its own box, before what was typed since, with the reason", async () => {
   const { answer, show } = open(threadOf("a", "1"));
   send("hello");

@@ -151,7 +151,8 @@ export function Conversation({ flow, welcome, live, draft = false, presenter = f
               aria-label={t("Fork from here")}
               title={t("Fork from here")}
               disabled={locked || status === null || status === "running"}
-              onClick={() => setDialog(thread)}
+              // After a thread's first message, this button stands where a double click on Send lands.
+              onClick={(event) => event.detail < 2 && setDialog(thread)}
             >
               <Mark kind="fork" />
             </button>

@@ -151,7 +151,7 @@ def test_a_point_shows_exactly_what_a_model_or_a_tool_got_and_gave(app, visit, t
         workspace.resume("real-model", {"type": "edit", "args": {"hotel": "Hotel " + "California " * 30 + "West"}})
     line(page, "Approved with a different hotel").click()
     state.get_by_role("button", name="Tool call").click()
-    expect(state).to_contain_text("book called book_hotel")
+    expect(state).to_contain_text("“book” called “book_hotel”")
     expect(state.locator("dd")).to_have_text(["Hotel " + "California " * 30 + "West", "REF-340X9", "1600"])
 
 

@@ -12,7 +12,7 @@ export function Impact({ pause }: { pause: Pause }) {
     return (
       <div className="impact">
         <Mark kind="effect" label={t("Impact")} />
-        <Value value={impact || { quote }} />
+        <Value value={impact || { quote }} whole />
       </div>
     );
   }
@@ -24,14 +24,14 @@ export function Impact({ pause }: { pause: Pause }) {
       <div className="before-after">
         <section aria-label={t("Before")}>
           <small>{t("Before")}</small>
-          <Value value={inWords ? previous.impact : previous.quote} />
+          <Value value={inWords ? previous.impact : previous.quote} whole />
         </section>
         <section aria-label={t("Now")}>
           <small>{t("Now")}</small>
-          <Value value={inWords ? impact : quote} />
+          <Value value={inWords ? impact : quote} whole />
         </section>
       </div>
-      {!inWords && impact && <Value value={impact} />}
+      {!inWords && impact && <Value value={impact} whole />}
     </div>
   );
 }

@@ -135,7 +135,7 @@ function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false,
         <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>
       )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
-      {shown.length > 0 && <Value value={Object.fromEntries(shown)} />}
+      {shown.length > 0 && <Value value={Object.fromEntries(shown)} whole />}
       {children}
     </section>
   );

@@ -14,7 +14,7 @@ function Asked({ question: { message, impact, values } }: { question: Question }
       <b>
         <Mark kind="pause" size={18} /> {message}
       </b>
-      {Object.keys(values).length > 0 && <Value value={values} />}
+      {Object.keys(values).length > 0 && <Value value={values} whole />}
       {impact && (
         <p>
           <Mark kind="effect" label={t("Impact")} /> {impact}
@@ -35,7 +35,7 @@ export function Stage({ recording, point }: { recording: Recording; point: numbe
   return (
     <section ref={box} className="rp-stage" tabIndex={0} aria-label={t("Conversation")}>
       {messages.length > count && (
-        <button type="button" className="tl-link" onClick={() => setCount(count * 4)}>
+        <button type="button" className="show-more" onClick={() => setCount(count * 4)}>
           {t("Show more ({n} left)", { n: messages.length - count })}
         </button>
       )}

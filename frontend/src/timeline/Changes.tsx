@@ -1,22 +1,10 @@
-/** Differences between states, and the ways to keep long data short until it is asked for. */
+/** Differences between states, and JSON that stays folded until it is asked for. */
 import { useState } from "react";
 import type { Change } from "../api/timeline";
 import { capitalised } from "../chat/format";
+import { useFirst } from "../chat/useFirst";
 import { Value } from "../chat/Value";
 import { t } from "../shared";
-
-const FIRST_BATCH = 30;
-
-/** The first items of a long list, and a button that shows more of them. */
-export function useFirst<Item>(items: Item[]) {
-  const [count, setCount] = useState(FIRST_BATCH);
-  const more = items.length > count && (
-    <button type="button" className="tl-link" onClick={() => setCount(count * 4)}>
-      {t("Show more ({n} left)", { n: items.length - count })}
-    </button>
-  );
-  return [items.slice(0, count), more] as const;
-}
 
 const place = (path: Change["path"]) =>
   capitalised(path.map((key) => (typeof key === "number" ? `#${key + 1}` : key)).join("/"));

@@ -1,13 +1,14 @@
 import { useCallback, useMemo, useState, type CSSProperties } from "react";
 import type { Comparison, Overview, Side } from "../api/timeline";
 import { Messages } from "../chat/Messages";
+import { useFirst } from "../chat/useFirst";
 import { Mark, t } from "../shared";
 import { Problem } from "./controls";
 import { Effects } from "./Effects";
 import { branchThrough, currentBranch, lineage } from "./layout";
 import { useLoaded, useRows, useSettled } from "./loading";
 import type { Source } from "./source";
-import { Changes, useFirst } from "./Changes";
+import { Changes } from "./Changes";
 import { branchColor, say, titleOf } from "./wording";
 import "./panels.css";
 

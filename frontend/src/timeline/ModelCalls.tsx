@@ -1,9 +1,10 @@
 import { useCallback } from "react";
 import type { Message, ModelCall } from "../api/timeline";
+import { useFirst } from "../chat/useFirst";
 import { t } from "../shared";
 import { Problem } from "./controls";
 import { useLoaded } from "./loading";
-import { RawJson, useFirst } from "./Changes";
+import { RawJson } from "./Changes";
 
 /** A message to the letter: no Markdown, and calls with their arguments. */
 function Verbatim({ message }: { message: Partial<Message> }) {

@@ -1,15 +1,16 @@
 import { useCallback } from "react";
 import type { ToolEntry } from "../api/timeline";
+import { useFirst } from "../chat/useFirst";
 import { Value } from "../chat/Value";
 import { phrase, t } from "../shared";
-import { RawJson, useFirst } from "./Changes";
+import { RawJson } from "./Changes";
 import { Problem } from "./controls";
 import { useLoaded } from "./loading";
 
 const PURPOSES: Record<ToolEntry["purpose"], string> = {
-  call: phrase("{node} called {tool}"),
-  quote: phrase("{node} asked {tool} for a quote"),
-  undo: phrase("{node} called {tool} to undo"),
+  call: phrase("“{node}” called “{tool}”"),
+  quote: phrase("“{node}” asked “{tool}” for a quote"),
+  undo: phrase("“{node}” called “{tool}” to undo"),
 };
 const OUTCOMES: Record<ToolEntry["outcome"], string> = {
   done: phrase("Came back"),
@@ -27,7 +28,7 @@ function Attempt({ entry }: { entry: ToolEntry }) {
   return (
     <section>
       <h3>{t(PURPOSES[entry.purpose], { node: entry.node, tool: entry.tool })}</h3>
-      <Value value={entry.args} />
+      {Object.keys(entry.args).length > 0 && <Value value={entry.args} />}
       <h3>{t(OUTCOMES[entry.outcome])}</h3>
       {entry.error ? <Value value={entry.error.message} /> : entry.result != null && <Value value={entry.result} />}
       <RawJson summary={t("The whole call as JSON")} value={entry} />

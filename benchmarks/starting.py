@@ -68,6 +68,6 @@ def start(folder: Path, scale: float) -> Iterator[Result]:
         ours, theirs, bare = taking_turns(7 if scale >= 1 else 1, start_ours, start_theirs, start_bare)
     answering, our_memory, their_memory = map(statistics.median, seen.values())
     yield Result("start to a usable Run page", "s", ours, theirs, DEV, 1)
-    yield Result("start to a usable Run page", "s", ours, bare, "one Streamlit button")
+    yield Result("start to a usable Run page", "s", ours, bare, "one Streamlit button", 1.2)
     yield Result("start to answering requests", "s", answering, theirs, DEV)
     yield Result("server memory after one run", "MB", our_memory, their_memory, DEV, 1)

@@ -60,7 +60,7 @@ def serve(
 ) -> None:
     """Serve until Ctrl+C, SIGTERM or `stop`. `when_ready` runs in a thread of its own once pages can be opened."""
 
-    from branchline.ui.streamlit_compat import serve_with
+    from branchline.ui.streamlit_compat import serve_with, skip_searches
 
     def wait_until_ready() -> None:
         while not is_serving(port, host):
@@ -74,6 +74,7 @@ def serve(
     # Streamlit reads the .streamlit/config.toml that lies beside the script named here.
     sys.argv = [script]
     serve_with(PromptServer)
+    skip_searches()
     app = runpy.run_path(script)["app"]
     threading.Thread(target=wait_until_ready, name="branchline-launch", daemon=True).start()
     # Uvicorn raises the signal again once it has shut down. As an exception, it lets the caller close the database.

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 import uvicorn
+from streamlit import delta_generator
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 if TYPE_CHECKING:
@@ -47,6 +49,14 @@ def serve_with(server: type[uvicorn.Server]) -> None:
     uvicorn.Server = server  # type: ignore[misc]
     # Checking the sign-in secrets loads its options early, and it would take ours for an edit that needs a restart.
     logging.getLogger("streamlit.config").addFilter(lambda record: "[server] config" not in record.getMessage())
+
+
+def skip_searches() -> None:
+    """Two searches that only slow the start."""
+    # The first element would look up the file of every loaded module, to see whether this is a REPL.
+    delta_generator._use_warning_has_been_displayed = True
+    # Every installed package would be searched for components, and ours are registered by hand.
+    BidiComponentManager.discover_and_register_components = lambda self, **_: None  # type: ignore[method-assign]
 
 
 def login_url() -> str:

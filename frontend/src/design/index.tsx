@@ -3,10 +3,10 @@ import "./design.css";
 import "./widgets/widgets.css";
 
 import { ReactFlowProvider } from "@xyflow/react";
-import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 
 import { type DesignProps, get, post } from "../api/design";
-import { component, messageOf, type Props, t, useFeed } from "../shared";
+import { component, keepLettersFromStreamlit, messageOf, type Props, t, useFeed } from "../shared";
 import { useAddress } from "../shared/address";
 import { FlowMenu } from "./FlowMenu";
 import { resolved } from "./form/schema";
@@ -35,11 +35,6 @@ async function load(flow: string | null): Promise<Opened> {
   } catch (error) {
     return { flow, refusal: messageOf(error) };
   }
-}
-
-/** Streamlit cannot see into our boxes, and would take a typed "r" for its own shortcut. */
-function keepLettersFromStreamlit(event: KeyboardEvent) {
-  if (/^[a-z]$/i.test(event.key) && !event.ctrlKey && !event.metaKey) event.stopPropagation();
 }
 
 function Design({ data, setState }: Props<DesignProps>) {

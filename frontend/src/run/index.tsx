@@ -1,15 +1,10 @@
-import type { ComponentType, KeyboardEvent } from "react";
+import type { ComponentType } from "react";
 import type { InboxProps } from "../api/run";
 import { keepFor } from "../chat/kept";
 import { later } from "../chat/later";
-import { component, Mark, t, useFeedIsDown, type Props } from "../shared";
+import { component, keepLettersFromStreamlit, Mark, t, useFeedIsDown, type Props } from "../shared";
 import { RunPage } from "./RunPage";
 import { Trial } from "./Trial";
-
-/** Streamlit cannot see into our boxes, and would take a typed "r" for its own shortcut. */
-function keepLettersFromStreamlit(event: KeyboardEvent) {
-  if (/^[a-z]$/i.test(event.key) && !event.ctrlKey && !event.metaKey) event.stopPropagation();
-}
 
 function Connection() {
   return (

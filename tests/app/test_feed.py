@@ -1,5 +1,7 @@
 """The feed's socket. What each topic notices is in service/test_changes.py, and signing out in test_sign_in.py."""
 
+import asyncio
+import gc
 import threading
 
 import pytest
@@ -112,3 +114,35 @@ def test_a_tab_cannot_subscribe_without_end(client, monkeypatch):
         subscribe(socket, 1, "flows")
         with pytest.raises(WebSocketDisconnect):
             subscribe(socket, 2, "flows")
+
+
+def test_a_send_that_fails_after_the_tab_has_left_logs_nothing(ws, monkeypatch, caplog):
+    monkeypatch.setattr(feed, "HEARTBEAT_SECONDS", 0)
+
+    class Closing:
+        def __init__(self):
+            self.sending, self.failed = asyncio.Event(), asyncio.Event()
+
+        async def accept(self): ...
+
+        async def receive(self):
+            await self.sending.wait()
+            return {"type": "websocket.disconnect"}
+
+        async def send_text(self, text):
+            self.sending.set()
+            try:
+                await asyncio.Future()
+            finally:
+                self.failed.set()
+                raise WebSocketDisconnect(1006)
+
+    async def visit():
+        socket = Closing()
+        await feed.Feed(lambda _: ws).serve(socket)
+        await socket.failed.wait()
+
+    asyncio.run(visit())
+    wait_until(lambda: "branchline-feed" not in [thread.name for thread in threading.enumerate()], "the watcher to end")
+    gc.collect()
+    assert caplog.text == ""

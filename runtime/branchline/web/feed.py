@@ -14,7 +14,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -139,6 +139,12 @@ class _Tab:
             self._loop.call_soon_threadsafe(deliver)
 
 
+async def _until_closed(work: Callable[[], Awaitable[None]]) -> None:
+    # Starlette raises either for a send that meets a socket which has just closed.
+    with suppress(WebSocketDisconnect, RuntimeError):
+        await work()
+
+
 class Feed:
     def __init__(self, workspace_of: Callable[[HTTPConnection], "Workspace"]) -> None:
         """`workspace_of` is asked again after every write and before any news. Its refusal closes the socket."""
@@ -160,13 +166,11 @@ class Feed:
             if not self._is_watching:
                 self._is_watching = True
                 threading.Thread(target=self._watch, name="branchline-feed", daemon=True).start()
-        tasks = [asyncio.create_task(tab.listen()), asyncio.create_task(tab.speak())]
+        tasks = [asyncio.create_task(_until_closed(work)) for work in (tab.listen, tab.speak)]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in ended:
-                # Starlette raises either for a send that meets a socket which has just closed.
-                with suppress(WebSocketDisconnect, RuntimeError):
-                    task.result()
+                task.result()
         finally:
             with self._lock:
                 self._tabs.discard(tab)

@@ -6,13 +6,15 @@ import json
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import check, clicks, design, engine, feed, memory, servers, starting
+from benchmarks import check, clicks, design, engine, feed, memory, servers, starting, values
+from benchmarks.databases import PostgresSite, Site, postgres_server
 from benchmarks.measuring import Result
 
 Benchmark = Callable[[Path, float], Iterator[Result]]
@@ -34,6 +36,12 @@ ONCE: dict[str, Benchmark] = {
     "design": design.edits,
     "feed": feed.changes,
 }
+# These compare two sizes themselves, and run on each database.
+GROWTH: dict[str, Callable[[Site, float], Iterator[Result]]] = {
+    "unchanged": values.unchanged,
+    "merge": values.merged,
+}
+DATABASES = ("sqlite", "postgres")
 
 
 def _row(result: Result) -> str:
@@ -52,28 +60,59 @@ def _times(ratio: float) -> str:
     return f"{ratio:.3g}x" if ratio >= 0.6 else f"1/{_figure(1 / ratio)}"
 
 
-def main() -> None:
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--json", action="store_true", help="Print one JSON document.")
     parser.add_argument("--quick", action="store_true", help="Small sizes, with no goals and no designer.")
     parser.add_argument("--size", choices=SCALES, help="Only this size. Default: both.")
-    parser.add_argument("--only", nargs="+", choices=[*SIZED, *ONCE], help="Run only these.")
-    options = parser.parse_args()
-    scales = [QUICK_SCALE] if options.quick else [SCALES[options.size]] if options.size else SCALES.values()
-    plan = [(name, work, scale) for scale in scales for name, work in (SIZED if scale > 1 else SIZED | ONCE).items()]
+    names = [*SIZED, *ONCE, "growth", *GROWTH]
+    parser.add_argument("--only", nargs="+", choices=names, help="Run only these. `growth` is all that follow it.")
+    parser.add_argument("--database", choices=DATABASES, help="Measure growth only on this. Default: both.")
+    parser.add_argument("--postgres", metavar="URL", help="Use this server. Default: start one.")
+    return parser.parse_args()
+
+
+def _on_sqlite(wanted: list[str], scales: list[float]) -> Iterator[tuple[str, Result]]:
+    for scale in scales:
+        for name, work in (SIZED if scale > 1 else SIZED | ONCE).items():
+            if name in wanted:
+                with tempfile.TemporaryDirectory() as folder:
+                    yield from ((name, result) for result in work(Path(folder), scale))
+
+
+def _growth(names: list[str], scale: float, site_in: Callable[[Path], Site]) -> Iterator[tuple[str, Result]]:
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder, closing(site_in(Path(folder))) as site:
+            for result in GROWTH[name](site, scale):
+                yield name, replace(result, work=f"{result.work} ({site.name})")
+
+
+def _measured(options: argparse.Namespace) -> Iterator[tuple[str, Result]]:
+    scales = [QUICK_SCALE] if options.quick else [SCALES[options.size]] if options.size else [*SCALES.values()]
+    wanted = options.only or [name for name in SIZED | ONCE | GROWTH if not (options.quick and name == "design")]
+    yield from _on_sqlite(wanted, scales)
+    growing = [name for name in GROWTH if {name, "growth"} & set(wanted) and scales[0] <= 1]
+    if options.database != "postgres":
+        yield from _growth(growing, scales[0], Site)
+    if growing and options.database != "sqlite":
+        with postgres_server(options.postgres) as url:
+            if url:
+                yield from _growth(growing, scales[0], lambda folder: PostgresSite(folder, url))
+            else:
+                print("PostgreSQL is skipped: install its server, or name one with --postgres URL.", file=sys.stderr)
+
+
+def main() -> None:
+    options = _options()
     results = []
-    wanted = options.only or [name for name in SIZED | ONCE if not (options.quick and name == "design")]
     # As in an installed copy, whatever PYTHONDONTWRITEBYTECODE says.
     compileall.compile_dir(Path(branchline.__file__).parent, quiet=2)
     table = sys.stderr if options.json else sys.stdout
     print("| work | unit | ours | peer | ours / peer | goal |\n|---|---|---|---|---|---|", file=table)
-    for name, work, scale in plan:
-        if name in wanted:
-            with tempfile.TemporaryDirectory() as folder:
-                for measured in work(Path(folder), scale):
-                    result = replace(measured, at_most=None) if options.quick else measured
-                    print(_row(result), file=table, flush=True)
-                    results.append(asdict(result) | {"benchmark": name, "ratio": result.ratio, "met": result.met})
+    for name, measured in _measured(options):
+        result = replace(measured, at_most=None) if options.quick else measured
+        print(_row(result), file=table, flush=True)
+        results.append(asdict(result) | {"benchmark": name, "ratio": result.ratio, "met": result.met})
     if options.json:
         print(json.dumps({"results": results}, indent=2))
 

@@ -27,9 +27,11 @@ def chain(length: int) -> Any:
     return StateGraph(Count).add_sequence([(f"n{number}", _add_one) for number in range(length)]).add_edge(START, "n0")
 
 
-def loop_flow(steps: int) -> str:
-    node = f'{{type: set, values: {{n: "{{{{ n + 1 }}}}"}}, next: [{{if: n < {steps}, to: count}}, {{to: end}}]}}'
-    return f"max_steps: {steps}\nstate: {{n: integer}}\nnodes:\n  count: {node}"
+def loop_flow(steps: int, field: str = "", write: str = "") -> str:
+    """`field` declares a second field, and `write` sets it at each step."""
+    values = f'{{n: "{{{{ n + 1 }}}}", {write}}}'
+    node = f"{{type: set, values: {values}, next: [{{if: n < {steps}, to: count}}, {{to: end}}]}}"
+    return f"max_steps: {steps}\nstate: {{n: integer, {field}}}\nnodes:\n  count: {node}"
 
 
 def loop(steps: int) -> Any:

@@ -47,7 +47,7 @@ class Execution:
         planned, monitor = task.planned, task.host.monitor
         if self.plan.must_wait(self.graph_node, task.scope.state.get(GOING, [])):
             return Command(goto=self.graph_node, update={GOING: [self.graph_node]})
-        with monitor.working(planned.name):
+        with monitor.working(planned.name, task.setting("timeout")):
             if self.graph_node == planned.name:
                 if planned.local_name in planned.within.flow.interrupt_before:
                     pass_breakpoint(task, "before")

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from branchline.errors import BranchlineError, Halt
@@ -17,6 +18,8 @@ _POLL_SECONDS = 0.1
 LONGEST_RETRY_AFTER = 60
 # Set once nobody waits any longer for the work that `Monitor.call` began.
 _abandoned: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("abandoned")
+# The monitor and the timeout of the node that is at work here.
+_at_work: contextvars.ContextVar[tuple["Monitor", float | None] | None] = contextvars.ContextVar("node", default=None)
 
 
 class Stopped(Halt):
@@ -33,14 +36,49 @@ def wait_within_call(seconds: float) -> bool:
     return not _abandoned.get(threading.Event()).wait(seconds)
 
 
+def in_background(work: Callable[[], T], name: str | None = None) -> Future[T]:
+    """On a thread of its own, which keeps no process from ending."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except SystemExit as error:
+            outcome.set_exception(RuntimeError(f"the code called exit({error.code!r})"))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return outcome
+
+
+def wait_in_node(outcome: Future[T], doing: str) -> T:
+    """For what a call needs first, such as its code. Inside a node, a stop or the node's timeout ends the wait."""
+    if outcome.done() or (node := _at_work.get()) is None:
+        return outcome.result()
+    monitor, timeout = node
+    return monitor.wait(outcome, timeout, doing)
+
+
+def interrupts_are_answered() -> bool:
+    node = _at_work.get()
+    return node is not None and node[0].answers_interrupts
+
+
 class Monitor:
     def __init__(
         self,
         max_steps: int,
         stop_requested: Callable[[], bool] = lambda: False,
         on_text: Callable[[str, str, str], None] | None = None,
+        *,
+        answers_interrupts: bool = False,
     ) -> None:
-        """`on_text` gets the node, the id of the message that it is writing, and each new piece."""
+        """`on_text` gets the node, the id of the message that it is writing, and each new piece.
+
+        `answers_interrupts` is for a graph that its caller resumes, and so can take any code's `interrupt()`.
+        """
+        self.answers_interrupts = answers_interrupts
         self._on_text = on_text
         self._max_steps = max_steps
         self._stop_requested = stop_requested
@@ -57,13 +95,15 @@ class Monitor:
             return Progress(list(+self._working), dict(self._text))
 
     @contextmanager
-    def working(self, node: str) -> Iterator[None]:
+    def working(self, node: str, timeout: float | None = None) -> Iterator[None]:
         self.check()
         with self._lock:
             self._working[node] += 1
+        token = _at_work.set((self, timeout))
         try:
             yield
         finally:
+            _at_work.reset(token)
             with self._lock:
                 self._working[node] -= 1
                 self._text.pop(node, None)
@@ -119,25 +159,21 @@ class Monitor:
 
     def call(self, work: Callable[[], T], timeout: float | None) -> T:
         """Wait for `work`, but no longer than the timeout or a stop. Python cannot end it, so it may still finish."""
-        outcome: Future[T] = Future()
         abandoned = threading.Event()
 
-        def run() -> None:
+        def run() -> T:
             _abandoned.set(abandoned)
-            try:
-                outcome.set_result(work())
-            except SystemExit as error:
-                outcome.set_exception(RuntimeError(f"the code called exit({error.code!r})"))
-            except BaseException as error:
-                outcome.set_exception(error)
+            return work()
 
-        threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-        deadline = time.monotonic() + (timeout or float("inf"))
         try:
-            while not wait([outcome], max(0, min(_POLL_SECONDS, deadline - time.monotonic()))).done:
-                self.check()
-                if time.monotonic() >= deadline:
-                    raise TimedOut(f"timed out after {timeout:g} seconds (the node's timeout)")
+            return self.wait(in_background(partial(contextvars.copy_context().run, run)), timeout)
         finally:
             abandoned.set()
+
+    def wait(self, outcome: Future[T], timeout: float | None, doing: str = "") -> T:
+        deadline = time.monotonic() + (timeout or float("inf"))
+        while not wait([outcome], max(0, min(_POLL_SECONDS, deadline - time.monotonic()))).done:
+            self.check()
+            if time.monotonic() >= deadline:
+                raise TimedOut(f"timed out after {timeout:g} seconds (the node's timeout) {doing}".rstrip())
         return outcome.result()

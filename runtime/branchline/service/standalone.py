@@ -74,7 +74,7 @@ class FlowGraph:
                 memories=_StoreMemories(runtime.store) if runtime.store else MemoryService(db, user),
                 questions=_InterruptQuestions(Pauses(db), key),
                 ledger=BranchLedger(db, key, task.checkpoint_id, self.loaded.source.version, user),
-                monitor=Monitor(sys.maxsize),
+                monitor=Monitor(sys.maxsize, answers_interrupts=True),
             )
 
         graph = build_graph(Plan(self.loaded), find_host).compile(checkpointer, store=store, name=self.loaded.source.id)

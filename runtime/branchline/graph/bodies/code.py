@@ -5,26 +5,40 @@ import hashlib
 import inspect
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any
 
-from branchline.errors import ToolError, suggestion
+from langgraph.errors import GraphInterrupt, ParentCommand
+from langgraph.types import interrupt
 
-_loaded: dict[Path, tuple[bytes, ModuleType]] = {}
-_loading = threading.RLock()
+from branchline.errors import Halt, ToolError, suggestion
+from branchline.graph.monitor import in_background, interrupts_are_answered, wait_in_node
+
+_loads: dict[Path, tuple[bytes, Future[ModuleType]]] = {}
+# Never held while a file's code runs, which may take for ever.
+_lock = threading.Lock()
+
+
+class _Unloadable(Exception):
+    """What the file's code raised, told apart from what ends the wait for it."""
 
 
 def load_function(folder: Path, reference: str) -> Any:
-    """The object that `file.py:function` names."""
+    """The object that `file.py:function` names. Inside a node, this may also raise `TimedOut` or `Stopped`."""
     file, _, name = reference.rpartition(":")
     path = (folder / file).resolve()
     if not path.is_relative_to(folder.resolve()):
         raise ToolError(f"{file} must lie in or under the flow's folder")
     try:
-        module = _load_module(path)
-    except (Exception, SystemExit) as error:
+        module = wait_in_node(_loading(path), f"while loading {file}. Move what it waits for into a function")
+    except _Unloadable as error:
+        raise ToolError(f"cannot load {file}: {error}") from error
+    except OSError as error:
         raise ToolError(f"cannot load {file}: {type(error).__name__}: {error}") from error
     if not hasattr(module, name):
         functions = [key for key, value in vars(module).items() if inspect.isfunction(value)]
@@ -32,23 +46,57 @@ def load_function(folder: Path, reference: str) -> Any:
     return getattr(module, name)
 
 
-def _load_module(path: Path) -> ModuleType:
+def _loading(path: Path) -> Future[ModuleType]:
+    """One load for each text of a file, which all who need it share. One that failed is tried again."""
     source = path.read_bytes()
-    with _loading:
-        if path in _loaded and _loaded[path][0] == source:
-            return _loaded[path][1]
-        module = ModuleType("branchline_flow_" + hashlib.sha256(bytes(path)).hexdigest()[:12])
-        module.__file__ = str(path)
-        # Dataclasses and pydantic look their module up here.
-        sys.modules[module.__name__] = module
-        # Last on the path, so that it can import its neighbours and they cannot shadow a library.
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
-        _loaded[path] = (source, module)
-        return module
+    with _lock:
+        text, load = _loads.get(path, (None, None))
+        if load is None or text != source or (load.done() and load.exception()):
+            module = _new_module(path)
+            load = in_background(lambda: _executed(module, source), f"loading {path}")
+            _loads[path] = (source, load)
+        return load
+
+
+def _new_module(path: Path) -> ModuleType:
+    module = ModuleType("branchline_flow_" + hashlib.sha256(bytes(path)).hexdigest()[:12])
+    module.__file__ = str(path)
+    # Dataclasses and pydantic look their module up here.
+    sys.modules[module.__name__] = module
+    # Last on the path, so that it can import its neighbours and they cannot shadow a library.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    return module
+
+
+def _executed(module: ModuleType, source: bytes) -> ModuleType:
+    try:
+        exec(compile(source, str(module.__file__), "exec", dont_inherit=True), vars(module))
+    except BaseException as error:
+        raise _Unloadable(f"{type(error).__name__}: {error}") from error
+    return module
 
 
 def call_function(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    result = function(*args, **kwargs)
-    return asyncio.run(result) if inspect.iscoroutine(result) else result
+    with without_control(getattr(function, "__name__", "the function")):
+        result = function(*args, **kwargs)
+        return asyncio.run(result) if inspect.iscoroutine(result) else result
+
+
+@contextmanager
+def without_control(name: str) -> Iterator[None]:
+    """Only the flow pauses and routes. No `on_error` may lead round a question that the code meant to ask."""
+    try:
+        yield
+    except ParentCommand:
+        raise Halt(f"a graph in {name} sent a Command.PARENT. Return a value, and route with `next`") from None
+    except Exception as error:
+        paused = isinstance(error, GraphInterrupt)
+        # Where it finds no graph, as in a LangChain tool, it fails with a KeyError.
+        tried = any(frame.f_code is interrupt.__code__ for frame, _ in walk_tb(error.__traceback__))
+        if not (paused or tried) or (paused and interrupts_are_answered()):
+            raise
+        raise Halt(
+            f"{name} called LangGraph's interrupt(), which cannot pause a flow. Take it out, "
+            "and ask with an `ask` or `approval` node, or with `approval` on the tool"
+        ) from None

@@ -14,8 +14,10 @@ from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
 from branchline.errors import ToolError
+from branchline.graph.bodies.code import without_control
 from branchline.graph.bodies.remote import UnknownOutcome
 from branchline.graph.bodies.signature import without_omitted
+from branchline.graph.monitor import in_background, wait_in_node
 from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
 
@@ -54,7 +56,8 @@ class LangChainTool:
         given |= dict.fromkeys(self._marked(InjectedToolCallId), call_id)
         for name in self._marked(ToolRuntime):
             given[name] = ToolRuntime(self._state(scope, None), None, config, lambda _: None, call_id, None)
-        self._validate(given)
+        # Its validators are the flow's own code.
+        wait_in_node(in_background(lambda: self._validate(given)), f"while {self._tool.name} checked its arguments")
         return lambda: self._run(given, config, call_id if self._marked(InjectedToolCallId) else None)
 
     def _marked(self, kind: type) -> dict[str, Any]:
@@ -86,10 +89,11 @@ class LangChainTool:
 
     def _run(self, given: dict[str, Any], config: RunnableConfig, call_id: str | None) -> Any:
         tool = self._tool
-        if getattr(tool, "coroutine", None) and not getattr(tool, "func", None):
-            result = asyncio.run(tool.arun(dict(given), config=config, tool_call_id=call_id))
-        else:
-            result = tool.run(dict(given), config=config, tool_call_id=call_id)
+        with without_control(tool.name):
+            if getattr(tool, "coroutine", None) and not getattr(tool, "func", None):
+                result = asyncio.run(tool.arun(dict(given), config=config, tool_call_id=call_id))
+            else:
+                result = tool.run(dict(given), config=config, tool_call_id=call_id)
         if isinstance(result, Command):
             raise UnknownOutcome(f"{tool.name} returned a Command; return a value, and route with `next` or `handoffs`")
         return result.content if isinstance(result, ToolMessage) else result

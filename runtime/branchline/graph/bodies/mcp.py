@@ -17,6 +17,7 @@ from branchline.graph.bodies.answers import as_storable, read_json
 from branchline.graph.bodies.mcp_servers import Server
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets
 from branchline.graph.bodies.signature import Signature, without_omitted
+from branchline.graph.monitor import in_background, wait_in_node
 from branchline.graph.secrets import redact, secrets_of
 from branchline.language.bodies import McpBody
 from branchline.language.templates import as_text
@@ -60,14 +61,18 @@ class McpTool:
 
     def describe(self) -> tuple[str, dict[str, Any]]:
         """The tool's description and the schema of its arguments."""
-        key = self._connection.key
-        expires, tools = _listings.get(key, (0, {}))
+        expires, tools = _listings.get(self._connection.key, (0, {}))
         if time.monotonic() >= expires or self._name not in tools:
-            tools = redact(self._in_session(_list_tools, ToolError), self._secrets)
-            _listings[key] = (time.monotonic() + LISTING_SECONDS, tools)
+            tools = wait_in_node(in_background(self._list), f"while asking {self._server} for its tools")
         if self._name not in tools:
             raise ToolError(f"{self._server} has no tool {self._name!r}{suggestion(self._name, tools)}")
         return tools[self._name]["description"], tools[self._name]["schema"]
+
+    def _list(self) -> dict[str, Any]:
+        """Kept also if it comes too late for the node that asked."""
+        tools: dict[str, Any] = redact(self._in_session(_list_tools, ToolError), self._secrets)
+        _listings[self._connection.key] = (time.monotonic() + LISTING_SECONDS, tools)
+        return tools
 
     def prepare(self, scope: Mapping[str, Any]) -> Callable[[], Any]:
         given = without_omitted(scope["args"], self.describe()[1])

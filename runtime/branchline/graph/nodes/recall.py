@@ -1,5 +1,6 @@
 """`recall`: reads long-term memories."""
 
+from functools import partial
 from typing import Any
 
 from branchline.graph.nodes import NodeCode
@@ -19,9 +20,9 @@ def run(task: Task, node: RecallNode) -> Outcome:
             found = field.initial()
     else:
         query = None if node.query is None else render_text(node.query, task.scope)
-        found = [
-            {"key": key, "value": value} for key, value in memories.find(namespace, query, node.limit, task.origin)
-        ]
+        find = partial(memories.find, namespace, query, node.limit, task.origin)
+        # A query may wait for an embedding model.
+        found = [{"key": key, "value": value} for key, value in (task.wait_for(find) if query else find())]
     return Outcome(task.step("recall"), {node.output: found})
 
 

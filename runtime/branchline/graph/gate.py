@@ -68,7 +68,7 @@ class Gate:
 
     def run(self) -> CallOutcome:
         call = self._proposed
-        if not call.tool.is_effect:
+        if not (call.tool.is_effect or call.tool.is_gated_read):
             return CallOutcome(call, self._read(call, "call"))
         answer = self._task.earlier_answer(_TOPIC) if self._approval else None
         effect = self._ledger.of_task(self._task.id)

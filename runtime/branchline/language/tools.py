@@ -91,7 +91,7 @@ class Tool(Spec):
     approval: bool | ToolApproval = False
     """Pause before each call."""
     effect: bool = False
-    """The call changes the world, so the ledger makes it run once. Implied by `approval` and `undo`."""
+    """The call changes the world, so the ledger makes it run once. `undo` implies it; so does `approval`, if unset."""
     idempotent: bool = False
     """Safe to repeat with the same `idempotency_key`, so an unknown outcome is retried without asking."""
     undo: ToolCall | None = None
@@ -115,7 +115,15 @@ class Tool(Spec):
 
     @property
     def is_effect(self) -> bool:
-        return self.effect or self.approval is not False or self.undo is not None
+        return self.effect or self.undo is not None or (self.approval is not False and not self.says_no_effect)
+
+    @property
+    def says_no_effect(self) -> bool:
+        return not self.effect and "effect" in self.model_fields_set
+
+    @property
+    def is_gated_read(self) -> bool:
+        return self.approval is not False and not self.is_effect
 
     @property
     def args_are_known(self) -> bool:

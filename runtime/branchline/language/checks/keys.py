@@ -60,18 +60,29 @@ def _tool(flow: Flow, name: str, tool: Tool, path: KeyPath) -> Iterator[Finding]
         yield conflict(f"a tool has one body, and this has `{bodies[0]}` and `{extra}`", (*path, extra))
     for body in tool.bodies:
         faults = list(body.faults())
-        if not tool.is_effect and (unmarked := list(body.faults_unless_effect())) and not _is_only_a_helper(flow, name):
+        if (
+            not _is_guarded(tool)
+            and (unmarked := list(body.faults_unless_effect()))
+            and not _is_only_a_helper(flow, name)
+        ):
             faults += unmarked
         yield from (fault.under((*path, body.tool_key)) for fault in faults)
     for argument in tool.args:
         yield from _name("argument", argument, (*path, "args", argument))
         if argument in tool.inject:
             yield conflict(f"{argument!r} is injected, so it cannot be in `args` too", (*path, "args", argument))
+    if tool.says_no_effect and tool.undo:
+        message = "`effect: false` does nothing beside `undo`, so the tool stays an effect"
+        yield Finding("unused-key", message, (*path, "effect"), "remove one of the two", at_key=True)
     if tool.gate:
         yield from (fault.under((*path, "approval")) for fault in tool.gate.expiry_faults())
-    if tool.gate and (quote := tool.gate.quote) and quote.tool in flow.tools and flow.tools[quote.tool].is_effect:
+    if tool.gate and (quote := tool.gate.quote) and quote.tool in flow.tools and _is_guarded(flow.tools[quote.tool]):
         message = f"a quote is taken before anyone approves, so {quote.tool!r} must not be an effect or need approval"
         yield Finding("unsafe-quote", message, (*path, "approval", "quote", "tool"))
+
+
+def _is_guarded(tool: Tool) -> bool:
+    return tool.is_effect or tool.is_gated_read
 
 
 def _is_only_a_helper(flow: Flow, name: str) -> bool:

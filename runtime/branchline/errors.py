@@ -23,6 +23,15 @@ class Forbidden(Refused):
     """This user may not do that."""
 
 
+class Outdated(Forbidden):
+    """The thread's own version of its flow lacks a safeguard that today's has. Fork it at `at`, on today's."""
+
+    def __init__(self, message: str, thread: str, at: str | None) -> None:
+        super().__init__(message)
+        # `at` is None when pruning has left no checkpoint that would do.
+        self.thread, self.at = thread, at
+
+
 class Conflict(Refused):
     """The thread is not in a state to take the request: it is running, paused or already answered."""
 

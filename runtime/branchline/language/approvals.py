@@ -89,14 +89,14 @@ def _refused_after(node: Node, refused: frozenset[str], subflow: LoadedFlow | No
 
 def _open(next_: Next, false: frozenset[str]) -> Iterator[str]:
     for route in routes_of(next_):
-        outcome = True if route.when is None else _judge(route.when, false)
+        outcome = True if route.when is None else judge(route.when, false)
         if outcome is not False:
             yield from route.targets
         if outcome:
             return
 
 
-def _judge(condition: str, false: frozenset[str]) -> bool | None:
+def judge(condition: str, false: frozenset[str]) -> bool | None:
     """Whether the condition holds when these fields are false. None when that depends on anything else."""
     try:
         parsed = parse_condition(condition)

@@ -13,7 +13,6 @@ from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
 from branchline.graph.task import summary
 from branchline.language.flow import LoadedFlow
-from branchline.language.loading import load_file
 from branchline.language.values import validate
 from branchline.records import Pause, Step, View
 from branchline.records.journal import ForkEntry
@@ -27,6 +26,7 @@ from branchline.service.runs.leases import holding
 from branchline.service.runs.runner import launch
 from branchline.service.runs.values import carried_over, require_settable, take_input
 from branchline.service.runs.views import status_at, view_of
+from branchline.service.team import safeguards
 from branchline.service.team.access import Access
 from branchline.service.team.reserved import require_forkable, void_verdicts
 from branchline.storage import audit
@@ -53,7 +53,7 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
         point, row = access.point(thread, at), backend.threads.get(thread)
         require_settled(backend, thread)
         pinned = backend.programs.at(point.flow_version)
-        program = backend.programs.pin(load_file(pinned.loaded.source.path)) if request.latest else pinned
+        program = backend.programs.pin(backend.programs.read(pinned.loaded.source.path)) if request.latest else pinned
         position = backend.saver.position(thread, at, pinned.plan)
         position.judged = point.judged
         changes = bool(given or request.latest or request.again)
@@ -70,6 +70,7 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
         if given or request.latest:
             _judge_again(program.plan, position, row)
         _require_nodes(program.plan, position.going)
+        safeguards.require_for_fork(access, point, position, latest=request.latest)
         asks_again = any(pause.topic != _HELD for pause in backend.pauses.asked(thread, at))
         branch = f"fork-{row.forks + 1}"
         shown = {name: position.values[name] for name in given if name != MESSAGES}
@@ -164,6 +165,7 @@ def switch(access: Access, thread: str, wanted: str) -> View:
         branch = require_branch(thread, backend.threads.branches(thread), wanted)
         if not branch.current:
             require_settled(backend, thread)
+            safeguards.require_for_going_on(access, thread, branch.head)
             there = status_at(
                 access.point(thread, branch.head), paused=bool(backend.pauses.open_at(thread, branch.head))
             )

@@ -14,6 +14,7 @@ from branchline.graph.plan import Plan
 from branchline.language.files import read_text
 from branchline.language.flow import LoadedFlow
 from branchline.language.loading import FlowError, load_file, load_source
+from branchline.language.safeguards import Gaps
 from branchline.storage import versions
 from branchline.storage.database import Database
 from branchline.storage.recent import Recent
@@ -39,6 +40,10 @@ class Programs:
         self._db, self._saver, self._flows = db, saver, flows
         self._recent: Recent[str, Program] = Recent(32)
         self._checked: Recent[Path, LoadedFlow] = Recent(32)
+        self._gaps: Recent[tuple[str, str], Gaps] = Recent(32)
+
+    def gaps(self, old: LoadedFlow, today: LoadedFlow) -> Gaps:
+        return self._gaps.get((old.source.version, today.source.version), lambda: Gaps(old, today))
 
     def read(self, path: Path) -> LoadedFlow:
         """The file as it is now. It is checked again only when its text, or a subflow's, has changed."""

@@ -1,0 +1,133 @@
+"""Today's safeguards bind old threads: only a designer may move one on towards an effect that has since been guarded.
+
+Every rule here starts from `binding_gaps`.
+"""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from branchline.errors import Forbidden, Outdated
+from branchline.graph.plan import EXIT, Plan, helper, owner
+from branchline.graph.compiler import graph_nodes
+from branchline.graph.nodes.map import GATHER
+from branchline.graph.execution import AFTER
+from branchline.language.loading import FlowError
+from branchline.language.safeguards import Gap, Gaps, leaving
+from branchline.records import Pause
+from branchline.service.team.access import Access
+from branchline.service.team.members import roles_of
+from branchline.service.team.reserved import require_forkable
+from branchline.storage import ledger
+from branchline.storage.ledger import EffectRow
+from branchline.storage.points import PointRow
+
+if TYPE_CHECKING:
+    from branchline.service.runs.checkpoints import Position
+
+# Whoever these were put to can still answer them.
+_STILL_OPEN = ("tool", "approval", "unknown_outcome")
+
+
+def binding_gaps(access: Access, version: str, *, needs_file: bool = False) -> Gaps | None:
+    """What today's file guards and this version does not. None if the two are the same, or if this user is exempt."""
+    programs = access.backend.programs
+    if "design" in roles_of(access.backend.db, access.user):
+        return None
+    old = programs.at(version).loaded
+    try:
+        today = programs.read(old.source.path)
+    except FlowError:
+        if not needs_file:
+            return None
+        raise Forbidden(
+            f"{old.source.path.name} is gone or has errors, so nobody can tell what it guards today. "
+            "Until it is put right, only someone with the role 'design' may fork or update its threads"
+        ) from None
+    return None if today.source.texts == old.source.texts else programs.gaps(old, today)
+
+
+def require_for_fork(access: Access, point: PointRow, position: "Position", *, latest: bool) -> None:
+    """`position` is where the new branch would start."""
+    if gaps := binding_gaps(access, point.flow_version, needs_file=True):
+        found = _skipped(gaps, position.going, position.judged) if latest else gaps.ahead_of(_places(position.going))
+        _refuse(access, point, gaps, found, position.going)
+
+
+def require_for_resume(access: Access, thread: str, head: str, answered: Sequence[Pause]) -> None:
+    """With no pause answered, the run goes on from a failure. That is also the only way to settle a doubt."""
+    if answered:
+        is_free = all(pause.kind in _STILL_OPEN for pause in answered)
+    else:
+        is_free = any(effect.undo_of is None for effect in ledger.unsettled(access.backend.db, thread))
+    if not is_free:
+        require_for_going_on(access, thread, head)
+
+
+def require_for_going_on(access: Access, thread: str, checkpoint: str) -> None:
+    backend, point = access.backend, access.point(thread, checkpoint)
+    if gaps := binding_gaps(access, point.flow_version):
+        going = backend.saver.position(thread, checkpoint, backend.programs.at(point.flow_version).plan).going
+        _refuse(access, point, gaps, gaps.ahead_of(_places(going)), going)
+
+
+def require_for_undo(access: Access, thread_owner: str, ran: EffectRow) -> None:
+    if gaps := binding_gaps(access, ran.flow_version):
+        for gate in gaps.gates_for_undoing(ran.node, ran.effect.tool):
+            if not access.may_approve(gate, thread_owner):
+                raise Forbidden(
+                    f"undoing effect {ran.effect.id} ({ran.effect.tool}) now takes an approval that {access.user!r} "
+                    "may not give. Ask the administrator to undo it"
+                )
+
+
+def _places(going: Iterable[str]) -> list[str]:
+    return [_place(node) for node in going]
+
+
+def _place(graph_node: str) -> str:
+    name = owner(graph_node)
+    return leaving(name) if graph_node in (helper(name, role) for role in (EXIT, GATHER, AFTER)) else name
+
+
+def _skipped(gaps: Gaps, going: list[str], judged: dict[str, list[str]]) -> list[Gap]:
+    if "" in judged:
+        return []
+    sources = {name[:-1] if name.endswith("/") else leaving(name): _places(chosen) for name, chosen in judged.items()}
+    return list(gaps.skipped_from(_places(going), sources))
+
+
+def _refuse(access: Access, point: PointRow, gaps: Gaps, found: list[Gap], going: list[str]) -> None:
+    if not found:
+        return
+    at = point.id if _can_change_version(access, point, gaps, going) else _start_of_run(access, point)
+    advice = "Start a new thread"
+    if at:
+        where = "" if at == point.id else ", from the message that began the run"
+        advice = f"Use today's version{where}: branchline fork {shlex.quote(point.thread)} --at {at} --latest"
+    raise Outdated(
+        f"in today's version of the flow, {found[0]}. Going on from here would skip that, which takes the role "
+        f"'design'. {advice}",
+        point.thread,
+        at,
+    )
+
+
+def _can_change_version(access: Access, point: PointRow, gaps: Gaps, going: list[str]) -> bool:
+    programs, thread_owner = access.backend.programs, access.thread(point.thread).owner
+    old = programs.at(point.flow_version)
+    today = Plan(programs.read(old.loaded.source.path))
+    try:
+        for plan in (old.plan, today):
+            require_forkable(access, plan, thread_owner, going, at_start="" in point.judged, changes=True)
+    except Forbidden:
+        return False
+    is_there = all(owner(node) in today.nodes and node in graph_nodes(today.nodes[owner(node)]) for node in going)
+    return is_there and not _skipped(gaps, going, point.judged)
+
+
+def _start_of_run(access: Access, point: PointRow) -> str | None:
+    earlier: PointRow | None = point
+    while earlier and "" not in earlier.judged:
+        earlier = access.backend.points.find(point.thread, earlier.parent) if earlier.parent else None
+    return earlier.id if earlier else None

@@ -13,7 +13,6 @@ from branchline.language.safeguards.ways import Walk, Way
 from branchline.language.tools import Reviewed, Tool, ToolApproval
 
 
-
 @dataclass(frozen=True)
 class Gap:
     """A call, and what today's version puts before it."""
@@ -135,7 +134,9 @@ class Gaps:
         fields = {field.rpartition("/")[2] for field in self._today.places[leaving(guard.node)].writes}
         for place in reversed(self._today.places.values()):
             copies = {ours: theirs for ours, theirs in place.writes.items() if theirs}
-            fields |= {ours.rpartition("/")[2] for ours, theirs in copies.items() if theirs.rpartition("/")[2] in fields}
+            fields |= {
+                ours.rpartition("/")[2] for ours, theirs in copies.items() if theirs.rpartition("/")[2] in fields
+            }
         return {
             name
             for name, place in self._today.places.items()

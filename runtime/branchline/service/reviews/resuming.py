@@ -16,6 +16,7 @@ from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import HeldLease, holding
 from branchline.service.runs.runner import launch
 from branchline.service.runs.views import describe_waiting
+from branchline.service.team import safeguards
 from branchline.service.team.access import Access
 from branchline.storage import audit
 from branchline.storage.threads import ThreadRow
@@ -51,6 +52,7 @@ def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bo
             access.require_decider(pause)
         if not answers:
             access.own(thread)
+        safeguards.require_for_resume(access, thread, row.head, [pause for pause, _ in answers])
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
         _record(backend, row, answers, access.user, run_on=True)

@@ -14,6 +14,7 @@ from branchline.service.names import checked_id
 from branchline.service.reviews.resuming import refresh_cards
 from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
+from branchline.service.team import safeguards
 from branchline.service.team.access import Access
 from branchline.storage import ledger
 from branchline.storage.ledger import BranchLedger, EffectRow
@@ -26,6 +27,9 @@ def undo(access: Access, thread: str, effect_id: int | str, happened: bool | Non
     row = _entitled(access, thread, effect_id)
     with holding(backend, thread) as held:
         original = _undoable(backend, thread, effect_id)
+        # Saying that an undo happened runs nothing.
+        if not happened:
+            safeguards.require_for_undo(access, row.owner, original)
         on_branch = BranchLedger(
             backend.db, thread, row.branch or original.effect.branch, original.flow_version, access.user
         )

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from branchline.errors import Forbidden, Outdated
-from branchline.graph.plan import EXIT, Plan, helper, owner
 from branchline.graph.compiler import graph_nodes
-from branchline.graph.nodes.map import GATHER
 from branchline.graph.execution import AFTER
+from branchline.graph.nodes.map import GATHER
+from branchline.graph.plan import EXIT, Plan, helper, owner
 from branchline.language.loading import FlowError
 from branchline.language.safeguards import Gap, Gaps, leaving
 from branchline.records import Pause
@@ -127,7 +127,9 @@ def _can_change_version(access: Access, point: PointRow, gaps: Gaps, going: list
 
 
 def _start_of_run(access: Access, point: PointRow) -> str | None:
+    points = access.backend.points
     earlier: PointRow | None = point
     while earlier and "" not in earlier.judged:
-        earlier = access.backend.points.find(point.thread, earlier.parent) if earlier.parent else None
+        is_whole = not points.links(point.thread, earlier.id)[earlier.id].after_gap
+        earlier = points.find(point.thread, earlier.parent) if earlier.parent and is_whole else None
     return earlier.id if earlier else None

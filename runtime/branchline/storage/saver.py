@@ -1,13 +1,15 @@
-"""LangGraph's own saver, with long lists stored beside the checkpoints and not in each of them."""
+"""LangGraph's own saver, with long lists and large values stored beside the checkpoints and not in each of them."""
 
 import builtins
 import json
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, TypeAlias
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
+    WRITES_IDX_MAP,
     BaseCheckpointSaver,
     ChannelVersions,
     Checkpoint,
@@ -18,10 +20,29 @@ from langgraph.checkpoint.base import (
 from branchline.storage.database import Database
 from branchline.storage.lists import SharedLists
 from branchline.storage.recent import Recent
+from branchline.storage.values import Packed, SharedValues, pack
 
-# In a stored checkpoint: JSON that gives the segment of each channel that was moved out.
-_LISTS = "_lists"
-_SHORTEST_SHARED = 4
+# A transaction, which gives LangGraph's saver for writing inside it.
+Transaction: TypeAlias = AbstractContextManager[BaseCheckpointSaver[str]]
+
+# In a stored checkpoint: JSON that gives the segment, or the digest, of each channel that was moved out.
+_LISTS, _VALUES = "_lists", "_values"
+# In a stored write: these bytes and a digest stand for the value.
+_MOVED = b"\0shared value "
+_SHORTEST_LIST = 4
+_SHORTEST_VALUE = 1024
+_PLAIN = (str, dict, list, int, float, type(None))
+
+
+class _References(NamedTuple):
+    """What a checkpoint has moved out, by channel."""
+
+    lists: dict[str, int]
+    values: dict[str, str]
+    versions: ChannelVersions
+
+
+_NONE = _References({}, {}, {})
 
 
 def checkpoint_config(thread: str, checkpoint: str | None = None, namespace: str = "") -> RunnableConfig:
@@ -36,7 +57,10 @@ class CompactSaver(BaseCheckpointSaver[str]):
         super().__init__(serde=db.saver.serde)
         self._db, self._inner = db, db.saver
         self._lists = SharedLists(db, self.serde)
-        self._references: Recent[tuple[str, str], dict[str, int]] = Recent(256)
+        self._values = SharedValues(db, self.serde)
+        self._references: Recent[tuple[str, str, str], _References] = Recent(256)
+        # By thread and channel: the digest last saved, for a value whose checkpoint has none to build on.
+        self._last_saved: Recent[tuple[str, str], str] = Recent(1024)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         stored = self._inner.get_tuple(config)
@@ -61,28 +85,80 @@ class CompactSaver(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        return self._inner.put(config, self._compacted(config, checkpoint), metadata, new_versions)
+        return self._put_in(self._db.with_saver(), config, checkpoint, metadata, new_versions)
 
-    def _compacted(self, config: RunnableConfig, checkpoint: Checkpoint) -> Checkpoint:
-        """Stores its long lists. Not inside a transaction: a rollback would free numbers that are already cached."""
-        address = config["configurable"]
-        thread, parent = str(address["thread_id"]), address.get("checkpoint_id")
-        bases = self._references_of(thread, parent, address.get("checkpoint_ns", "")) if parent else {}
-        values = {channel: _storable(value) for channel, value in checkpoint["channel_values"].items()}
-        references = {
-            channel: self._lists.save(thread, values.pop(channel), bases.get(channel))
-            for channel, value in checkpoint["channel_values"].items()
-            if isinstance(value, builtins.list) and len(value) >= _SHORTEST_SHARED and not channel.startswith("__")
-        }
-        if references:
-            values[_LISTS] = json.dumps(references)
-        self._references.put((thread, checkpoint["id"]), references)
-        return {**checkpoint, "channel_values": values}
+    def _put_in(
+        self,
+        transaction: Transaction,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        thread, namespace, _ = _address(config)
+        parent, versions = self._references_of(config), checkpoint["channel_versions"]
+        own = _References({}, {}, dict(versions))
+        inline: dict[str, Any] = {}
+        unsaved: dict[str, Packed] = {}
+        for channel, value in checkpoint["channel_values"].items():
+            # Such a list is moved out however small, as in format 3: PostgreSQL may have no copy under its version.
+            long = isinstance(value, builtins.list) and len(value) >= _SHORTEST_LIST and not channel.startswith("__")
+            if channel in parent.values and channel in versions and versions[channel] == parent.versions.get(channel):
+                own.values[channel] = parent.values[channel]
+            elif long and not isinstance(value[0], _PLAIN):
+                # Messages are too slow to serialize at every step. This comes before the transaction, since a rollback
+                # would free numbers that are already cached.
+                own.lists[channel] = self._lists.save(thread, value, parent.lists.get(channel))
+            elif packed := self._packed(value, always=long or _needs_moving(value)):
+                own.values[channel] = packed.digest
+                if packed.digest != parent.values.get(channel):
+                    unsaved[channel] = packed
+            else:
+                inline[channel] = value
+        inline |= {key: json.dumps(moved) for key, moved in ((_LISTS, own.lists), (_VALUES, own.values)) if moved}
+        with transaction as saver:
+            for channel, packed in unsaved.items():
+                self._save(thread, channel, packed, parent)
+            saved = saver.put(config, {**checkpoint, "channel_values": inline}, metadata, new_versions)
+        self._references.put((thread, namespace, checkpoint["id"]), own)
+        return saved
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._inner.put_writes(config, writes, task_id, task_path)
+        self._put_writes_in(self._db.with_saver(), config, writes, task_id, task_path)
+
+    def _put_writes_in(
+        self,
+        transaction: Transaction,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        task_path: str,
+    ) -> None:
+        stored, unsaved = [], []
+        for channel, value in writes:
+            # LangGraph replaces a task's pauses and errors, which would leave their values behind.
+            if channel not in WRITES_IDX_MAP and (packed := self._packed(value, always=bool(_digest_in(value)))):
+                unsaved.append((channel, packed))
+                value = _MOVED + packed.digest.encode()
+            stored.append((channel, value))
+        before = self._references_of(config) if unsaved else _NONE
+        with transaction as saver:
+            for channel, packed in unsaved:
+                self._save(_address(config)[0], channel, packed, before)
+            saver.put_writes(config, stored, task_id, task_path)
+
+    def _packed(self, value: Any, *, always: bool) -> Packed | None:
+        """None for a value that is too small to be moved out."""
+        if not always and (value is None or type(value) in (int, float, bool)):
+            return None
+        encoding, body = self.serde.dumps_typed(value)
+        return pack(encoding, body) if always or len(body) >= _SHORTEST_VALUE else None
+
+    def _save(self, thread: str, channel: str, value: Packed, before: _References) -> None:
+        self._values.save(thread, value, before.values.get(channel) or self._last_saved.find((thread, channel)))
+        self._last_saved.put((thread, channel), value.digest)
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         # Ordered like LangGraph's, at half the length: every checkpoint holds several for each node.
@@ -91,33 +167,69 @@ class CompactSaver(BaseCheckpointSaver[str]):
     def delete_thread(self, thread_id: str) -> None:
         self._inner.delete_thread(thread_id)
         self._lists.keep_only(thread_id, [])
+        self._values.keep_only(thread_id, ())
+        self._references.clear()
 
     def delete_checkpoints(self, thread: str, doomed: Sequence[str], kept: Sequence[str]) -> None:
+        """Also those that are in neither list, which a crash has left behind. Nothing may be writing to the thread."""
         self._db.delete_checkpoints(thread, doomed)
-        self._lists.keep_only(thread, [ref for each in kept for ref in self._references_of(thread, each).values()])
+        wanted, strays, lists, values = set(kept), [], set[int](), set[str]()
+        # With every namespace: a graph inside a flow's own Python code has checkpoints too.
+        for stored in self._inner.list({"configurable": {"thread_id": thread}}):
+            if not _address(stored.config)[1] and stored.checkpoint["id"] not in wanted:
+                strays.append(stored.checkpoint["id"])
+                continue
+            references = _references_in(stored.checkpoint)
+            written = (_digest_in(value) for _, _, value in stored.pending_writes or [])
+            lists.update(references.lists.values())
+            values.update(references.values.values(), filter(None, written))
+        if strays:
+            self._db.delete_checkpoints(thread, strays)
+        self._lists.keep_only(thread, lists)
+        self._values.keep_only(thread, values)
+        self._references.clear()
 
-    def _references_of(self, thread: str, checkpoint: str, namespace: str = "") -> dict[str, int]:
-        def read() -> dict[str, int]:
-            stored = self._inner.get_tuple(checkpoint_config(thread, checkpoint, namespace))
-            return _references_in(stored.checkpoint) if stored else {}
-
-        return self._references.get((thread, checkpoint), read)
+    def _references_of(self, config: RunnableConfig) -> _References:
+        thread, namespace, checkpoint = address = _address(config)
+        if known := self._references.find(address):
+            return known
+        stored = self._inner.get_tuple(checkpoint_config(thread, checkpoint, namespace)) if checkpoint else None
+        return self._references.put(address, _references_in(stored.checkpoint)) if stored else _NONE
 
     def _expand(self, stored: CheckpointTuple) -> CheckpointTuple:
-        thread, checkpoint = str(stored.config["configurable"]["thread_id"]), stored.checkpoint
-        references = self._references.put((thread, checkpoint["id"]), _references_in(checkpoint))
-        values = {name: _restored(value) for name, value in checkpoint["channel_values"].items() if name != _LISTS}
-        checkpoint["channel_values"] = values | {name: self._lists.load(thread, n) for name, n in references.items()}
+        address, checkpoint = _address(stored.config), stored.checkpoint
+        thread, references = address[0], self._references.put(address, _references_in(checkpoint))
+        inline = checkpoint["channel_values"].items()
+        checkpoint["channel_values"] = {
+            **{name: _restored(value) for name, value in inline if name not in (_LISTS, _VALUES)},
+            **{name: self._lists.load(thread, segment) for name, segment in references.lists.items()},
+            **{name: self._values.load(thread, digest) for name, digest in references.values.items()},
+        }
+        writes = stored.pending_writes or []
+        for index, (task, channel, value) in enumerate(writes):
+            if channel not in WRITES_IDX_MAP and (digest := _digest_in(value)):
+                writes[index] = task, channel, self._values.load(thread, digest)
         return stored
 
 
-def _references_in(checkpoint: Checkpoint) -> dict[str, int]:
-    return dict(json.loads(checkpoint["channel_values"].get(_LISTS, "{}")))
+def _address(config: RunnableConfig) -> tuple[str, str, str]:
+    address = config["configurable"]
+    return str(address["thread_id"]), address.get("checkpoint_ns", ""), address.get("checkpoint_id") or ""
 
 
-def _storable(value: Any) -> Any:
-    """PostgreSQL's saver keeps text in JSONB, which refuses NUL. State is plain data, so bytes are free to stand in."""
-    return value.encode() if isinstance(value, str) and "\0" in value else value
+def _references_in(checkpoint: Checkpoint) -> _References:
+    lists, values = (json.loads(checkpoint["channel_values"].get(key, "{}")) for key in (_LISTS, _VALUES))
+    return _References(lists, values, dict(checkpoint["channel_versions"]))
+
+
+def _digest_in(written: Any) -> str | None:
+    moved = isinstance(written, bytes) and written.startswith(_MOVED)
+    return written[len(_MOVED) :].decode("latin-1") if moved else None
+
+
+def _needs_moving(value: Any) -> bool:
+    """PostgreSQL's saver keeps text in JSONB, which refuses NUL. Format 3 stored such text in place, as bytes."""
+    return isinstance(value, bytes) or (isinstance(value, str) and "\0" in value)
 
 
 def _restored(value: Any) -> Any:

@@ -5,8 +5,8 @@ carry on from it. New task ids make every pause ask afresh, and no old row chang
 """
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -108,9 +108,13 @@ class TimelineSaver(CompactSaver):
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        with self._with_entries(config, task_id) as saver:
+        self._put_writes_in(self._for_task(config, task_id), config, writes, task_id, task_path)
+
+    @contextmanager
+    def _for_task(self, config: RunnableConfig, task: str) -> Iterator[BaseCheckpointSaver[str]]:
+        with self._with_entries(config, task) as saver:
             self._fence(config)
-            saver.put_writes(config, writes, task_id, task_path)
+            yield saver
 
     def _with_entries(
         self, config: RunnableConfig, task: str | None, step: tuple[str, str] | None = None
@@ -173,13 +177,17 @@ class TimelineSaver(CompactSaver):
             next=self._plan_of(address["flow_version"]).running(checkpoint["channel_values"].get(GOING, [])),
             judged=arrival.judged,
         )
-        compacted = self._compacted(config, checkpoint)
+        return self._put_in(self._for_point(config, point, arrival, also), config, checkpoint, metadata, versions)
+
+    @contextmanager
+    def _for_point(
+        self, config: RunnableConfig, point: PointRow, arrival: _Arrival, also: Callable[[str], None] | None
+    ) -> Iterator[BaseCheckpointSaver[str]]:
         # LangGraph does not wait for the last task's writes, so its entries may not be stored yet.
         with self._with_entries(config, None, (point.parent or "", point.id)) as saver:
             if also:
                 also(point.id)
             self._fence(config)
-            saved = saver.put(config, compacted, metadata, versions)
+            yield saver
             self._points.add(point, arrival.steps, routine=is_routine(arrival.steps))
             self._threads.advance(point.thread, point.branch, point.id)
-        return saved

@@ -41,3 +41,14 @@ ALTER TABLE points ADD COLUMN after_gap INTEGER NOT NULL DEFAULT 0;
 -- A reviewer said that an effect in doubt had failed. Format 3 marked that only by the words of its error.
 ALTER TABLE effects ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;
 UPDATE effects SET given_up = 1 WHERE status = 'failed' AND error LIKE 'A reviewer recorded that this call failed.%';
+
+-- The large values of a thread's checkpoints and writes. With a `base`, the body is the difference from that value.
+-- `cost` estimates the bytes that must be read to rebuild it.
+CREATE TABLE shared_values (
+    thread TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    base TEXT,
+    cost BIGINT NOT NULL,
+    body {blob} NOT NULL,
+    PRIMARY KEY (thread, digest)
+);

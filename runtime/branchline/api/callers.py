@@ -2,7 +2,6 @@
 
 from typing import cast
 
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
@@ -11,12 +10,13 @@ from branchline.records import ADMINISTRATOR
 from branchline.service.plain import TOKEN_PREFIX
 from branchline.service.workspace import Workspace
 from branchline.web.origins import refusal
+from branchline.web.workers import in_worker
 
 
 async def workspace_of(request: Request) -> Workspace:
     own = cast(Workspace, request.app.state.workspace)
     if secret := _token(request):
-        if user := await run_in_threadpool(own.as_user(ADMINISTRATOR).team.owner_of, secret):
+        if user := await in_worker(own.as_user(ADMINISTRATOR).team.owner_of, secret):
             return own.as_user(user)
         raise _unauthorized("the token is unknown or has been revoked")
     if request.app.state.require_token:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -16,6 +15,7 @@ from branchline.api.callers import workspace_of
 from branchline.service.workspace import Workspace
 from branchline.web.payloads import converted
 from branchline.web.requests import json_body
+from branchline.web.workers import in_worker
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -54,6 +54,6 @@ def route(method: str, path: str, handler: Callable[[ApiRequest], Any]) -> Route
         request = ApiRequest(http, workspace, await json_body(http) or dict(http.query_params))
         if inspect.iscoroutinefunction(handler):
             return reply(await handler(request))
-        return await run_in_threadpool(lambda: reply(handler(request)))
+        return await in_worker(lambda: reply(handler(request)))
 
     return Route(path, endpoint, methods=[method])

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 from sse_starlette import EventSourceResponse
-from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse, Response
 
 from branchline.api import shapes
@@ -21,6 +20,7 @@ from branchline.api.streaming import LOST, Translator
 from branchline.api.threads import entry
 from branchline.errors import Conflict, NotFound, StorageUnavailable
 from branchline.records import Json, Run, RunEvent, View
+from branchline.web.workers import in_worker
 
 _POLL_SECONDS = 0.1
 
@@ -56,7 +56,7 @@ async def _start(request: ApiRequest, *, everything: bool) -> _Started:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
     listening = request.workspace.listening(hear, progress=everything)
-    if idle := await run_in_threadpool(start, request.workspace, listening, thread, wanted):
+    if idle := await in_worker(start, request.workspace, listening, thread, wanted):
         events.put_nowait(RunEvent("values", "", data=idle.state))
         events.put_nowait(RunEvent("ended", "", data=idle))
         return _Started(thread, "", events)
@@ -76,7 +76,7 @@ async def _create(request: ApiRequest) -> Response:
     started = await _start(request, everything=False)
     if not started.run:
         raise Conflict(f"there is nothing to run on thread {started.thread!r}. Give input, or a command that resumes")
-    run = await run_in_threadpool(_shaped, request, started.thread, started.run)
+    run = await in_worker(_shaped, request, started.thread, started.run)
     return JSONResponse(run, headers=started.headers)
 
 
@@ -120,9 +120,9 @@ def _list(request: ApiRequest) -> Json:
 
 async def _ended(request: ApiRequest) -> View:
     """The run may be on another instance, so this asks the database."""
-    while (run := await run_in_threadpool(_find, request, request["thread"], request["run"])).status == "running":
+    while (run := await in_worker(_find, request, request["thread"], request["run"])).status == "running":
         await asyncio.sleep(_POLL_SECONDS)
-    return await run_in_threadpool(request.workspace.state, run.thread, run.checkpoint)
+    return await in_worker(request.workspace.state, run.thread, run.checkpoint)
 
 
 async def _join(request: ApiRequest) -> Json:

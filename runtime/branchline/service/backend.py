@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from branchline.errors import BranchlineError
+from branchline.service.runs.queues import Queues
 from branchline.storage.database import Database
 from branchline.storage.pauses import Pauses
 from branchline.storage.points import Points
@@ -36,6 +37,7 @@ class Backend:
         self.db, self.call_tool = db, call_tool
         self.threads, self.points, self.pauses = Threads(db), Points(db), Pauses(db)
         self.running: dict[str, Running] = {}
+        self.queues = Queues()
         # Held while a reader tries a lease: two who did so at once would each take the other for a run.
         self.probing = threading.Lock()
         self._flows, self._demo, self._model = flows, demo, model
@@ -73,6 +75,7 @@ class Backend:
         return []
 
     def close(self) -> None:
+        self.queues.close()
         for run in list(self.running.values()):
             run.ended.wait()
         self.db.close()

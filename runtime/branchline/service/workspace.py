@@ -224,16 +224,18 @@ class Workspace:
             audit.record(self._backend.db, thread, self.user, "stop", branch=row.branch)
         if run := self._backend.running.get(thread):
             run.monitor.stop()
-        return self.wait(thread)
+        # Not `wait`: a decision that was queued behind this run may begin the next at once.
+        while (now := self._row(thread)).status == "running" and now.stop_requested:
+            self._let_run(thread, 0.05)
+        if run:
+            run.ended.wait()
+        return self.view(thread)
 
     def wait(self, thread: str) -> View:
         """The thread's view, once it is no longer running."""
-        while self._row(thread).status == "running":
-            if run := self._backend.running.get(thread):
-                run.ended.wait()
-            else:
-                time.sleep(0.05)
-        return self.state(thread)
+        while self._row(thread).status == "running" or (view := self.state(thread)).status == "running":
+            self._let_run(thread)
+        return view
 
     def state(self, thread: str, at: str | None = None) -> View:
         """Settle a crash and expire the pauses that are due, which runs the thread on. Then give its `view`."""
@@ -403,6 +405,12 @@ class Workspace:
 
     def _row(self, thread: str) -> ThreadRow:
         return crashes.reported(self._backend, self._access.thread(thread))
+
+    def _let_run(self, thread: str, at_most: float | None = None) -> None:
+        if run := self._backend.running.get(thread):
+            run.ended.wait(at_most)
+        else:
+            time.sleep(0.05)
 
     def _load(self, flow: "str | Path | LoadedFlow") -> "LoadedFlow":
         return self._backend.programs.read(find_flow(self.flows, flow)) if isinstance(flow, str | Path) else flow

@@ -4,7 +4,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router, WebSocketRoute
@@ -17,6 +16,7 @@ from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
 from branchline.web.requests import status_of
+from branchline.web.workers import in_worker
 
 if TYPE_CHECKING:
     from branchline.web.routes import Endpoint
@@ -42,7 +42,7 @@ class _Feature:
         self._router: Router | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._router = self._router or await run_in_threadpool(self._load)
+        self._router = self._router or await in_worker(self._load)
         await self._router(scope, receive, send)
 
     def _load(self) -> Router:
@@ -50,7 +50,7 @@ class _Feature:
 
 
 async def _serve_feed(socket: WebSocket) -> None:
-    module = await run_in_threadpool(import_module, "branchline.ui.shell.feed")
+    module = await in_worker(import_module, "branchline.ui.shell.feed")
     await module.feed.serve(socket)
 
 

@@ -19,7 +19,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -27,6 +26,7 @@ from branchline.errors import BranchlineError, Refused
 from branchline.web.encoding import encode
 from branchline.web.payloads import from_body
 from branchline.web.topics import News, Subscription, Topic
+from branchline.web.workers import in_worker
 
 if TYPE_CHECKING:
     from branchline.service.plain import Look, Watch
@@ -156,7 +156,7 @@ class Feed:
 
     async def serve(self, socket: WebSocket) -> None:
         try:
-            tab = _Tab(socket, await run_in_threadpool(self.workspace_of, socket), self)
+            tab = _Tab(socket, await in_worker(self.workspace_of, socket), self)
         except BranchlineError:
             await socket.close(_TURNED_AWAY)
             return

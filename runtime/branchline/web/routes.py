@@ -24,7 +24,6 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import quote
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -32,6 +31,7 @@ from starlette.routing import Route
 from branchline.web.encoding import encode
 from branchline.web.payloads import Payload, converted, from_body
 from branchline.web.requests import json_body
+from branchline.web.workers import in_worker
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
@@ -75,7 +75,7 @@ class Endpoint:
             return self._response(self.handler(workspace, given))
 
         async def receive(request: Request) -> Response:
-            return await run_in_threadpool(answer, request, await json_body(request) if self.method == "POST" else None)
+            return await in_worker(answer, request, await json_body(request) if self.method == "POST" else None)
 
         return Route(self.path, receive, methods=[self.method])
 

@@ -1,5 +1,6 @@
 """One run at a time on a thread, across processes. A lease dies with its process, so a crash never blocks anyone."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,11 +34,15 @@ def lease_name(thread: str) -> str:
 def holding(
     backend: Backend, thread: str, *, patience: float = _GRACE_SECONDS, still_wanted: Callable[[], object] | None = None
 ) -> Iterator[HeldLease]:
-    """Take the thread's lease, or refuse. While it waits, `still_wanted` may raise to give up early.
+    """Take the thread's lease, or refuse. With `still_wanted`, which may raise to give up early, wait in the queue.
 
     The holder never finds the thread `running`: whatever ran it has died, and that is stored first.
     """
-    if (lease := backend.db.wait_for_lease(lease_name(thread), patience, still_wanted)) is None:
+    if still_wanted:
+        lease = _in_turn(backend, thread, time.monotonic() + patience, still_wanted)
+    else:
+        lease = backend.db.wait_for_lease(lease_name(thread), patience)
+    if lease is None:
         raise Conflict(f"thread {thread!r} is running. Wait for it to finish, or stop it")
     held = HeldLease(thread, lease)
     try:
@@ -48,3 +53,12 @@ def holding(
     finally:
         if held.lease:
             held.lease.release()
+
+
+def _in_turn(backend: Backend, thread: str, deadline: float, still_wanted: Callable[[], object]) -> Lease | None:
+    def look() -> None:
+        backend.queues.require_open()
+        still_wanted()
+
+    with backend.queues.at_the_head(thread, deadline, look):
+        return backend.db.wait_for_lease(lease_name(thread), deadline - time.monotonic(), look)

@@ -3,7 +3,6 @@
 from typing import get_args
 from urllib.parse import quote, unquote
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,6 +15,7 @@ from branchline.ui.sign_in.door import SIGN_IN, SIGN_OUT, door
 from branchline.ui.sign_in.identity import SignedOut, member_of
 from branchline.ui.streamlit_compat import login_url
 from branchline.web.requests import status_of
+from branchline.web.workers import in_worker
 
 _OPEN = ("/auth/login", SIGN_OUT, "/oauth2callback", "/_stcore/health", "/icon.svg")
 _PAGES = [f"/{page}" for page in get_args(PageName)]
@@ -53,7 +53,7 @@ class Gate:
 
 async def _refusal(visitor: HTTPConnection) -> BranchlineError | None:
     try:
-        await run_in_threadpool(member_of, visitor.cookies)
+        await in_worker(member_of, visitor.cookies)
     except BranchlineError as error:
         return error
     return None

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphInterrupt
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from branchline.graph.execution import AFTER, Execution, break_after
+from branchline.graph.execution import AFTER, Execution, NodeFailed, break_after
 from branchline.graph.host import Host
 from branchline.graph.langgraph_compat import read_channels
 from branchline.graph.nodes import NodeFunction, code_of
@@ -60,10 +61,20 @@ def _action(plan: Plan, planned: PlannedNode, execution: Execution, find_host: H
     def act(values: dict[str, Any], config: RunnableConfig, runtime: Runtime[Any]) -> Command[Any]:
         host, info, job = find_host(runtime, config), runtime.execution_info, values.get(JOB)
         assert info is not None
+        # An interrupt with no value keeps the step from ending, cancels nothing and stores nothing.
+        if host.siblings and not host.siblings.is_due(info.task_id, info.checkpoint_id):
+            raise GraphInterrupt
         if job is not None:
             values = read_channels(config, [*plan.fields, MESSAGES, EFFECTS, ERROR])
         scope = Scope(planned.within, values, host.user, host.thread)
-        return execution.run(Task(planned, host, scope, info.task_id, info.checkpoint_id, job or {}))
+        task = Task(planned, host, scope, info.task_id, info.checkpoint_id, job or {})
+        try:
+            return execution.run(task)
+        except NodeFailed as error:
+            if host.siblings is None:
+                raise
+            host.siblings.hold_failure(task, error)
+            raise GraphInterrupt from None
 
     return act
 

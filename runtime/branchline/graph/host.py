@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from branchline.graph.journal import JournalWriter, NoJournal
 from branchline.graph.memories import Memories
@@ -11,6 +11,9 @@ from branchline.graph.monitor import Monitor
 from branchline.graph.ruts import Ruts
 from branchline.language.tools import Tool
 from branchline.records import Answer, Effect, EffectCall, Pause
+
+if TYPE_CHECKING:
+    from branchline.graph.task import Task
 
 # Stands in for tool bodies: (name, tool, arguments, the real body) -> result.
 ToolCaller: TypeAlias = Callable[[str, Tool, dict[str, Any], Callable[[], Any]], Any]
@@ -60,6 +63,18 @@ class Ledger(Protocol):
     def doubt(self, effect: Effect, error: str) -> Effect: ...
 
 
+class Siblings(Protocol):
+    """The tasks of one step. On its own, LangGraph runs them all for one answer, and cancels all for one failure."""
+
+    def is_due(self, task: str, checkpoint: str) -> bool:
+        """False for a task that this run leaves as it is."""
+        ...
+
+    def hold_failure(self, task: "Task", error: Exception) -> None:
+        """Fail the run once the rest of the step has had its turn."""
+        ...
+
+
 @dataclass(frozen=True)
 class Host:
     thread: str
@@ -77,3 +92,4 @@ class Host:
     # Hidden in replies, should a server quote one.
     model_keys: Collection[str] = ()
     ruts: Ruts = field(default_factory=Ruts)
+    siblings: Siblings | None = None

@@ -3,16 +3,25 @@
 Any release of theirs may change these, so read this file against their source when raising a pin.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, CheckpointMetadata, CheckpointTuple
+from langgraph._internal._constants import ERROR, PUSH
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+    copy_checkpoint,
+)
 from langgraph.checkpoint.base.id import uuid6
-from langgraph.pregel._read import ChannelRead
+from langgraph.pregel import Pregel
+from langgraph.pregel._algo import _xxhash_str
+from langgraph.pregel._read import ChannelRead, PregelNode
 from langgraph.types import Send
 
 if TYPE_CHECKING:
@@ -27,6 +36,8 @@ else:
 _SENDS = "__pregel_tasks"
 _TRIGGER = "branch:to:"
 _FORMAT = 4
+# A `Send` to a node with nothing to run makes no task, and the ones after it keep their places and so their ids.
+_SKIP = Send("#skip", None)
 
 
 def read_channels(config: RunnableConfig, names: list[str]) -> dict[str, Any]:
@@ -37,6 +48,32 @@ def read_channels(config: RunnableConfig, names: list[str]) -> dict[str, Any]:
 def sends_in(checkpoint: Checkpoint) -> list[Send]:
     """The `Send`s that are to run after a checkpoint."""
     return list(checkpoint["channel_values"].get(_SENDS, []))
+
+
+def places_of_sends(stored: CheckpointTuple) -> dict[str, int]:
+    """For the id of each task that a `Send` starts after this checkpoint, its place among them."""
+    checkpoint, step = bytes.fromhex(stored.checkpoint["id"].replace("-", "")), str(stored.metadata["step"] + 1)
+    sends = enumerate(sends_in(stored.checkpoint))
+    return {_xxhash_str(checkpoint, send.node, step, send.node, PUSH, str(place)): place for place, send in sends}
+
+
+def with_only_sends(checkpoint: Checkpoint, places: Collection[int]) -> Checkpoint:
+    """A copy with these `Send`s and one more, whose task has to keep the step from ending. See `allow_skipping`."""
+    sends, narrowed = sends_in(checkpoint), copy_checkpoint(checkpoint)
+    kept = {*places, min(set(range(len(places) + 1)).difference(places))}
+    narrowed["channel_values"][_SENDS] = [
+        send if place in kept else _SKIP for place, send in enumerate(sends[: max(kept) + 1])
+    ]
+    return narrowed
+
+
+def allow_skipping(graph: Pregel[Any, Any, Any, Any]) -> None:
+    graph.nodes[_SKIP.node] = PregelNode(channels=[], triggers=[])
+
+
+def failure_writes(error: Exception) -> list[tuple[str, Any]]:
+    """What LangGraph stores for a task that raised."""
+    return [(ERROR, error)]
 
 
 def checkpoint_to_run(

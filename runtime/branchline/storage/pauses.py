@@ -111,8 +111,20 @@ class Pauses:
         row = self._db.row(f"{_SELECT} WHERE p.thread = ? AND p.id = ?", thread, pause_id)
         return _typed(row) if row else None
 
-    def open_at(self, thread: str, checkpoint: str) -> list[Pause]:
-        return [_pause(row) for row in self._last_forms(thread, checkpoint) if row["status"] == "open"]
+    def open_at(self, thread: str, checkpoint: str, limit: int | None = None) -> list[Pause]:
+        return self._open_at(thread, checkpoint, {}, limit)
+
+    def overdue_at(self, thread: str, checkpoint: str) -> list[Pause]:
+        return self._open_at(thread, checkpoint, {"p.expires_at <= ?": time.time()}, None)
+
+    def _open_at(self, thread: str, checkpoint: str, conditions: dict[str, Any], limit: int | None) -> list[Pause]:
+        where, values = filters({"p.thread = ?": thread, "p.checkpoint = ?": checkpoint} | conditions)
+        query = f"{_SELECT} WHERE p.status = 'open' AND {where} ORDER BY p.position, p.number {page(limit, 0)}"
+        return [_pause(row) for row in self._db.rows(query, *values)]
+
+    def count_open(self, thread: str, checkpoint: str) -> int:
+        query = "SELECT COUNT(*) FROM pauses WHERE thread = ? AND checkpoint = ? AND status = 'open'"
+        return int(self._db.tuples(query, thread, checkpoint)[0][0])
 
     def asked(self, thread: str, checkpoint: str) -> list[PauseRow]:
         """The last form of each question that was put at a checkpoint."""

@@ -10,6 +10,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph.state import CompiledStateGraph
 
 from branchline.graph.compiler import build_graph
+from branchline.graph.langgraph_compat import allow_skipping
 from branchline.graph.plan import Plan
 from branchline.language.files import read_text
 from branchline.language.flow import LoadedFlow
@@ -32,7 +33,9 @@ class Program:
 
     @cached_property
     def graph(self) -> CompiledStateGraph[Any, Any, Any, Any]:
-        return build_graph(self.plan).compile(checkpointer=self.saver, name=self.loaded.source.id)
+        graph = build_graph(self.plan).compile(checkpointer=self.saver, name=self.loaded.source.id)
+        allow_skipping(graph)
+        return graph
 
 
 class Programs:

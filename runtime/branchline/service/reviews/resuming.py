@@ -15,6 +15,7 @@ from branchline.service.runs.doubts import require_settled
 from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import HeldLease, holding
 from branchline.service.runs.runner import launch
+from branchline.service.runs.siblings import Decided
 from branchline.service.runs.views import describe_waiting
 from branchline.service.team import safeguards
 from branchline.service.team.access import Access
@@ -55,15 +56,15 @@ def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bo
         safeguards.require_for_resume(access, thread, row.head, [pause for pause, _ in answers])
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
-        _record(backend, row, answers, access.user, run_on=True)
-        return launch(backend, held, access.user, access.listener, wait=wait)
+        only = _record(backend, row, answers, access.user, run_on=True)
+        return launch(backend, held, access.user, access.listener, wait=wait, only=only)
 
 
 def expire(backend: Backend, thread: str, *, wait: bool) -> None:
     """Reject the thread's overdue pauses and run on. A thread that is running is left for the next look."""
 
     def overdue(row: ThreadRow | None) -> list[Pause]:
-        return [pause for pause in backend.pauses.open_at(thread, row.head) if is_overdue(pause)] if row else []
+        return backend.pauses.overdue_at(thread, row.head) if row else []
 
     if not overdue(backend.threads.find(thread)):
         return
@@ -72,9 +73,10 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
             row = backend.threads.get(thread)
             if late := overdue(row):
                 # The clock does not restart a run that failed or that someone stopped.
-                _record(backend, row, [(pause, EXPIRED) for pause in late], CLOCK, run_on=row.status == "paused")
+                answers = [(pause, EXPIRED) for pause in late]
+                only = _record(backend, row, answers, CLOCK, run_on=row.status == "paused")
                 if row.status == "paused":
-                    launch(backend, held, CLOCK, wait=wait)
+                    launch(backend, held, CLOCK, wait=wait, only=only)
     except Conflict:
         return
 
@@ -93,13 +95,13 @@ def refresh_cards(backend: Backend, held: HeldLease, user: str) -> None:
 
 
 def _open(access: Access, thread: str, pause_id: str) -> Pause:
-    pauses = access.backend.pauses
-    waiting = {pause.id: pause for pause in pauses.open_at(thread, access.thread(thread).head)}
-    if pause_id in waiting:
-        return waiting[pause_id]
+    pauses, head = access.backend.pauses, access.thread(thread).head
     row = pauses.find(thread, checked_id("pause id", pause_id))
+    if row and row.status == "open" and row.pause.checkpoint == head:
+        return row.pause
     if row is None:
         require_settled(access.backend, thread)
+        waiting = [pause.id for pause in pauses.open_at(thread, head)]
         raise NotFound(f"thread {thread!r} has no pause {pause_id!r}{suggestion(pause_id, waiting)}")
     reasons = {
         "answered": f"it was already answered by {row.decided_by}",
@@ -133,8 +135,9 @@ def _paired(row: ThreadRow, pauses: list[Pause], decisions: list[Decision]) -> l
 
 def _record(
     backend: Backend, row: ThreadRow, answers: list[tuple[Pause, Decision]], user: str, *, run_on: bool
-) -> None:
-    head = backend.points.find(row.id, row.head)
+) -> Decided | None:
+    """Returns the tasks that the run is for, or None if it is for the whole step."""
+    head, tasks = backend.points.find(row.id, row.head), set()
     assert head is not None
     journal = ThreadJournal(backend, row.id, head.flow_version)
     with backend.db.transaction(durable=True):
@@ -146,6 +149,7 @@ def _record(
                 raise Conflict(f"pause {pause.id} was already answered")
             asked = backend.pauses.find(row.id, pause.id)
             assert asked is not None
+            tasks.add(asked.task)
             journal.write(replace(decided(asked, decision, user), at=time.time()))
             seen = {"pause": pause.id, "kind": pause.kind, "question": pause.message, "impact": pause.impact}
             said = {"show": pause.show, "message": decision.message, "again": decision.again}
@@ -161,3 +165,7 @@ def _record(
             )
         if run_on:
             status.begin_run(backend, row.id, row.head)
+    # After a crash or a stop, any of the others may have been cut short.
+    if tasks and not row.interrupted and backend.pauses.count_open(row.id, row.head):
+        return Decided(row.head, frozenset(tasks), head.error)
+    return None

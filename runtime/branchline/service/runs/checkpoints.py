@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
@@ -20,21 +20,26 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.types import Send
 
-from branchline.graph.langgraph_compat import checkpoint_to_run, sends_in
+from branchline.graph.langgraph_compat import checkpoint_to_run, places_of_sends, sends_in, with_only_sends
 from branchline.graph.plan import Plan
 from branchline.graph.state import EFFECTS, ERROR, GOING, MESSAGES, STEPS, apply_write
 from branchline.records import Step
 from branchline.service.runs.journalling import ThreadJournal
+from branchline.service.runs.siblings import Decided
 from branchline.storage.database import Database
 from branchline.storage.points import PointRow, Points
+from branchline.storage.recent import Recent
 from branchline.storage.saver import CompactSaver, checkpoint_config
 from branchline.storage.threads import Threads
+from branchline.storage.writes import pending_writes
 
 _ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
 # In a run's config: its token. The two underscores keep it out of checkpoint metadata.
 RUN = "__branchline_run"
 # And its `ThreadJournal`.
 JOURNAL = "__branchline_journal"
+# And the `Decided`, if it is only for those.
+ONLY = "__branchline_only"
 
 
 @dataclass
@@ -54,6 +59,13 @@ class _Arrival:
 
     steps: list[Step]
     judged: dict[str, list[str]]
+
+
+class _FanOut(NamedTuple):
+    """A checkpoint with `Send`s, less its writes. Each decision among them comes back to it, and it never changes."""
+
+    stored: CheckpointTuple
+    places: dict[str, int]
 
 
 def is_routine(steps: Iterable[Step]) -> bool:
@@ -76,14 +88,40 @@ class TimelineSaver(CompactSaver):
     def __init__(self, db: Database, plan_of: Callable[[str], Plan]) -> None:
         super().__init__(db)
         self._threads, self._points, self._plan_of = Threads(db), Points(db), plan_of
+        self._fan_outs: Recent[tuple[str, str], _FanOut] = Recent(16)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         """With no checkpoint named, the head of the current branch, which need not be the newest."""
         address = config["configurable"]
         if address.get("checkpoint_id") or address.get("checkpoint_ns"):
             return super().get_tuple(config)
+        if only := address.get(ONLY):
+            return self._narrowed(address["thread_id"], only)
         thread = self._threads.find(address["thread_id"])
         return super().get_tuple(checkpoint_config(thread.id, thread.head)) if thread and thread.head else None
+
+    def _narrowed(self, thread: str, only: Decided) -> CheckpointTuple:
+        """Spares LangGraph the preparing of tasks that the run would leave as they are."""
+        if (fan_out := self._fan_outs.find((thread, only.checkpoint))) is None:
+            stored = self._read(thread, only.checkpoint)
+            if not sends_in(stored.checkpoint):
+                return stored
+            fan_out = self._remember(thread, stored)
+        places = [fan_out.places[task] for task in only.tasks if task in fan_out.places]
+        return fan_out.stored._replace(
+            checkpoint=with_only_sends(fan_out.stored.checkpoint, places),
+            metadata=fan_out.stored.metadata.copy(),
+            pending_writes=pending_writes(self._db, thread, only.checkpoint, "task_id", only.tasks),
+        )
+
+    def _remember(self, thread: str, stored: CheckpointTuple) -> _FanOut:
+        fan_out = _FanOut(stored._replace(pending_writes=None), places_of_sends(stored))
+        return self._fan_outs.put((thread, stored.checkpoint["id"]), fan_out)
+
+    def _read(self, thread: str, checkpoint: str) -> CheckpointTuple:
+        stored = super().get_tuple(checkpoint_config(thread, checkpoint))
+        assert stored is not None
+        return stored
 
     def put(
         self,
@@ -129,8 +167,12 @@ class TimelineSaver(CompactSaver):
 
     def position(self, thread: str, checkpoint: str, plan: Plan, *, with_finished: bool = False) -> Position:
         """`with_finished` adds the writes of the tasks that have ended while the rest of their step has not."""
-        stored = self.get_tuple(checkpoint_config(thread, checkpoint))
-        assert stored is not None
+        if with_finished and (fan_out := self._fan_outs.find((thread, checkpoint))):
+            stored = fan_out.stored
+            writes = pending_writes(self._db, thread, checkpoint, "channel", [*plan.fields, MESSAGES])
+        else:
+            stored = self._read(thread, checkpoint)
+            writes = (stored.pending_writes or []) if with_finished else []
         channels = stored.checkpoint["channel_values"]
         values = {name: channels[name] if name in channels else spec.initial() for name, spec in plan.fields.items()}
         values |= {
@@ -138,7 +180,7 @@ class TimelineSaver(CompactSaver):
             EFFECTS: channels.get(EFFECTS, []),
             ERROR: channels.get(ERROR, ""),
         }
-        for _, channel, value in (stored.pending_writes or []) if with_finished else []:
+        for _, channel, value in writes:
             apply_write(plan.fields, values, channel, value)
         return Position(values, list(channels.get(GOING, [])), sends_in(stored.checkpoint))
 

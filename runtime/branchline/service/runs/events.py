@@ -30,6 +30,10 @@ class Events:
     def wants_progress(self) -> bool:
         return bool(self.listener and self.listener.progress)
 
+    @property
+    def wants_values(self) -> bool:
+        return bool(self.listener and self.listener.progress and self.listener.values)
+
     def text(self, node: str, message: str, text: str) -> None:
         if text and self.wants_progress:
             self.tell("text", node, {"message": message, "text": text})

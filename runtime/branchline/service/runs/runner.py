@@ -7,19 +7,26 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import StreamMode
+
+from branchline.graph.execution import NodeFailed
 from branchline.graph.host import Host
 from branchline.graph.journal import explain
+from branchline.graph.langgraph_compat import failure_writes
 from branchline.graph.monitor import Monitor, Stopped
 from branchline.graph.state import MESSAGES, STEPS
+from branchline.graph.task import Task
 from branchline.records import View
 from branchline.service.backend import Backend, Running
 from branchline.service.programs.compiling import Program
 from branchline.service.runs import status
-from branchline.service.runs.checkpoints import JOURNAL, RUN, run_config
+from branchline.service.runs.checkpoints import JOURNAL, ONLY, RUN, run_config
 from branchline.service.runs.events import Events
 from branchline.service.runs.journalling import JournalledMemories, ThreadJournal
 from branchline.service.runs.leases import HeldLease
 from branchline.service.runs.questions import StoredQuestions
+from branchline.service.runs.siblings import Decided, StepSiblings
 from branchline.service.runs.views import view_of
 from branchline.service.team.access import Listener
 from branchline.storage.database import Lease
@@ -29,9 +36,17 @@ MAX_PARALLEL_TASKS = 32
 _log = logging.getLogger(__name__)
 
 
-def launch(backend: Backend, held: HeldLease, actor: str, listener: Listener | None = None, *, wait: bool) -> View:
+def launch(
+    backend: Backend,
+    held: HeldLease,
+    actor: str,
+    listener: Listener | None = None,
+    *,
+    wait: bool,
+    only: Decided | None = None,
+) -> View:
     """Run a thread whose run has begun. The run takes over the lease."""
-    run = _Run(backend, held.thread, actor, listener)
+    run = _Run(backend, held.thread, actor, listener, only)
     started = None if wait else view_of(backend, held.thread)
     backend.running[held.thread] = Running(run.monitor, run.ended)
     # Not kept on the run, which lives on in reference cycles: a view holds a copy of the whole conversation.
@@ -49,7 +64,9 @@ def launch(backend: Backend, held: HeldLease, actor: str, listener: Listener | N
 
 
 class _Run:
-    def __init__(self, backend: Backend, thread: str, actor: str, listener: Listener | None) -> None:
+    def __init__(
+        self, backend: Backend, thread: str, actor: str, listener: Listener | None, only: Decided | None
+    ) -> None:
         row = backend.threads.get(thread)
         point = backend.points.find(thread, row.head)
         assert point is not None
@@ -59,13 +76,14 @@ class _Run:
         self._events = Events(listener, row.run)
         self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
         self.ended = threading.Event()
+        self._only = only
 
     def to_the_end(self, lease: Lease, result: Future[View]) -> None:
         view = None
         try:
             try:
                 self._events.tell("started")
-                self._end(self._drive())
+                self._end(self._drive_decided(self._only) if self._only else self._drive(None))
                 # Under the lease, so that the caller sees how its own run ended and not the next one.
                 view = view_of(self._backend, self._thread)
             finally:
@@ -79,18 +97,31 @@ class _Run:
         else:
             result.set_result(view)
 
-    def _drive(self) -> Exception | None:
-        config = run_config(self._thread, self._row.branch, self._program.version)
-        config["configurable"] |= {RUN: self._row.run, JOURNAL: self._journal}
+    def _drive_decided(self, only: Decided) -> Exception | None:
+        error = self._drive(only)
+        if error is None and not self._backend.pauses.count_open(self._thread, only.checkpoint):
+            # The other questions were closed meanwhile, so no later decision would end the step.
+            return self._drive(None)
+        if self._events.wants_values:
+            now = self._backend.saver.position(self._thread, only.checkpoint, self._program.plan, with_finished=True)
+            self._events.relay("values", now.values)
+        return error or (NodeFailed(only.error) if only.error else None)
+
+    def _drive(self, only: Decided | None) -> Exception | None:
+        config, siblings = self._config(), StepSiblings(only, self._store_failure)
+        config["configurable"][ONLY] = only
+        # LangGraph's `values` would lack the writes of the tasks that it was not shown.
+        modes: list[StreamMode] = ["updates"] if self._events.wants_progress else []
+        modes += ["values"] if self._events.wants_values and not only else []
         try:
             chunks = self._program.graph.stream(
                 None,
                 # max_steps is the real limit. It counts flow nodes, where LangGraph counts helpers too.
                 {**config, "recursion_limit": 2**30, "max_concurrency": MAX_PARALLEL_TASKS},
-                context=self._host(),
+                context=self._host(siblings),
                 durability="sync",
                 # With no mode, LangGraph runs a lone task on this thread, and builds no chunks.
-                stream_mode=["updates", "values"] if self._events.wants_progress else [],
+                stream_mode=modes,
                 output_keys=[*self._program.plan.fields, MESSAGES, STEPS],
             )
             for mode, chunk in chunks:
@@ -98,9 +129,18 @@ class _Run:
         except Exception as error:
             _log.debug("Thread %r failed", self._thread, exc_info=True)
             return error
-        return None
+        return siblings.failure
 
-    def _host(self) -> Host:
+    def _config(self, checkpoint: str | None = None) -> RunnableConfig:
+        config = run_config(self._thread, self._row.branch, self._program.version, checkpoint)
+        config["configurable"] |= {RUN: self._row.run, JOURNAL: self._journal}
+        return config
+
+    def _store_failure(self, task: Task, error: Exception) -> None:
+        _log.debug("Thread %r failed", self._thread, exc_info=error)
+        self._backend.saver.put_writes(self._config(task.checkpoint), failure_writes(error), task.id)
+
+    def _host(self, siblings: StepSiblings) -> Host:
         backend, owner, branch = self._backend, self._row.owner, self._row.branch
         model = backend.model()
         return Host(
@@ -118,6 +158,7 @@ class _Run:
             call_tool=backend.call_tool,
             journal=self._journal,
             model_keys=backend.model_keys() if self._program.plan.uses_model and not model.scripted else (),
+            siblings=siblings,
         )
 
     def _end(self, error: Exception | None) -> None:

@@ -63,7 +63,7 @@ def begin_run(backend: Backend, thread: str, head: str | None = None) -> None:
 
 def end_run(backend: Backend, thread: str, run: str, error: str | None, *, stopped: bool) -> None:
     head = backend.threads.get(thread).head
-    status: Status = "failed" if error is not None else "paused" if backend.pauses.open_at(thread, head) else "done"
+    status: Status = "failed" if error is not None else "paused" if backend.pauses.count_open(thread, head) else "done"
     _move(backend, thread, Event.END, status, interrupted=stopped, run=run)
     _close_run(backend, thread, run, "stopped" if stopped else status, head, error)
 

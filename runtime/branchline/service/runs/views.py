@@ -15,13 +15,14 @@ def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
     current = point.id == row.head
     plan = backend.programs.at(point.flow_version).plan
     state = plain_state(backend.saver.position(thread, point.id, plan, with_finished=at is None).values)
-    asked = [each for each in backend.pauses.asked(thread, point.id) if each.status == "open" or not current]
+    pauses = backend.pauses
+    asked = pauses.open_at(thread, point.id) if current else [each.pause for each in pauses.asked(thread, point.id)]
     return View(
         thread=thread,
         status=row.shown_status if current else status_at(point, paused=bool(asked)),
         checkpoint=point.id,
         state=state,
-        pending=[each.pause for each in asked],
+        pending=asked,
         error=status.CRASHED if current and row.crash_pending else point.error,
         flow=plan.root.loaded.source.id,
         flow_version=point.flow_version,

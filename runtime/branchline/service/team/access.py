@@ -25,6 +25,8 @@ class Listener:
     hear: Callable[[RunEvent], None]
     # Also the text and the steps between a run's start and its end.
     progress: bool
+    # With `progress`, also the whole state after each step.
+    values: bool = True
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import json
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import quote
 
@@ -20,6 +20,8 @@ from branchline.api.streaming import LOST, Translator
 from branchline.api.threads import entry
 from branchline.errors import Conflict, NotFound, StorageUnavailable
 from branchline.records import Json, Run, RunEvent, View
+from branchline.records.journal import DecisionEntry, ResumeEntry
+from branchline.service.workspace import Workspace
 from branchline.web.workers import in_worker
 
 _POLL_SECONDS = 0.1
@@ -122,7 +124,25 @@ async def _ended(request: ApiRequest) -> View:
     """The run may be on another instance, so this asks the database."""
     while (run := await in_worker(_find, request, request["thread"], request["run"])).status == "running":
         await asyncio.sleep(_POLL_SECONDS)
-    return await in_worker(request.workspace.state, run.thread, run.checkpoint)
+    return await in_worker(_as_left_by, run, request.workspace)
+
+
+def _as_left_by(run: Run, workspace: Workspace) -> View:
+    """A later run clears the error and closes the pauses of the checkpoint where it starts. The journal has them."""
+    view = workspace.view(run.thread, run.checkpoint)
+    if run.status == "done" or workspace.runs(run.thread, limit=1)[0].id == run.id:
+        return view
+    ended = run.ended_at or 0
+    here = [it for it in workspace.journal(run.thread, conversations=False).entries if it.checkpoint == run.checkpoint]
+    if run.status != "paused":
+        errors = (it.after for it in here if isinstance(it, ResumeEntry) and it.at >= ended)
+        error = next(errors, view.error or "The run failed, and the thread has gone on since.")
+        return replace(view, status="failed", error=error, interrupted=run.status == "stopped")
+    decided = [it for it in here if isinstance(it, DecisionEntry)]
+    closed_before = {it.question.id for it in decided if it.at < ended}
+    asked = {pause.id: pause for pause in (*(it.question for it in decided), *view.pending)}
+    pending = [pause for pause in asked.values() if pause.created_at <= ended and pause.id not in closed_before]
+    return replace(view, status="paused", pending=pending)
 
 
 async def _join(request: ApiRequest) -> Json:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from branchline.api import shapes
 from branchline.api.routing import ApiRequest, Page, route
 from branchline.errors import Conflict, NotFound, Refused
-from branchline.records import Json, Thread
+from branchline.records import Json, Thread, View
 from branchline.service.workspace import Workspace
 
 
@@ -100,9 +100,19 @@ def _matching(workspace: Workspace, wanted: _Search) -> Iterator[tuple[Thread, d
             wanted.status in (None, shapes.THREAD_STATUS[found.status])
             and (wanted.ids is None or found.id in wanted.ids)
             and _holds(wanted.metadata, shapes.thread_metadata(found, notes))
-            and (not wanted.values or (found.head and _holds(wanted.values, workspace.state(found.id).state)))
+            and (not wanted.values or (found.head and _still_matching(workspace, wanted, found)))
         ):
             yield found, notes
+
+
+def _still_matching(workspace: Workspace, wanted: _Search, found: Thread) -> View | None:
+    """It may have moved on, or gone, since it was listed. A list only reads, so that no run holds it up."""
+    try:
+        view = workspace.view(found.id)
+    except NotFound:
+        return None
+    fits = wanted.status in (None, shapes.THREAD_STATUS[view.status]) and _holds(wanted.values, view.state)
+    return view if fits else None
 
 
 def _search(request: ApiRequest) -> Json:
@@ -111,7 +121,15 @@ def _search(request: ApiRequest) -> Json:
     if (wanted.sort_by, wanted.sort_order) != ("updated_at", "desc"):
         key = wanted.sort_by.removeprefix("thread_")
         found = iter(sorted(found, key=lambda each: getattr(each[0], key), reverse=wanted.sort_order == "desc"))
-    return [_shaped(request.workspace, *each) for each in islice(found, wanted.offset, wanted.offset + wanted.limit)]
+
+    def shaped() -> Iterator[Json]:
+        for each, notes in islice(found, wanted.offset, None):
+            if not each.head:
+                yield shapes.thread(each, notes, None)
+            elif view := _still_matching(request.workspace, wanted, each):
+                yield shapes.thread(each, notes, view)
+
+    return list(islice(shaped(), wanted.limit))
 
 
 def _state_at(workspace: Workspace, thread: str, at: str | None) -> Json:

@@ -45,10 +45,15 @@ class Directory:
 
     def entries(self) -> Iterator[tuple[Thread, dict[str, Any]]]:
         """This user's threads, the most recently active first."""
-        offset = 0
-        while batch := self._backend.threads.with_notes(self._access.only_owner, _BATCH, offset):
-            yield from ((self._record(row), notes) for row, notes in batch)
-            offset += len(batch)
+        threads, owner = self._backend.threads, self._access.only_owner
+        first = threads.with_notes(owner, _BATCH)
+        yield from ((self._record(row), notes) for row, notes in first)
+        if len(first) == _BATCH:
+            # The rest in one query: between two pages, a thread that became active would move to a page already read.
+            seen = {row.id for row, _ in first}
+            yield from (
+                (self._record(row), notes) for row, notes in threads.with_notes(owner, None) if row.id not in seen
+            )
 
     def _record(self, row: ThreadRow) -> Thread:
         return crashes.reported(self._backend, row).as_record()

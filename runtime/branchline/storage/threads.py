@@ -79,12 +79,12 @@ class Threads:
     def running(self) -> list[ThreadRow]:
         return [_thread(row) for row in self._db.rows("SELECT * FROM threads WHERE status = 'running'")]
 
-    def with_notes(self, owner: str | None, limit: int, offset: int) -> list[tuple[ThreadRow, dict[str, Json]]]:
+    def with_notes(self, owner: str | None, limit: int | None) -> list[tuple[ThreadRow, dict[str, Json]]]:
         """New threads too, the most recently active first."""
         where, values = filters({"t.owner = ?": owner})
         rows = self._db.rows(
             "SELECT t.*, m.metadata FROM threads t LEFT JOIN thread_metadata m ON m.thread = t.id "
-            f"WHERE t.status <> 'deleted' AND {where} ORDER BY t.updated_at DESC {page(limit, offset)}",
+            f"WHERE t.status <> 'deleted' AND {where} ORDER BY t.updated_at DESC {page(limit, 0)}",
             *values,
         )
         notes = [json.loads(row.pop("metadata") or "{}") for row in rows]

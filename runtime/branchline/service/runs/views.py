@@ -1,20 +1,46 @@
 """A thread at one checkpoint, as users see it."""
 
+from dataclasses import replace
+
+from branchline.errors import NotFound
 from branchline.records import Pause, Status, View
 from branchline.service.backend import Backend
 from branchline.service.runs import crashes, status
 from branchline.service.runs.events import plain_state
 from branchline.storage.points import PointRow
+from branchline.storage.threads import ThreadRow
 
 
 def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
     """A named checkpoint always shows the same state. The head also shows what finished while a sibling waits."""
-    row = crashes.reported(backend, backend.threads.get(thread))
-    point = backend.points.find(thread, at or row.head)
-    assert point is not None
+    # A view takes several queries, and a reader holds no lock. If the thread moved meanwhile, they are made again.
+    row = backend.threads.get(thread)
+    while True:
+        try:
+            view = _read(backend, crashes.reported(backend, row), at)
+        except Exception:
+            if _standing(now := backend.threads.get(thread)) == _standing(row):
+                raise
+        else:
+            if _standing(now := backend.threads.get(thread)) == _standing(row):
+                return replace(view, state=plain_state(view.state))
+        row = now
+
+
+def _standing(row: ThreadRow) -> object:
+    """The steps of one run do not count: a view of an earlier step is still true, and a quick run never holds still."""
+    return row.run if row.status == "running" else row
+
+
+def _read(backend: Backend, row: ThreadRow, at: str | None) -> View:
+    thread = row.id
+    if not row.has_history:
+        raise NotFound(f"unknown thread {thread!r}")
+    if (point := backend.points.find(thread, at or row.head)) is None:
+        raise NotFound(f"thread {thread!r} has no checkpoint {at or row.head!r}. Its history lists those that it has")
     current = point.id == row.head
     plan = backend.programs.at(point.flow_version).plan
-    state = plain_state(backend.saver.position(thread, point.id, plan, with_finished=at is None).values)
+    state = backend.saver.position(thread, point.id, plan, with_finished=at is None).values
     pauses = backend.pauses
     asked = pauses.open_at(thread, point.id) if current else [each.pause for each in pauses.asked(thread, point.id)]
     return View(

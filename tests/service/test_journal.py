@@ -180,7 +180,9 @@ def test_a_large_value_is_stored_once_and_goes_with_its_last_entry(ws, world):
     ws.fork("t", ws.history("t")[-2].id)
 
     def pages():
-        return sorted(json.loads(row["body"]) for row in rows(ws, "journal_values") if row["thread"] == "t")
+        return sorted(
+            ws._backend.db.values.load("t", row["digest"]) for row in rows(ws, "shared_values") if row["thread"] == "t"
+        )
 
     assert pages() == [PAGE.upper(), PAGE]
     assert max(len(row["body"]) for row in rows(ws, "journal")) < 200
@@ -188,7 +190,7 @@ def test_a_large_value_is_stored_once_and_goes_with_its_last_entry(ws, world):
     journal = ws.journal("t")
     assert (pages(), journal.gaps, [it.result for it in journal.entries]) == ([PAGE.upper()], ["pruned"], pages())
     ws.delete("t")
-    assert {row["thread"] for table in ("journal", "journal_values") for row in rows(ws, table)} == {"o"}
+    assert {row["thread"] for table in ("journal", "shared_values") for row in rows(ws, table)} == {"o"}
     assert ws.journal("o").entries[-1].result == PAGE
 
 
@@ -197,7 +199,7 @@ def test_prompts_and_tools_are_stored_once_and_the_conversation_not_at_all(local
     flow = world.flow(PAY_AGENT.replace("type: agent", f"type: agent, system: {PAGE}"))
     for turn in range(4):
         local.run(flow, f"question {turn}", thread="t")
-    stored = str([rows(local, table) for table in ("journal", "journal_values", "points", "writes")])
+    stored = str([rows(local, table) for table in ("journal", "shared_values", "points", "writes")])
     assert (stored.count(PAGE.strip()), stored.count('"minimum"')) == (1, 1)
     assert "question" not in str(rows(local, "journal"))
 

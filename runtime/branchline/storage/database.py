@@ -9,6 +9,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 from branchline.errors import StorageUnavailable
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.serde.base import SerializerProtocol
     from langgraph.store.base import BaseStore
+
+    from branchline.storage.values import SharedValues
 
 # As a query gives it. It never leaves this package: each table's module makes typed rows of it.
 Row: TypeAlias = dict[str, Any]
@@ -92,6 +95,13 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @cached_property
+    def values(self) -> "SharedValues":
+        """One for each database, since it has a cache."""
+        from branchline.storage.values import SharedValues
+
+        return SharedValues(self)
 
     def wait_for_lease(
         self, name: str, patience: float, still_wanted: Callable[[], object] | None = None

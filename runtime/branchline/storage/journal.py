@@ -1,13 +1,14 @@
-"""The journal's entries. A large value is kept beside them under its digest, once for each thread."""
+"""The journal's entries. A large value is kept among the thread's shared values, under its digest."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 
 from branchline.records import Json
 from branchline.records.journal import Entry
-from branchline.storage.database import Database, Row, dump, filters, marks
+from branchline.storage.database import Database, Row, dump, marks
 from branchline.storage.forms import decode_entry, encode_entry
+from branchline.storage.values import pack_json
 
 # In characters of JSON. A shorter value costs less than its row and its references would.
 _SHORTEST_SHARED = 160
@@ -24,11 +25,8 @@ class Entries:
         for key, value in list(body.items()):
             if len(text := _text(value)) >= _SHORTEST_SHARED:
                 del body[key]
-                shared[key] = hashlib.sha256(text.encode()).hexdigest()[:32]
-                self._db.execute(
-                    "INSERT INTO journal_values (thread, digest, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                    *(entry.thread, shared[key], text),
-                )
+                self._db.values.save(entry.thread, packed := pack_json(text))
+                shared[key] = packed.digest
         self._db.insert(
             "journal",
             thread=entry.thread,
@@ -56,35 +54,32 @@ class Entries:
 
     def at(self, thread: str, checkpoints: Sequence[str]) -> list[Entry]:
         """Those of each checkpoint come in the order in which they were written."""
-        rows = self._rows("SELECT * FROM journal", thread, "checkpoint", checkpoints)
+        rows = self._rows(thread, checkpoints)
         rows.sort(key=lambda row: row["number"])
         references = [json.loads(row["shared"]) for row in rows]
-        digests = list({digest for shared in references for digest in shared.values()})
-        found = self._rows("SELECT digest, body FROM journal_values", thread, "digest", digests)
-        values = {row["digest"]: row["body"] for row in found}
+        values = self._db.values.load_each(thread, list({it for shared in references for it in shared.values()}))
         return [
-            decode_entry(row, json.loads(row["body"]) | {key: json.loads(values[it]) for key, it in shared.items()})
+            decode_entry(row, json.loads(row["body"]) | {key: deepcopy(values[it]) for key, it in shared.items()})
             for row, shared in zip(rows, references, strict=True)
             # Pruning may have come between the two queries.
             if all(digest in values for digest in shared.values())
         ]
 
     def remove(self, thread: str, checkpoints: Iterable[str]) -> None:
-        """Also the values that no other entry uses."""
         doomed = [(thread, checkpoint) for checkpoint in checkpoints]
         self._db.execute_many("DELETE FROM journal WHERE thread = ? AND checkpoint = ?", doomed)
-        unused = {digest for (digest,) in self._db.tuples("SELECT digest FROM journal_values WHERE thread = ?", thread)}
-        for (shared,) in self._db.tuples("SELECT shared FROM journal WHERE thread = ?", thread):
-            unused.difference_update(json.loads(shared).values())
-        query = "DELETE FROM journal_values WHERE thread = ? AND digest = ?"
-        self._db.execute_many(query, [(thread, digest) for digest in unused])
 
-    def _rows(self, select: str, thread: str, column: str, wanted: Sequence[str]) -> list[Row]:
+    def digests(self, thread: str) -> set[str]:
+        """Of the shared values that its entries use."""
+        rows = self._db.tuples("SELECT shared FROM journal WHERE thread = ?", thread)
+        return {digest for (shared,) in rows for digest in json.loads(shared).values()}
+
+    def _rows(self, thread: str, wanted: Sequence[str]) -> list[Row]:
         rows = []
         for start in range(0, len(wanted), _BATCH):
-            batch = tuple(wanted[start : start + _BATCH])
-            where, values = filters({"thread = ?": thread, f"{column} IN ({marks(batch)})": batch})
-            rows += self._db.rows(f"{select} WHERE {where}", *values)
+            batch = wanted[start : start + _BATCH]
+            query = f"SELECT * FROM journal WHERE thread = ? AND checkpoint IN ({marks(batch)})"
+            rows += self._db.rows(query, thread, *batch)
         return rows
 
 

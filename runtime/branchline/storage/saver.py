@@ -3,13 +3,13 @@
 import builtins
 import json
 import os
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
-    WRITES_IDX_MAP,
     BaseCheckpointSaver,
     ChannelVersions,
     Checkpoint,
@@ -18,9 +18,10 @@ from langgraph.checkpoint.base import (
 )
 
 from branchline.storage.database import Database
+from branchline.storage.journal import Entries
 from branchline.storage.lists import SharedLists
 from branchline.storage.recent import Recent
-from branchline.storage.values import Packed, SharedValues, pack
+from branchline.storage.values import SHORTEST_SHARED, Packed, pack
 
 # A transaction, which gives LangGraph's saver for writing inside it.
 Transaction: TypeAlias = AbstractContextManager[BaseCheckpointSaver[str]]
@@ -30,7 +31,6 @@ _LISTS, _VALUES = "_lists", "_values"
 # In a stored write: these bytes and a digest stand for the value.
 _MOVED = b"\0shared value "
 _SHORTEST_LIST = 4
-_SHORTEST_VALUE = 1024
 _PLAIN = (str, dict, list, int, float, type(None))
 
 
@@ -57,10 +57,9 @@ class CompactSaver(BaseCheckpointSaver[str]):
         super().__init__(serde=db.saver.serde)
         self._db, self._inner = db, db.saver
         self._lists = SharedLists(db, self.serde)
-        self._values = SharedValues(db, self.serde)
+        self._values = db.values
         self._references: Recent[tuple[str, str, str], _References] = Recent(256)
-        # By thread and channel: the digest last saved, for a value whose checkpoint has none to build on.
-        self._last_saved: Recent[tuple[str, str], str] = Recent(1024)
+        self._writing = threading.Lock()
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         stored = self._inner.get_tuple(config)
@@ -85,7 +84,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        return self._put_in(self._db.with_saver(), config, checkpoint, metadata, new_versions)
+        return self._put_in(self._alone(), config, checkpoint, metadata, new_versions)
 
     def _put_in(
         self,
@@ -118,7 +117,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
         inline |= {key: json.dumps(moved) for key, moved in ((_LISTS, own.lists), (_VALUES, own.values)) if moved}
         with transaction as saver:
             for channel, packed in unsaved.items():
-                self._save(thread, channel, packed, parent)
+                self._values.save(thread, packed, parent.values.get(channel))
             saved = saver.put(config, {**checkpoint, "channel_values": inline}, metadata, new_versions)
         self._references.put((thread, namespace, checkpoint["id"]), own)
         return saved
@@ -126,7 +125,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._put_writes_in(self._db.with_saver(), config, writes, task_id, task_path)
+        self._put_writes_in(self._alone(), config, writes, task_id, task_path)
 
     def _put_writes_in(
         self,
@@ -138,27 +137,28 @@ class CompactSaver(BaseCheckpointSaver[str]):
     ) -> None:
         stored, unsaved = [], []
         for channel, value in writes:
-            # LangGraph replaces a task's pauses and errors, which would leave their values behind.
-            if channel not in WRITES_IDX_MAP and (packed := self._packed(value, always=bool(_digest_in(value)))):
+            if packed := self._packed(value, always=_digest_in(value) is not None):
                 unsaved.append((channel, packed))
                 value = _MOVED + packed.digest.encode()
             stored.append((channel, value))
         before = self._references_of(config) if unsaved else _NONE
         with transaction as saver:
             for channel, packed in unsaved:
-                self._save(_address(config)[0], channel, packed, before)
+                self._values.save(_address(config)[0], packed, before.values.get(channel))
             saver.put_writes(config, stored, task_id, task_path)
+
+    @contextmanager
+    def _alone(self) -> Iterator[BaseCheckpointSaver[str]]:
+        """LangGraph stores a checkpoint and a task's writes at once. In turn, the later can build on the earlier."""
+        with self._writing, self._db.with_saver() as saver:
+            yield saver
 
     def _packed(self, value: Any, *, always: bool) -> Packed | None:
         """None for a value that is too small to be moved out."""
         if not always and (value is None or type(value) in (int, float, bool)):
             return None
         encoding, body = self.serde.dumps_typed(value)
-        return pack(encoding, body) if always or len(body) >= _SHORTEST_VALUE else None
-
-    def _save(self, thread: str, channel: str, value: Packed, before: _References) -> None:
-        self._values.save(thread, value, before.values.get(channel) or self._last_saved.find((thread, channel)))
-        self._last_saved.put((thread, channel), value.digest)
+        return pack(encoding, body) if always or len(body) >= SHORTEST_SHARED else None
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         # Ordered like LangGraph's, at half the length: every checkpoint holds several for each node.
@@ -186,7 +186,8 @@ class CompactSaver(BaseCheckpointSaver[str]):
         if strays:
             self._db.delete_checkpoints(thread, strays)
         self._lists.keep_only(thread, lists)
-        self._values.keep_only(thread, values)
+        with self._db.transaction():
+            self._values.keep_only(thread, values | Entries(self._db).digests(thread))
         self._references.clear()
 
     def _references_of(self, config: RunnableConfig) -> _References:
@@ -207,7 +208,7 @@ class CompactSaver(BaseCheckpointSaver[str]):
         }
         writes = stored.pending_writes or []
         for index, (task, channel, value) in enumerate(writes):
-            if channel not in WRITES_IDX_MAP and (digest := _digest_in(value)):
+            if digest := _digest_in(value):
                 writes[index] = task, channel, self._values.load(thread, digest)
         return stored
 

@@ -1,22 +1,28 @@
-"""Large values that checkpoints and writes share: each once for its thread, under the digest of its bytes.
+"""Large values that checkpoints, writes and the journal share: each once for its thread, under the digest of its bytes.
 
 A value that resembles an earlier one is stored as its difference from that one. Bytes are compared, not objects, so
 this holds for any type and any depth, and nothing that a caller does to a value later can change what is stored.
 """
 
 import hashlib
+import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
-
-from langgraph.checkpoint.serde.base import SerializerProtocol
 
 from branchline.errors import StorageUnavailable
 from branchline.storage import splices
-from branchline.storage.database import Database
+from branchline.storage.database import Database, checkpoint_serializer, marks
 from branchline.storage.recent import Recent
 
+# In bytes. A checkpoint keeps a shorter value in itself.
+SHORTEST_SHARED = 1024
 _CACHED_BYTES = 32_000_000
+_BATCH = 500
+# The encoding of JSON text, beside those of LangGraph's serializer.
+_TEXT = "text"
 # A value is stored whole again once reading its differences would cost this many times its length.
 _MOST_READ = 4
 # What reading one more row counts for, in bytes.
@@ -29,6 +35,14 @@ WITH RECURSIVE chain (digest, base, body, depth) AS (
     WHERE v.thread = ? AND v.digest = chain.base AND chain.depth < ?
 ) SELECT digest, base, body FROM chain ORDER BY depth
 """
+# As in the index, which leaves shorter values out.
+_SHORTEST_SOUGHT = 4096
+_NEIGHBOUR = (
+    "SELECT * FROM (SELECT digest, cost, size FROM shared_values "
+    f"WHERE thread = ? AND size >= {_SHORTEST_SOUGHT} AND size BETWEEN ? AND ? ORDER BY size {{}} LIMIT 1) AS one"
+)
+_NEIGHBOURS = f"{_NEIGHBOUR.format('DESC')} UNION ALL {_NEIGHBOUR.format('ASC')}"
+_serializer = cache(checkpoint_serializer)
 
 
 class Packed(NamedTuple):
@@ -41,23 +55,47 @@ def pack(encoding: str, body: bytes) -> Packed:
     return Packed(hashlib.sha256(data).hexdigest()[:32], data)
 
 
+def pack_json(text: str) -> Packed:
+    """A long one gets the bytes that it would have in a checkpoint, so that a field can share it."""
+    if len(data := text.encode()) >= SHORTEST_SHARED:
+        value = json.loads(text)
+        # The serializer refuses very large numbers, and changes half a character.
+        with suppress(TypeError):
+            if _serializer().loads_typed(typed := _serializer().dumps_typed(value)) == value:
+                return pack(*typed)
+    return pack(_TEXT, data)
+
+
+def _unpacked(data: bytes) -> Any:
+    encoding, _, body = data.partition(b"\0")
+    return json.loads(body) if encoding.decode() == _TEXT else _serializer().loads_typed((encoding.decode(), body))
+
+
 class SharedValues:
-    def __init__(self, db: Database, serde: SerializerProtocol) -> None:
-        self._db, self._serde = db, serde
+    def __init__(self, db: Database) -> None:
+        self._db = db
         self._data: Recent[tuple[str, str], bytes] = Recent(_CACHED_BYTES, weigh=lambda data: len(data) + 4096)
 
-    def save(self, thread: str, value: Packed, like: str | None) -> None:
+    def save(self, thread: str, value: Packed, like: str | None = None) -> None:
         """In the transaction of whatever refers to it. `like` is a guess at a similar value, which need not exist."""
         query = "SELECT digest, cost FROM shared_values WHERE thread = ? AND digest IN (?, ?)"
         costs = dict(self._db.tuples(query, thread, value.digest, like or value.digest))
         if value.digest not in costs:
-            form = self._form(thread, value.data, like, costs.get(like))
+            base, cost = (like, costs[like]) if like in costs else self._nearest_in_size(thread, len(value.data))
             self._db.execute(
-                "INSERT INTO shared_values (thread, digest, base, cost, body) VALUES (?, ?, ?, ?, ?) "
+                "INSERT INTO shared_values (thread, digest, size, base, cost, body) VALUES (?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT DO NOTHING",
-                *(thread, value.digest, *form),
+                *(thread, value.digest, len(value.data), *self._form(thread, value.data, base, cost)),
             )
         self._data.put((thread, value.digest), value.data)
+
+    def _nearest_in_size(self, thread: str, size: int) -> tuple[str | None, int | None]:
+        """A prompt or a question that quotes a long field is about as long as the field, or as the last such prompt."""
+        if size < _SHORTEST_SOUGHT:
+            return None, None
+        found = self._db.tuples(_NEIGHBOURS, thread, size // 4, size, thread, size, size * 4)
+        digest, cost, _ = min(found, key=lambda row: abs(row[2] - size), default=(None, None, 0))
+        return digest, cost
 
     def _form(self, thread: str, data: bytes, base: str | None, cost: int | None) -> tuple[str | None, int, bytes]:
         """A row's `base`, `cost` and `body`."""
@@ -69,14 +107,28 @@ class SharedValues:
         return None, len(data), data
 
     def load(self, thread: str, digest: str) -> Any:
-        encoding, _, body = self._read(thread, digest).partition(b"\0")
-        return self._serde.loads_typed((encoding.decode(), body))
+        """A copy of its own for each caller."""
+        return _unpacked(self._read(thread, digest))
+
+    def load_each(self, thread: str, digests: Sequence[str]) -> dict[str, Any]:
+        """Leaves out those that are gone."""
+        found = {}
+        for start in range(0, len(digests), _BATCH):
+            batch = digests[start : start + _BATCH]
+            query = f"SELECT digest, base, body FROM shared_values WHERE thread = ? AND digest IN ({marks(batch)})"
+            for digest, base, body in self._db.tuples(query, thread, *batch):
+                if data := bytes(body) if base is None else self._find(thread, digest):
+                    found[digest] = _unpacked(data)
+        return found
 
     def _read(self, thread: str, digest: str) -> bytes:
-        # Twice, because pruning may give a value another base while it is being read.
-        if data := self._assemble(thread, digest) or self._assemble(thread, digest):
+        if data := self._find(thread, digest):
             return data
         raise StorageUnavailable(f"a value of thread {thread!r} is no longer in the database. Read the thread again")
+
+    def _find(self, thread: str, digest: str) -> bytes | None:
+        # Twice, because pruning may give a value another base while it is being read.
+        return self._assemble(thread, digest) or self._assemble(thread, digest)
 
     def _assemble(self, thread: str, digest: str) -> bytes | None:
         chain: list[tuple[str, bytes]] = []

@@ -26,14 +26,6 @@ CREATE TABLE journal (
 );
 CREATE INDEX journal_by_checkpoint ON journal (thread, checkpoint);
 
--- The large values of a thread's entries, each of them once.
-CREATE TABLE journal_values (
-    thread TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    body TEXT NOT NULL,
-    PRIMARY KEY (thread, digest)
-);
-
 -- A point of format 3 has no entries. One that lost its parent to pruning comes after a gap in them.
 ALTER TABLE points ADD COLUMN journalled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE points ADD COLUMN after_gap INTEGER NOT NULL DEFAULT 0;
@@ -42,13 +34,15 @@ ALTER TABLE points ADD COLUMN after_gap INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE effects ADD COLUMN given_up INTEGER NOT NULL DEFAULT 0;
 UPDATE effects SET given_up = 1 WHERE status = 'failed' AND error LIKE 'A reviewer recorded that this call failed.%';
 
--- The large values of a thread's checkpoints and writes. With a `base`, the body is the difference from that value.
--- `cost` estimates the bytes that must be read to rebuild it.
+-- The large values of a thread's checkpoints, writes and entries, each of them once. With a `base`, the body is the
+-- difference from that value. `cost` estimates the bytes that must be read to rebuild its `size` bytes.
 CREATE TABLE shared_values (
     thread TEXT NOT NULL,
     digest TEXT NOT NULL,
     base TEXT,
+    size BIGINT NOT NULL,
     cost BIGINT NOT NULL,
     body {blob} NOT NULL,
     PRIMARY KEY (thread, digest)
 );
+CREATE INDEX shared_values_by_size ON shared_values (thread, size) WHERE size >= 4096;

@@ -7,7 +7,7 @@ import pytest
 
 from branchline import Workspace
 from branchline.errors import InvalidValue
-from branchline.language.identities import alike
+from branchline.language.fractions import alike
 from support.world import said
 
 PAY = """

@@ -58,7 +58,7 @@ export function OtherBranches({ card: { pause, recorded, standing }, editing, pl
               <Value value={effect.result} />
             </details>
           )}
-          {effect.can_undo && <Undo undo={() => undo(effect)} />}
+          {effect.can_undo && <Undo undo={() => undo(effect)} thread={pause.thread} />}
         </div>
       </div>
     </div>
@@ -70,11 +70,16 @@ export function OtherBranches({ card: { pause, recorded, standing }, editing, pl
       t("It still stands, whatever you decide here."),
     );
   const reuse = t("Approving reuses its result, and rejecting does not take it back.");
+  const repeat = pause.recorded?.other_conversation
+    ? t("This call already ran on another branch, where the conversation was different.")
+    : t("This very call already ran on another branch.");
   return (
     <>
-      {recorded &&
-        (editing ? stillStands(recorded) : note(recorded, t("This very call already ran on another branch."), reuse))}
+      {recorded && (editing ? stillStands(recorded) : note(recorded, repeat, reuse))}
       {standing.map(stillStands)}
+      {pause.more_standing && (
+        <p className="quiet">{t("Earlier ones that stand too: {count}. See Effects.", { count: pause.more_standing })}</p>
+      )}
     </>
   );
 }

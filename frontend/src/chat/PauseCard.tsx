@@ -59,7 +59,7 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
   if (doubted) {
     return (
       <Frame pause={pause}>
-        <Settle settle={(happened) => actions.undo(pause, doubted, happened)} />
+        <Settle settle={(happened) => actions.undo(pause, doubted, happened)} thread={pause.thread} />
       </Frame>
     );
   }

@@ -1,13 +1,37 @@
 import { Undo2 } from "lucide-react";
 import { useState } from "react";
 import { t } from "../shared";
-import { Refusal } from "./controls";
+import { stop } from "./actions";
+import { Refusal, Waiting } from "./controls";
 import { useRequest } from "./hooks";
 
-/** An undo changes the world too, so it asks once more. */
-export function Undo({ undo }: { undo: () => Promise<unknown> }) {
+/** Ends the wait for an undo that hangs. It may still happen, so its outcome is then unknown. */
+export function StopUndo({ thread }: { thread: string }) {
+  const { busy, error, attempt } = useRequest();
+  return (
+    <>
+      <button type="button" className="bl-button small" disabled={busy} onClick={() => attempt(() => stop(thread))}>
+        {t("Stop")}
+      </button>
+      <Refusal reason={error} />
+    </>
+  );
+}
+
+function Undoing({ thread }: { thread?: string }) {
+  return (
+    <div className="row">
+      <Waiting>{t("Undoing…")}</Waiting>
+      {thread !== undefined && <StopUndo thread={thread} />}
+    </div>
+  );
+}
+
+/** An undo changes the world too, so it asks once more. With `thread`, it can be stopped from here. */
+export function Undo({ undo, thread }: { undo: () => Promise<unknown>; thread?: string }) {
   const [asking, setAsking] = useState(false);
   const { busy, error, attempt } = useRequest();
+  if (busy) return <Undoing thread={thread} />;
   return (
     <>
       {asking ? (
@@ -16,12 +40,11 @@ export function Undo({ undo }: { undo: () => Promise<unknown> }) {
           <button
             type="button"
             className="bl-button danger"
-            disabled={busy}
             onClick={(event) => event.detail < 2 && void attempt(undo).then(() => setAsking(false))}
           >
             {t("Yes, undo")}
           </button>
-          <button type="button" className="bl-button" disabled={busy} autoFocus onClick={() => setAsking(false)}>
+          <button type="button" className="bl-button" autoFocus onClick={() => setAsking(false)}>
             {t("Keep it")}
           </button>
         </div>
@@ -37,10 +60,11 @@ export function Undo({ undo }: { undo: () => Promise<unknown> }) {
 }
 
 /** An undo that was cut short has no pause to answer, so its question is asked here. */
-export function Settle({ settle }: { settle: (happened: boolean) => Promise<unknown> }) {
+export function Settle({ settle, thread }: { settle: (happened: boolean) => Promise<unknown>; thread?: string }) {
   const { busy, error, attempt } = useRequest();
+  if (busy) return <Undoing thread={thread} />;
   return (
-    <fieldset className="row" disabled={busy}>
+    <fieldset className="row">
       <button className="bl-button small" onClick={() => attempt(() => settle(true))}>
         {t("It happened")}
       </button>

@@ -5,7 +5,7 @@ import * as actions from "../chat/actions";
 import { Refusal } from "../chat/controls";
 import { capitalised, exactTime, inOneLine, spoken } from "../chat/format";
 import { DECISION_WORDS } from "../chat/Messages";
-import { Settle, Undo } from "../chat/Undo";
+import { Settle, StopUndo, Undo } from "../chat/Undo";
 import { Value } from "../chat/Value";
 import { When } from "../chat/When";
 import { Mark, phrase, t } from "../shared";
@@ -68,6 +68,7 @@ export function Effects({ thread, revision, refresh }: ListProps & { refresh: ()
             />
           </details>
           {effect.can_undo && <Undo undo={() => undo(effect.id)} />}
+          {effect.status === "started" && effect.undo_of !== undefined && <StopUndo thread={thread.id} />}
           {effect.status === "unknown" && effect.undo_of !== undefined && (
             <Settle settle={(happened) => undo(effect.undo_of!, happened)} />
           )}

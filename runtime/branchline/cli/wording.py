@@ -79,7 +79,10 @@ def _pause_lines(pause: Pause, *, decidable: bool) -> list[str]:
         )
     if pause.recorded:
         result = brief(pause.recorded["result"])
-        lines.append(f"  Already ran on another branch. Approving reuses its result ({result}); --again runs it again.")
+        where = ", with another conversation" if pause.recorded.get("other_conversation") else ""
+        lines.append(
+            f"  Already ran on another branch{where}. Approving reuses its result ({result}); --again runs it again."
+        )
     for other in pause.standing or []:
         undo = (
             f" To take it back: {thread_command('undo', pause.thread, str(other['effect']))}"
@@ -87,6 +90,8 @@ def _pause_lines(pause: Pause, *, decidable: bool) -> list[str]:
             else ""
         )
         lines.append(f"  {pause.tool_name} {brief(other['args'])} ran on another branch and still stands.{undo}")
+    if pause.more_standing:
+        lines.append(f"  So do {pause.more_standing:,} earlier calls. To list them: {thread_command('effects', pause.thread)}")
     if decidable:
         lines += [f"  Expires in {age(pause.expires_at)}."] if pause.expires_at else []
         allowed = [f"{kind} {_FLAGS[kind]}" if kind in _FLAGS else kind for kind in pause.allow]

@@ -1,17 +1,15 @@
 """One call of a tool: its arguments checked, its injected values filled in, its body ready to run."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from branchline.errors import InvalidValue
-from branchline.graph.bodies import body_of, signature_of, state_read
+from branchline.graph.bodies import body_of, signature_of
 from branchline.graph.host import ToolCaller
 from branchline.graph.scope import Scope
-from branchline.language.identities import same_identity
-from branchline.language.templates import names_in, render
+from branchline.language.templates import render
 from branchline.language.tools import Tool, ToolCall
 from branchline.language.values import plain, validate_all
 from branchline.records import Effect
@@ -35,6 +33,14 @@ class CheckedCall:
         """A `quote` or an `undo`."""
         return cls.checked(call.tool, render(call.args, scope), scope, key)
 
+    @classmethod
+    def as_recorded(cls, effect: Effect, scope: Scope, key: str) -> "CheckedCall":
+        """With no look at the tool's code, which may have changed since."""
+        injected = scope.within.flow.tools[effect.tool].inject
+        return cls(
+            effect.tool, {name: value for name, value in effect.args.items() if name not in injected}, scope, key
+        )
+
     @property
     def tool(self) -> Tool:
         return self.outer.within.flow.tools[self.name]
@@ -48,20 +54,6 @@ class CheckedCall:
     def scope(self) -> Scope:
         return self.outer.plus(args=self.all_args, idempotency_key=self.key)
 
-    @cached_property
-    def identity(self) -> str:
-        """Equal for two calls that ask the world for the same thing."""
-        per_call = {name for name, value in self.tool.inject.items() if "idempotency_key" in names_in(value)}
-        compared = {name: value for name, value in self.all_args.items() if name not in per_call}
-        if read := state_read(self.name, self.outer):
-            compared[""] = read
-        # Two subflows may each have a tool of this name.
-        home = self.outer.within.caller and self.outer.within.loaded.source.id
-        return json.dumps([home, _whole_numbers(compared)], sort_keys=True)
-
-    def is_same_as(self, effect: Effect) -> bool:
-        return same_identity(effect.identity, self.identity)
-
     def entry(self, outcome: ToolOutcome, purpose: Purpose = "call", result: Any = None) -> ToolEntry:
         return ToolEntry(tool=self.name, args=self.args, outcome=outcome, purpose=purpose, result=result)
 
@@ -73,15 +65,6 @@ class CheckedCall:
             (lambda: caller(self.name, self.tool, self.all_args, lambda: real()())) if caller else real()
         )
         return lambda: storable(body())
-
-
-def _whole_numbers(value: Any) -> Any:
-    """A model may write 800 on one branch and 800.0 on another."""
-    if isinstance(value, dict):
-        return {key: _whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_whole_numbers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def storable(result: Any) -> Any:

@@ -3,22 +3,20 @@
 The ledger row is written before the body runs, so a row that is still `started` means that nobody knows what happened.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from branchline.errors import Halt, ToolError
-from branchline.graph.bodies import state_read
 from branchline.graph.calls import CheckedCall
 from branchline.graph.host import Ledger
 from branchline.graph.journal import TaskJournal, failure
-from branchline.graph.monitor import TimedOut
+from branchline.graph.monitor import Monitor, TimedOut
 from branchline.graph.task import Task
-from branchline.language.templates import names_in
-from branchline.records import Effect, EffectCall, Pause
-from branchline.records.journal import Failure, ToolOutcome
-
-IDEMPOTENT_RETRIES = 2
+from branchline.graph.undos import undo_scope
+from branchline.language.identities import Likeness
+from branchline.records import Effect, EffectCall
+from branchline.records.journal import Failure, Purpose, ToolOutcome
 
 
 @dataclass(frozen=True)
@@ -28,18 +26,26 @@ class CallLedger:
     ledger: Ledger
     journal: TaskJournal
     call: CheckedCall
+    purpose: Purpose = "call"
 
     @classmethod
     def of(cls, task: Task, call: CheckedCall) -> "CallLedger":
         return cls(task.host.ledger, task.journal, call)
 
-    def begin(self, row: EffectCall) -> Effect:
+    def begin(self, likeness: Likeness, checkpoint: str, call_id: str | None, takes_back: Sequence[int]) -> Effect:
+        row = replace(self._row(likeness, checkpoint), call_id=call_id, undo_scope=undo_scope(self.call))
+        undo = self.call.tool.undo
         with self.journal.with_ledger():
-            return self.ledger.begin(self.journal.task, row)
+            return self.ledger.begin(self.journal.task, row, likeness, undo.tool if undo else None, takes_back)
 
-    def restart(self, effect: Effect) -> Effect:
+    def begin_undo(self, likeness: Likeness, original: Effect) -> Effect:
+        row = replace(self._row(likeness, original.checkpoint), undo_of=original.id)
         with self.journal.with_ledger():
-            return self.ledger.restart(effect)
+            return self.ledger.begin(self.journal.task, row, likeness, None, ())
+
+    def restart(self, effect: Effect, takes_back: Sequence[int] | None = None) -> Effect:
+        with self.journal.with_ledger():
+            return self.ledger.restart(effect, takes_back)
 
     def reuse(self, effect: Effect, call_id: str | None) -> bool:
         with self.journal.with_ledger():
@@ -55,74 +61,52 @@ class CallLedger:
             return now
 
     def fail(self, effect: Effect, error: Failure) -> Effect:
-        return self._end(effect, "failed", error, self.ledger.fail)
+        return self._end(effect, error, self.ledger.fail)
 
     def doubt(self, effect: Effect, error: Failure) -> Effect:
-        return self._end(effect, "unknown", error, self.ledger.doubt)
+        return self._end(effect, error, self.ledger.doubt)
 
     def give_up(self, effect: Effect, reason: str = "") -> Effect:
         error = Failure("tool", f"A reviewer recorded that this call failed. {reason}".strip())
-        return self._end(effect, "given_up", error, self.ledger.give_up)
+        return self._end(effect, error, self.ledger.give_up)
 
     def note(self, effect: Effect, outcome: ToolOutcome, error: Failure | None = None) -> None:
-        entry = self.call.entry(outcome, "call" if effect.undo_of is None or outcome == "reused" else "undo")
+        entry = self.call.entry(outcome, self.purpose)
         self.journal.note(replace(entry, result=effect.result, error=error, effect=effect.id))
 
-    def _end(
-        self, effect: Effect, outcome: ToolOutcome, error: Failure, move: Callable[[Effect, str], Effect]
-    ) -> Effect:
+    def attempt(self, effect: Effect, body: Callable[[], Any], monitor: Monitor, timeout: float | None) -> Effect:
+        """Run the body of an effect that has just been begun or restarted, and note how that ended."""
+        if effect.status != "started":
+            return effect
+        try:
+            return monitor.call(lambda: self._recorded(effect, body, monitor), timeout)
+        except Halt as error:
+            self.doubt(effect, failure(error))
+            raise
+        except TimedOut as error:
+            return self.doubt(effect, Failure("timeout", f"It {error}, and may still be running."))
+
+    def _recorded(self, effect: Effect, body: Callable[[], Any], monitor: Monitor) -> Effect:
+        """This may outlive the run, so that a late answer is still recorded."""
+        try:
+            result = body()
+        except (Exception, SystemExit) as error:
+            # The ledger keeps only the error's words.
+            monitor.heed(self.journal.task, error)
+            return (self.fail if isinstance(error, ToolError) else self.doubt)(effect, failure(error))
+        return self.finish(effect, result)
+
+    def _row(self, likeness: Likeness, checkpoint: str) -> EffectCall:
+        call = self.call
+        return EffectCall(call.name, call.all_args, likeness.identity, call.key, likeness.node, checkpoint, None, None)
+
+    def _end(self, effect: Effect, error: Failure, move: Callable[[Effect, str], Effect]) -> Effect:
         with self.journal.with_ledger():
             now = move(effect, error.message)
             # Else the attempt had its end already, as when a body raises after its timeout.
             if (now.attempts, now.error) == (effect.attempts, error.message):
-                self.note(now, outcome, error)
+                self.note(now, "given_up" if now.given_up else "failed" if now.status == "failed" else "unknown", error)
             return now
-
-
-def entry_for(call: CheckedCall, node: str, checkpoint: str, call_id: str | None = None) -> EffectCall:
-    return EffectCall(call.name, call.all_args, call.identity, call.key, node, checkpoint, call_id, _undo_scope(call))
-
-
-def _undo_scope(call: CheckedCall) -> dict[str, Any] | None:
-    """The values that the undo's templates will need, since their checkpoint may be pruned by then."""
-    if call.tool.undo is None:
-        return None
-    reverse = call.outer.within.flow.tools[call.tool.undo.tool]
-    names = names_in([call.tool.undo.args, reverse.model_dump(exclude={"description", "args"})])
-    names |= state_read(call.tool.undo.tool, call.outer).keys()
-    return {name: call.outer[name] for name in names if name in call.outer}
-
-
-def recorded(ledger: CallLedger, effect: Effect, body: Callable[[], Any], *, in_doubt: bool = False) -> Effect:
-    """Run the body and note how it ended. This may outlive the run, so that a late result is still recorded."""
-    try:
-        result = body()
-    except ToolError as error:
-        # That this attempt did nothing says nothing of an earlier one that is `in_doubt`.
-        return (ledger.doubt if in_doubt else ledger.fail)(effect, failure(error))
-    except (Exception, SystemExit) as error:
-        return ledger.doubt(effect, failure(error))
-    return ledger.finish(effect, result)
-
-
-def attempt(
-    task: Task, ledger: CallLedger, effect: Effect, body: Callable[[], Any], *, in_doubt: bool = False
-) -> Effect:
-    def heeded() -> Any:
-        try:
-            return body()
-        except Exception as error:
-            # The ledger keeps only the error's words.
-            task.host.monitor.heed(task.id, error)
-            raise
-
-    try:
-        return task.wait_for(lambda: recorded(ledger, effect, heeded, in_doubt=in_doubt))
-    except Halt as error:
-        ledger.doubt(effect, failure(error))
-        raise
-    except TimedOut as error:
-        return ledger.doubt(effect, Failure("timeout", f"It {error}, and may still be running."))
 
 
 def prepared(task: Task, call: CheckedCall) -> Callable[[], Any]:
@@ -130,37 +114,7 @@ def prepared(task: Task, call: CheckedCall) -> Callable[[], Any]:
         return call.prepare(task.host.call_tool)
 
 
-def try_again(task: Task, call: CheckedCall, effect: Effect, *, in_doubt: bool = False) -> Effect:
-    body, ledger = prepared(task, call), CallLedger.of(task, call)
-    task.host.monitor.check()
-    effect = ledger.restart(effect)
-    return attempt(task, ledger, effect, body, in_doubt=in_doubt) if effect.status == "started" else effect
-
-
-def settle(task: Task, call: CheckedCall, effect: Effect, card: Pause, requote: Callable[[Pause], Pause]) -> Effect:
-    """Carry on until it is known whether the effect happened. `card` describes the call, should a person be needed."""
-    retries = max(task.setting("retry") or 0, IDEMPOTENT_RETRIES) if call.tool.idempotent else 0
-    tries, ledger = 0, CallLedger.of(task, call)
-    while effect.status in ("started", "unknown"):
-        topic = f"outcome {effect.attempts}"
-        answer = task.earlier_answer(topic)
-        if effect.status == "started":
-            effect = ledger.doubt(effect, Failure("crash", "The process ended while the call was running."))
-        if answer is None and tries < retries and task.host.monitor.back_off(task.id, tries):
-            effect, tries = try_again(task, call, effect, in_doubt=True), tries + 1
-            continue
-        answer = answer or task.ask(topic, _question(card, effect), call.tool.gate)
-        while answer.decision.type == "approve" and (changed := requote(answer.pause)) is not answer.pause:
-            answer = task.ask(topic, changed, call.tool.gate)
-        decision = answer.decision
-        if decision.type == "approve":
-            effect = try_again(task, call, effect)
-        elif decision.type == "respond":
-            effect = ledger.finish(effect, decision.result, "responded")
-        else:
-            effect = ledger.give_up(effect, decision.message)
-    return effect
-
-
-def _question(card: Pause, effect: Effect) -> Pause:
-    return replace(card, message=f"Nobody knows whether {effect.tool} happened. {effect.error}")
+def attempt(task: Task, call: CheckedCall, body: Callable[[], Any], start: Callable[[CallLedger], Effect]) -> Effect:
+    ledger, monitor = CallLedger.of(task, call), task.host.monitor
+    monitor.check()
+    return ledger.attempt(start(ledger), body, monitor, task.setting("timeout"))

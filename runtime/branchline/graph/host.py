@@ -1,6 +1,6 @@
 """What a compiled graph needs from whoever runs it. The graph itself holds no thread, user or connection."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -8,7 +8,10 @@ from branchline.graph.journal import JournalWriter, NoJournal
 from branchline.graph.memories import Memories
 from branchline.graph.models.base import Model
 from branchline.graph.monitor import Monitor
+from branchline.graph.plan import Plan
 from branchline.graph.ruts import Ruts
+from branchline.language.identities import Likeness
+from branchline.language.ledger_rules import EffectRow, Recorded
 from branchline.language.tools import Tool
 from branchline.records import Answer, Effect, EffectCall, Pause
 
@@ -36,25 +39,60 @@ class Ledger(Protocol):
 
     def of_task(self, task: str) -> Effect | None: ...
 
-    def elsewhere(self, tool: str, past: Collection[int]) -> list[Effect]:
-        """The tool's effects that stand, but are not in this branch's past. Oldest first."""
+    def elsewhere(self, tool: str, past: Collection[int]) -> list[int]:
+        """The tool's effects that stand, but are not in this branch's past. Oldest first, and no undos."""
+        ...
+
+    def numbered(self, ids: Sequence[int]) -> list[Effect]: ...
+
+    def undo_of(self, effect: Effect) -> Effect | None: ...
+
+    # The next four give candidates, which their likeness has yet to confirm.
+    def reusable(self, call: Likeness) -> list[Recorded]:
+        """Done, and neither run nor reused on this branch. Oldest first."""
+        ...
+
+    def unsettled(self, call: Likeness) -> list[Recorded]: ...
+
+    def made_after(self, effect: Effect, call: Likeness) -> list[Recorded]:
+        """Those that may have happened since the effect, and have taken nothing back."""
+        ...
+
+    def undone_by(self, call: Likeness, since: Effect | None = None) -> list[Recorded]:
+        """The effects whose undo is this call: those that stand, or all that happened since an effect."""
+        ...
+
+    def repeats_with_no_undo(self, undo: Effect) -> list[int]: ...
+
+    def with_undo_undescribed(self, tool: str) -> list[EffectRow]:
+        """The effects that `undone_by` cannot find for this tool before `describe_undo`."""
+        ...
+
+    def describe_undo(self, effect: Effect, tool: str, undo: Likeness | None) -> None: ...
+
+    def take_back(self, original: int, by: int) -> bool:
+        """Record that a flow's own call undid an effect. False if either has been paired already."""
         ...
 
     def reuse(self, task: str, effect: Effect, call_id: str | None) -> bool:
         """Claim a recorded effect for this task. False if a parallel call claimed it first."""
         ...
 
-    def begin(self, task: str, call: EffectCall) -> Effect:
+    def begin(
+        self, task: str, call: EffectCall, likeness: Likeness, undo_tool: str | None, takes_back: Sequence[int]
+    ) -> Effect:
         """Record, durably, that the call is about to run."""
         ...
 
-    def restart(self, effect: Effect) -> Effect:
-        """Record another attempt, unless the last one has turned out to be done."""
+    def restart(self, effect: Effect, takes_back: Sequence[int] | None = None) -> Effect:
+        """Record another attempt, unless an earlier one has turned out to be done."""
         ...
 
     def finish(self, effect: Effect, result: Any) -> Effect: ...
 
-    def fail(self, effect: Effect, error: str) -> Effect: ...
+    def fail(self, effect: Effect, error: str) -> Effect:
+        """This attempt was refused. The call is `failed` only if that proves that nothing happened."""
+        ...
 
     def give_up(self, effect: Effect, error: str) -> Effect:
         """A reviewer says that it failed, so no retry may run it again."""
@@ -85,6 +123,8 @@ class Host:
     questions: Questions
     ledger: Ledger
     monitor: Monitor
+    # The flow at the version on which an effect ran.
+    plan_at: Callable[[str], Plan]
     # From `fork --again`: effects without an approval run even where another branch recorded them.
     again: bool = False
     call_tool: ToolCaller | None = None

@@ -7,7 +7,7 @@ forked. The graph nodes that the compiler adds are named `node#helper`, and user
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 from branchline.language.approvals import verdicts
 from branchline.language.fields import StateField
@@ -79,6 +79,11 @@ class PlannedNode:
     @property
     def worker(self) -> Node:
         return cast(Node, self.node.worker)
+
+    def setting(self, key: str) -> Any:
+        """`retry` or `timeout`: the node's own, else that of the map or subflow node around it."""
+        nodes = [self.worker, self.node, *(caller.node for caller in self.callers)]
+        return next((value for node in nodes if (value := getattr(node, key))), None)
 
     def successors(self) -> list[str]:
         gates = [self.within.flow.tools[use.tool].gate for use in self.node.tool_uses()]

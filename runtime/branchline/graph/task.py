@@ -79,9 +79,7 @@ class Task:
         return TaskJournal(self.host.journal, self.checkpoint, self.name, self.id, self.position)
 
     def setting(self, key: str) -> Any:
-        """`retry` or `timeout`: the node's own, else that of the map or subflow node around it."""
-        nodes = [self.planned.worker, self.planned.node, *(caller.node for caller in self.planned.callers)]
-        return next((value for node in nodes if (value := getattr(node, key))), None)
+        return self.planned.setting(key)
 
     def step(self, kind: StepKind, text: str | None = None, **details: Any) -> Step:
         return Step(self.name, kind, text=text and summary(text), **details)

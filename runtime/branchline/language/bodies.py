@@ -1,5 +1,6 @@
 """Tool bodies: what a tool does when it is called."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +40,10 @@ class Body:
         """What shows that it changes the world, for a tool that does not say so."""
         yield from ()
 
+    def definition(self, folder: str) -> Any:
+        """Equal for two bodies that do the same. `folder` is that of its flow file, from the outermost flow's."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class ResultBody(Body):
@@ -49,6 +54,9 @@ class ResultBody(Body):
     @classmethod
     def of(cls, written: Any) -> Body:
         return cls(written)
+
+    def definition(self, folder: str) -> Any:
+        return self.value
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,9 @@ class PythonBody(Body):
     @classmethod
     def of(cls, written: Any) -> Body:
         return cls(written)
+
+    def definition(self, folder: str) -> Any:
+        return posixpath.normpath(posixpath.join(folder, self.reference))
 
 
 def _bad(key: str, message: str) -> Finding:
@@ -80,6 +91,9 @@ class RemoteBody(Spec, Body):
     """The largest answer to accept."""
 
     own_names: ClassVar[tuple[str, ...]] = ("secrets",)
+
+    def definition(self, folder: str) -> Any:
+        return self.model_dump(exclude={"timeout", "max_bytes"}, exclude_defaults=True)
 
     def faults(self) -> Iterator[Finding]:
         url = getattr(self, "url", None)
@@ -138,6 +152,9 @@ class McpBody(RemoteBody):
     brings_args: ClassVar[bool] = True
     # One connection serves every thread, so it sees nothing of any.
     sees_thread: ClassVar[bool] = False
+
+    def definition(self, folder: str) -> Any:
+        return [super().definition(folder), folder if self.command else None]
 
     def faults(self) -> Iterator[Finding]:
         yield from super().faults()

@@ -114,10 +114,13 @@ class Pause:
     quote: Json = optional()
     # Why it is asked again: the {quote, impact, args} that the reviewer saw before.
     previous: dict[str, Json] | None = optional()
-    # {effect, result}: this very call ran on another branch, so approving reuses its result.
+    # {effect, result}: this very call ran on another branch, so approving reuses its result. With
+    # `other_conversation`, its body was handed another conversation there.
     recorded: dict[str, Json] | None = optional()
     # [{effect, args, result, can_undo}]: other calls of this tool that ran on other branches and still stand.
     standing: list[dict[str, Json]] | None = optional()
+    # How many older ones `standing` leaves out.
+    more_standing: int | None = optional()
     # The field that the reviewer's message goes to, as a tool's result or as an approval's reason.
     result_rule: dict[str, Json] | None = optional()
     # Who may decide (`approval.by`), and who may not.

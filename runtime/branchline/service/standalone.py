@@ -30,8 +30,8 @@ from branchline.service.memory import MemoryService
 from branchline.service.programs.settings import current_model
 from branchline.service.reviews.decisions import EXPIRED, fit, is_overdue, parse_decisions
 from branchline.service.runs.questions import StoredQuestions
+from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.connect import connect
-from branchline.storage.ledger import BranchLedger
 from branchline.storage.memory.paths import store_namespace, to_path
 from branchline.storage.pauses import Pauses
 
@@ -57,7 +57,7 @@ class FlowGraph:
         demo: bool = False,
     ) -> CompiledStateGraph[Any, Any, Any, Any]:
         """`ledger` is a location as for --db. With a checkpointer that outlives the process, give one that does too."""
-        db = connect(ledger)
+        db, plan = connect(ledger), Plan(self.loaded)
 
         def find_host(runtime: Runtime[Any], config: RunnableConfig) -> Host:
             task = runtime.execution_info
@@ -75,9 +75,10 @@ class FlowGraph:
                 questions=_InterruptQuestions(Pauses(db), key),
                 ledger=BranchLedger(db, key, task.checkpoint_id, self.loaded.source.version, user),
                 monitor=Monitor(sys.maxsize, answers_interrupts=True),
+                plan_at=lambda _: plan,
             )
 
-        graph = build_graph(Plan(self.loaded), find_host).compile(checkpointer, store=store, name=self.loaded.source.id)
+        graph = build_graph(plan, find_host).compile(checkpointer, store=store, name=self.loaded.source.id)
         return graph.with_config(recursion_limit=self.loaded.flow.max_steps * _STEPS_PER_NODE)
 
 

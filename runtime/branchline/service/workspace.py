@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from branchline.errors import Conflict, Forbidden
+from branchline.errors import Forbidden
 from branchline.records import (
     ADMINISTRATOR,
     AuditEntry,
@@ -35,7 +35,7 @@ from branchline.service.names import checked_id
 from branchline.service.programs.files import FlowFiles
 from branchline.service.programs.folders import default_database, find_flow, flows_folder
 from branchline.service.reviews import inbox
-from branchline.service.runs import crashes
+from branchline.service.runs import crashes, stopping
 from branchline.service.runs.changes import Changes
 from branchline.service.team.access import Access, Listener
 from branchline.service.team.members import Team, roles_of
@@ -214,16 +214,10 @@ class Workspace:
         return switch(self._access, thread, branch)
 
     def stop(self, thread: str) -> View:
-        """Stop a run, in whichever process it is. `resume` continues it."""
+        """Stop a run or an undo, in whichever process it is. `resume` continues a run."""
         crashes.settle(self._backend, self._access.own(thread))
-        row = self._row(thread)
-        if row.status != "running":
-            raise Conflict(f"thread {thread!r} is not running: it is {row.status}")
-        with self._backend.db.transaction():
-            self._backend.threads.request_stop(thread)
-            audit.record(self._backend.db, thread, self.user, "stop", branch=row.branch)
-        if run := self._backend.running.get(thread):
-            run.monitor.stop()
+        run = self._backend.running.get(thread)
+        stopping.stop(self._backend, self._row(thread), self.user)
         # Not `wait`: a decision that was queued behind this run may begin the next at once.
         while (now := self._row(thread)).status == "running" and now.stop_requested:
             self._let_run(thread, 0.05)

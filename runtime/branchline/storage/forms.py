@@ -48,7 +48,7 @@ STEP = StoredForm(
 QUESTION = StoredForm(
     Pause,
     *("kind", "node", "message", "allow", "tool_name", "current_args", "fields", "show", "impact", "quote"),
-    *("previous", "recorded", "standing", "result_rule", "approvers", "excluded"),
+    *("previous", "recorded", "standing", "more_standing", "result_rule", "approvers", "excluded"),
 )
 DECISION = StoredForm(Decision, "type", "args", "message", "again", "expired", "result", "tool")
 

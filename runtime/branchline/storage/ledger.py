@@ -1,39 +1,28 @@
-"""The effects ledger. Each change is durable, and lands together with its line in the audit trail."""
+"""The rows of the effects ledger, and the questions that are asked of them. `branch_ledger.py` changes them."""
 
 import json
-import threading
-import time
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
-from branchline.language.identities import same_identity
-from branchline.records import Effect, EffectCall, Json
-from branchline.storage import audit
+from branchline.language.identities import Likeness
+from branchline.language.ledger_rules import CallState, EffectRow, Recorded
+from branchline.records import Effect
 from branchline.storage.database import Database, Row, dump, filters, marks
 
 _UNSETTLED = "status IN ('started', 'unknown')"
-_USED = "SELECT e.*, u.call_id FROM effect_uses u JOIN effects e ON e.id = u.effect WHERE u.thread = ?"
-
-
-@dataclass(frozen=True)
-class EffectRow:
-    """An effect, with where it ran."""
-
-    effect: Effect
-    thread: str
-    node: str
-    flow_version: str
-    # The values that its undo's templates read; None when it has no undo.
-    undo_scope: dict[str, Json] | None
+_HAPPENED = "status IN ('done', 'undone')"
+_UNUSED_HERE = (
+    "status = 'done' AND retired = 0 AND NOT EXISTS (SELECT 1 FROM effect_uses WHERE effect = e.id AND branch = ?)"
+)
+_LIKENESS_KEYS = ("subflow", "body", "request", "conversation")
 
 
 def _typed(row: Row) -> EffectRow:
     scope = None if row["undo_scope"] is None else json.loads(row["undo_scope"])
-    return EffectRow(_effect(row), row["thread"], row["node"], row["flow_version"], scope)
+    return EffectRow(effect_in(row), row["thread"], row["node"], row["flow_version"], scope)
 
 
-def _effect(row: Row) -> Effect:
+def effect_in(row: Row) -> Effect:
     return Effect(
         id=row["id"],
         tool=row["tool"],
@@ -53,12 +42,21 @@ def _effect(row: Row) -> Effect:
     )
 
 
+def state_in(row: Row) -> CallState:
+    refused, result = frozenset(json.loads(row["refused"])), json.loads(row["result"])
+    return CallState(row["status"], row["attempts"], refused, bool(row["given_up"]), result, row["error"])
+
+
+def stored(likeness: Likeness, *more: str) -> str:
+    return dump({key: value for key in (*_LIKENESS_KEYS, *more) if (value := getattr(likeness, key)) is not None})
+
+
 def effects_of(db: Database, thread: str) -> list[Effect]:
-    return [_effect(row) for row in db.rows("SELECT * FROM effects WHERE thread = ? ORDER BY id", thread)]
+    return [effect_in(row) for row in db.rows("SELECT * FROM effects WHERE thread = ? ORDER BY id", thread)]
 
 
 def unsettled(db: Database, thread: str) -> list[Effect]:
-    return [_effect(row) for row in db.rows(f"SELECT * FROM effects WHERE thread = ? AND {_UNSETTLED}", thread)]
+    return [effect_in(row) for row in db.rows(f"SELECT * FROM effects WHERE thread = ? AND {_UNSETTLED}", thread)]
 
 
 def all_unsettled(db: Database, owner: str | None, flow: str | None) -> list[EffectRow]:
@@ -74,149 +72,88 @@ def find(db: Database, thread: str, effect: int) -> EffectRow | None:
 
 def undo_of(db: Database, thread: str, effect: int) -> Effect | None:
     row = db.row("SELECT * FROM effects WHERE thread = ? AND undo_of = ?", thread, effect)
-    return _effect(row) if row else None
+    return effect_in(row) if row else None
 
 
 def retire(db: Database, thread: str) -> None:
     db.execute("UPDATE effects SET retired = 1 WHERE thread = ?", thread)
 
 
-@dataclass
-class BranchLedger:
-    """The ledger as one branch sees it. Only the holder of the thread's lease may start an effect."""
+def numbered(db: Database, ids: Sequence[int]) -> list[Effect]:
+    rows = db.rows(f"SELECT * FROM effects WHERE id IN ({marks(ids)}) ORDER BY id", *ids) if ids else []
+    return [effect_in(row) for row in rows]
 
-    db: Database
-    thread: str
-    branch: str
-    flow_version: str
-    actor: str
-    # Raises if the lease has been lost. A result is recorded regardless, since it is the truth.
-    fence: Callable[[], None] = lambda: None
-    _claiming: threading.Lock = field(default_factory=threading.Lock)
 
-    def of_task(self, task: str) -> Effect | None:
-        row = self.db.row(f"{_USED} AND u.task = ?", self.thread, task)
-        return _effect(row) if row else None
+def unused_on(db: Database, thread: str, branch: str, tool: str) -> list[int]:
+    """The tool's effects that stand, and that the branch has neither run nor reused. Undos are left out."""
+    query = f"SELECT id FROM effects e WHERE thread = ? AND tool = ? AND undo_of IS NULL AND {_UNUSED_HERE} ORDER BY id"
+    return [number for (number,) in db.tuples(query, thread, tool, branch)]
 
-    def used(self) -> list[tuple[str | None, Effect]]:
-        """The effects that this branch ran or reused, each with the id of the model's call."""
-        rows = self.db.rows(f"{_USED} AND u.branch = ? AND e.retired = 0 ORDER BY e.id", self.thread, self.branch)
-        return [(row["call_id"], _effect(row)) for row in rows]
 
-    def elsewhere(self, tool: str, past: Collection[int]) -> list[Effect]:
-        rows = self.db.rows(
-            "SELECT * FROM effects e WHERE thread = ? AND tool = ? AND status = 'done' AND retired = 0 "
-            "AND NOT EXISTS (SELECT 1 FROM effect_uses WHERE effect = e.id AND branch = ?) "
-            "ORDER BY id",
-            self.thread,
-            tool,
-            self.branch,
-        )
-        inherited = set(past)
-        return [_effect(row) for row in rows if row["id"] not in inherited]
+def reusable_on(db: Database, thread: str, branch: str, call: Likeness) -> list[Recorded]:
+    return _candidates(db, thread, call, _UNUSED_HERE, branch)
 
-    def reuse(self, task: str, effect: Effect, call_id: str | None) -> bool:
-        with self._claiming, self.db.transaction(durable=True):
-            self.fence()
-            if self.db.row("SELECT 1 FROM effect_uses WHERE effect = ? AND branch = ?", effect.id, self.branch):
-                return False
-            self._use(task, effect.id, call_id)
-            self._audit("effect reused", effect)
-        return True
 
-    def begin(self, task: str, call: EffectCall) -> Effect:
-        with self.db.transaction(durable=True):
-            self.fence()
-            number = self.db.insert_numbered(
-                "effects",
-                thread=self.thread,
-                branch=self.branch,
-                checkpoint=call.checkpoint,
-                node=call.node,
-                flow_version=self.flow_version,
-                tool=call.tool,
-                args=dump(call.args),
-                identity=call.identity,
-                key=call.key,
-                status="started",
-                undo_scope=None if call.undo_scope is None else dump(call.undo_scope),
-                undo_of=call.undo_of,
-                created_at=time.time(),
-            )
-            # An undo is in no branch's past, so a flow that then makes the same call finds it recorded.
-            if call.undo_of is None:
-                self._use(task, number, call.call_id)
-            return self._noted(number, changed=True)
+def unsettled_like(db: Database, thread: str, call: Likeness) -> list[Recorded]:
+    return _candidates(db, thread, call, _UNSETTLED)
 
-    def adopt(self, original: int, call: EffectCall) -> Effect | None:
-        """If a flow has itself made the very call that would undo `original`, record that one as its undo."""
-        with self.db.transaction(durable=True):
-            later = self.db.rows(
-                "SELECT id, identity FROM effects WHERE thread = ? AND tool = ? AND id > ? "
-                "AND status = 'done' AND undo_of IS NULL ORDER BY id",
-                *(self.thread, call.tool, original),
-            )
-            row = next((each for each in later if same_identity(each["identity"], call.identity)), None)
-            if row is None:
-                return None
-            self.db.update("effects", {"undo_of": original}, undo_of=None)
-            self.db.update("effects", {"id": row["id"]}, undo_of=original)
-            self.db.update("effects", {"id": original}, status="undone")
-            return self._noted(row["id"], changed=True)
 
-    def restart(self, effect: Effect) -> Effect:
-        with self.db.transaction(durable=True):
-            self.fence()
-            return self._move(effect, ("started", "unknown", "failed"), status="started", attempts=effect.attempts + 1)
+def made_after(db: Database, thread: str, effect: int, call: Likeness) -> list[Recorded]:
+    """Calls that may have happened since the effect, and have taken nothing back."""
+    later = "turn > (SELECT turn FROM effects WHERE id = ?)"
+    return _candidates(db, thread, call, f"status NOT IN ('failed', 'undone') AND undo_of IS NULL AND {later}", effect)
 
-    def finish(self, effect: Effect, result: Any) -> Effect:
-        # Also from `failed`: a call that outlived its timeout knows better than the reviewer who gave it up.
-        return self._move(effect, ("started", "unknown", "failed"), status="done", result=dump(result))
 
-    def fail(self, effect: Effect, error: str) -> Effect:
-        return self._move(effect, ("started", "unknown"), status="failed", error=error)
+def _candidates(db: Database, thread: str, call: Likeness, condition: str, *values: Any) -> list[Recorded]:
+    """Oldest first. They may be the same call, which only their likeness can tell."""
+    rows = db.rows(
+        f"SELECT * FROM effects e WHERE thread = ? AND tool = ? AND {_may_match('digest')} AND {condition} ORDER BY id",
+        *(thread, call.tool, call.digest, call.digest[0], *values),
+    )
+    return [
+        Recorded(effect_in(row), Likeness(row["tool"], row["identity"], row["node"], **json.loads(row["likeness"])))
+        for row in rows
+    ]
 
-    def give_up(self, effect: Effect, error: str) -> Effect:
-        return self._move(effect, ("started", "unknown"), status="failed", error=error, given_up=1)
 
-    def doubt(self, effect: Effect, error: str) -> Effect:
-        return self._move(effect, ("started",), status="unknown", error=error)
+def undone_by(db: Database, thread: str, call: Likeness, since: int | None) -> list[Recorded]:
+    """Effects whose undo may be this call, each with that undo's likeness: those that stand, or all since an effect."""
+    later = f"{_HAPPENED} AND turn > (SELECT turn FROM effects WHERE id = ?)"
+    condition, values = ("status = 'done'", []) if since is None else (later, [since])
+    rows = db.rows(
+        "SELECT * FROM effects WHERE thread = ? AND undo_tool = ? AND undo_scope IS NOT NULL "
+        f"AND {_may_match('undo_digest')} AND {condition}",
+        *(thread, call.tool, call.digest, call.digest[0], *values),
+    )
+    return [
+        Recorded(effect_in(row), Likeness(call.tool, node=row["node"], **json.loads(row["undo_likeness"])))
+        for row in rows
+    ]
 
-    def _move(self, effect: Effect, sources: tuple[str, ...], **columns: Any) -> Effect:
-        """Change the row if it is still at this attempt and in one of these states. Returns it as it now is."""
-        columns = {"error": None, "given_up": 0} | columns
-        with self.db.transaction(durable=True):
-            changed = self.db.execute(
-                f"UPDATE effects SET {', '.join(f'{name} = ?' for name in columns)} "
-                f"WHERE id = ? AND attempts = ? AND status IN ({marks(sources)})",
-                *columns.values(),
-                effect.id,
-                effect.attempts,
-                *sources,
-            )
-            if changed and columns["status"] == "done" and effect.undo_of is not None:
-                self.db.execute("UPDATE effects SET status = 'undone' WHERE id = ?", effect.undo_of)
-            return self._noted(effect.id, changed=bool(changed))
 
-    def _noted(self, number: int, *, changed: bool) -> Effect:
-        effect = _effect(self.db.rows("SELECT * FROM effects WHERE id = ?", number)[0])
-        if changed:
-            self._audit(f"{'effect' if effect.undo_of is None else 'undo'} {effect.status}", effect)
-        return effect
+def repeats_with_no_undo(db: Database, undo: Effect) -> list[int]:
+    """The original of an undo, made again since, but with no undo of its own to go by."""
+    query = (
+        "SELECT e.id FROM effects e JOIN effects o ON (o.thread, o.tool, o.identity) = (e.thread, e.tool, e.identity) "
+        f"WHERE o.id = ? AND e.{_HAPPENED} AND e.undo_digest IS NULL "
+        "AND e.turn > (SELECT turn FROM effects WHERE id = ?)"
+    )
+    return [number for (number,) in db.tuples(query, undo.undo_of, undo.id)]
 
-    def _use(self, task: str, effect: int, call_id: str | None) -> None:
-        self.db.execute("DELETE FROM effect_uses WHERE thread = ? AND task = ?", self.thread, task)
-        self.db.insert("effect_uses", thread=self.thread, task=task, branch=self.branch, effect=effect, call_id=call_id)
 
-    def _audit(self, action: str, effect: Effect) -> None:
-        subject, result = f"{effect.tool} (effect {effect.id})", effect.error or effect.result
-        audit.record(
-            self.db,
-            self.thread,
-            self.actor,
-            action,
-            branch=self.branch,
-            subject=subject,
-            args=effect.args,
-            result=result,
-        )
+def _may_match(column: str) -> str:
+    return f"({column} = ? OR SUBSTR({column}, 1, 1) <> ?)"
+
+
+def with_undo_undescribed(db: Database, thread: str, tool: str) -> list[EffectRow]:
+    """Newest first: the effects that this tool undoes, and those of format 3, which do not say what undoes them."""
+    query = f"SELECT * FROM effects WHERE thread = ? AND undo_scope IS NOT NULL AND undo_digest IS NULL AND {_HAPPENED}"
+    rows = db.rows(
+        f"{query} AND undo_tool = ? UNION ALL {query} AND undo_tool IS NULL ORDER BY id DESC", thread, tool, thread
+    )
+    return [_typed(row) for row in rows]
+
+
+def describe_undo(db: Database, effect: int, tool: str, undo: Likeness | None) -> None:
+    described = {"undo_digest": undo.digest, "undo_likeness": stored(undo, "identity")} if undo else {}
+    db.update("effects", {"id": effect}, undo_tool=tool, **described)

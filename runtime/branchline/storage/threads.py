@@ -137,8 +137,8 @@ class Threads:
     def set_flow(self, thread: str, flow: str) -> None:
         self._update(thread, flow=flow)
 
-    def request_stop(self, thread: str) -> None:
-        self._update(thread, stop_requested=1)
+    def request_stop(self, thread: str, *, wanted: bool = True) -> None:
+        self._db.update("threads", {"id": thread}, stop_requested=int(wanted))
 
     def fence(self, thread: str, run: str) -> None:
         """Raise unless this is still the thread's run. In a transaction, it stays so until the commit."""

@@ -29,6 +29,13 @@ class BodyCode(ABC, Generic[B]):
         """What it takes from the state beside its arguments."""
         return set()
 
+    def reads_conversation(self) -> bool:
+        return False
+
+    def request(self) -> Any:
+        """What it would send, less its secrets, if calls are compared by that and not by their arguments."""
+        return None
+
     @abstractmethod
     def prepare(self) -> Callable[[], Any]:
         """The call, ready to run. Everything that can fail before the world is touched has been done.

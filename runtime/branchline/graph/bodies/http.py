@@ -1,4 +1,4 @@
-"""The `http` body. Only a request that never left, or a 4xx, counts as not having happened."""
+"""The `http` body. Only a request that never left, or a 4xx, counts as refused."""
 
 import asyncio
 import math
@@ -12,7 +12,7 @@ from typing import Any
 import httpx2
 from w3lib.encoding import html_to_unicode
 
-from branchline.errors import ToolError
+from branchline.errors import BranchlineError, ToolError
 from branchline.graph.bodies import BodyCode
 from branchline.graph.bodies.answers import read_json
 from branchline.graph.bodies.remote import UnknownOutcome, guarding, read_secrets, render_headers, render_url
@@ -25,11 +25,27 @@ from branchline.network import AsyncTransport, Unreachable
 MAX_QUOTED_CHARACTERS = 500
 MAX_REDIRECTS = 10
 READ_RETRIES = 2
+_NO_PART_OF_THE_CALL = ("accept", "user-agent", "content-length", "idempotency-key")
 
 
 class HttpCode(BodyCode[HttpBody]):
     def names_read(self) -> set[str]:
         return names_in(self.body.model_dump()) & {*self.scope.within.flow.state, "input"}
+
+    def request(self) -> Any:
+        body, written = self.body, str(self.body.model_dump(exclude={"secrets"}))
+        # Told apart by their order, so that a secret may be renamed. One may stand for the server.
+        in_order = sorted(body.secrets, key=lambda name: written.find(f"secrets.{name}") % (len(written) + 1))
+        scope = self.scope.plus(secrets={name: f"https://secret-{place}" for place, name in enumerate(in_order)})
+        try:
+            request = _request(body, scope, effect=True)
+            payload, form = render(body.payload, scope), _named_values(body.form, scope)
+        except BranchlineError:
+            # It cannot be sent either, and `prepare` says why.
+            return None
+        query = {name: request.url.params.get_list(name) for name in request.url.params}
+        headers = {name: value for name, value in request.headers.items() if name not in _NO_PART_OF_THE_CALL}
+        return [body.method, str(request.url.copy_with(query=None)), query, headers, payload, form]
 
     def prepare(self) -> Callable[[], Any]:
         body, secrets = self.body, read_secrets(self.body)

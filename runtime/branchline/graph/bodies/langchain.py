@@ -3,6 +3,7 @@
 import asyncio
 import copy
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, get_args, get_origin
 
 from langchain_core.messages import ToolMessage
@@ -36,12 +37,14 @@ class LangChainTool:
             schema = schema.model_json_schema() if issubclass(schema, BaseModel) else schema.schema()
         return self._tool.description, schema
 
-    def fields_read(self, scope: Scope) -> set[str]:
-        """The state fields that the tool is given."""
+    def is_given(self, field: str) -> bool:
+        return self._state_wanted is None or field in self._state_wanted
+
+    @cached_property
+    def _state_wanted(self) -> set[str | None] | None:
+        """None for all of it."""
         wanted = {getattr(mark, "field", None) for mark in self._marked(InjectedState).values()}
-        if None in wanted or self._marked(ToolRuntime):
-            return set(scope.within.flow.state)
-        return {name for name in scope.within.flow.state if name in wanted}
+        return None if None in wanted or self._marked(ToolRuntime) else wanted
 
     def prepare(self, scope: Scope) -> Callable[[], Any]:
         if self._marked(InjectedStore):

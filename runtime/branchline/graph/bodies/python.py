@@ -12,6 +12,7 @@ from branchline.errors import ToolError
 from branchline.graph.bodies import BodyCode
 from branchline.graph.bodies.code import call_function, load_function
 from branchline.graph.bodies.signature import Signature
+from branchline.graph.state import MESSAGES
 from branchline.language.bodies import PythonBody
 
 if TYPE_CHECKING:
@@ -31,8 +32,14 @@ class PythonCode(BodyCode[PythonBody]):
     def names_read(self) -> set[str]:
         with suppress(ToolError):
             if langchain := self._langchain_tool():
-                return langchain.fields_read(self.scope)
+                return set(filter(langchain.is_given, self.scope.within.flow.state))
         return set()
+
+    def reads_conversation(self) -> bool:
+        with suppress(ToolError):
+            if langchain := self._langchain_tool():
+                return langchain.is_given(MESSAGES)
+        return False
 
     def prepare(self) -> Callable[[], Any]:
         if langchain := self._langchain_tool():

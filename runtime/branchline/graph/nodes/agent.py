@@ -12,7 +12,7 @@ from branchline.errors import Halt, ToolError, suggestion
 from branchline.graph.asking import as_chat_message, ask_model, rendered, usage
 from branchline.graph.bodies import signature_of
 from branchline.graph.calls import CheckedCall
-from branchline.graph.gate import CallOutcome, Gate
+from branchline.graph.gate import CallOutcome, Gate, call_of
 from branchline.graph.journal import explain
 from branchline.graph.messages import new_id, notes, text_of
 from branchline.graph.nodes import NodeCode
@@ -80,7 +80,7 @@ def call_tool(task: Task, node: AgentNode) -> Outcome:
             step, fields = task.step("route", target), _handoff_fields(target)
         else:
             with task.journal.on_failure(ToolEntry(tool=name, args=asked["args"], outcome="invalid")):
-                gate = Gate(task, _checked_call(task, node, name, asked["args"]))
+                gate = Gate(task, call_of(task, lambda: _checked_call(task, node, name, asked["args"])))
             called = gate.run()
             step, fields = called.step(task), _result_fields(called)
     except (GraphBubbleUp, Halt):

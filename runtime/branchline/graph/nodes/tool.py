@@ -2,7 +2,7 @@
 
 from branchline.errors import ToolError
 from branchline.graph.calls import CheckedCall
-from branchline.graph.gate import Gate
+from branchline.graph.gate import Gate, call_of
 from branchline.graph.nodes import NodeCode
 from branchline.graph.state import rule_for_writing
 from branchline.graph.task import Outcome, Task
@@ -14,7 +14,7 @@ from branchline.records.journal import ToolEntry
 def run(task: Task, node: ToolNode) -> Outcome:
     args = render(node.args, task.scope)
     with task.journal.on_failure(ToolEntry(tool=node.tool, args=args, outcome="invalid")):
-        call = CheckedCall.checked(node.tool, args, task.scope, task.id)
+        call = call_of(task, lambda: CheckedCall.checked(node.tool, args, task.scope, task.id))
     rule = rule_for_writing(task.flow.state[node.output]) if node.output else None
     called = Gate(task, call, rule).run()
     if not called.refused:

@@ -1,12 +1,12 @@
 """What waits for a person: open pauses, and effects that a crash or a stop left in doubt. No thread is opened."""
 
+from branchline.language.ledger_rules import EffectRow
 from branchline.records import Pause
 from branchline.service.names import doubt_id
 from branchline.service.runs.crashes import unattended
 from branchline.service.runs.doubts import how_to_settle
 from branchline.service.team.access import Access
 from branchline.storage import ledger
-from branchline.storage.ledger import EffectRow
 from branchline.storage.threads import ThreadRow
 
 

@@ -1,23 +1,32 @@
 """Taking an effect back. An undo is an effect itself: recorded first, and run once."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from branchline.errors import BranchlineError, Conflict, Forbidden, NotFound, Refused, suggestion
+from branchline.errors import BranchlineError, Conflict, Forbidden, Halt, NotFound, Refused, suggestion
 from branchline.graph.calls import CheckedCall
-from branchline.graph.effects import CallLedger, entry_for, recorded
+from branchline.graph.effects import CallLedger
 from branchline.graph.journal import TaskJournal
+from branchline.graph.likeness import ComparedCall
+from branchline.graph.monitor import Monitor
+from branchline.graph.plan import Plan
 from branchline.graph.scope import Scope
+from branchline.graph.undos import later_calls, scope_of_undo, undo_call
+from branchline.language import ledger_rules as rules
+from branchline.language.ledger_rules import EffectRow
 from branchline.records import Effect
 from branchline.service.backend import Backend
 from branchline.service.names import checked_id
 from branchline.service.reviews.resuming import refresh_cards
+from branchline.service.runs.doubts import how_to_settle
 from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
+from branchline.service.runs.stopping import stoppable_undo
 from branchline.service.team import safeguards
 from branchline.service.team.access import Access
 from branchline.storage import ledger
-from branchline.storage.ledger import BranchLedger, EffectRow
+from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.threads import ThreadRow
 
 
@@ -26,14 +35,9 @@ def undo(access: Access, thread: str, effect_id: int | str, happened: bool | Non
     backend = access.backend
     row = _entitled(access, thread, effect_id)
     with holding(backend, thread) as held:
-        original = _undoable(backend, thread, effect_id)
-        # Saying that an undo happened runs nothing.
-        if not happened:
-            safeguards.require_for_undo(access, row.owner, original)
-        on_branch = BranchLedger(
-            backend.db, thread, row.branch or original.effect.branch, original.flow_version, access.user
-        )
-        outcome = _attempt(backend, on_branch, original, _reverse_call(backend, row, original), happened)
+        original = _found(backend, thread, effect_id)
+        with stoppable_undo(backend, thread) as stop_requested:
+            outcome = _Undo(access, backend.threads.get(thread), original, Monitor(0, stop_requested)).run(happened)
         if outcome.status == "done" and row.has_history:
             refresh_cards(backend, held, access.user)
     if outcome.status != "done":
@@ -63,11 +67,16 @@ def _entitled(access: Access, thread: str, effect_id: int | str) -> ThreadRow:
     return row
 
 
-def _undoable(backend: Backend, thread: str, effect_id: int | str) -> EffectRow:
+def _found(backend: Backend, thread: str, effect_id: int | str) -> EffectRow:
     known = {str(effect.id): effect for effect in ledger.effects_of(backend.db, thread)}
-    effect = known.get(str(effect_id))
-    if effect is None:
+    if str(effect_id) not in known:
         raise NotFound(f"thread {thread!r} has no effect {effect_id!r}{suggestion(str(effect_id), known)}")
+    row = ledger.find(backend.db, thread, int(effect_id))
+    assert row is not None
+    return row
+
+
+def _require_undoable(effect: Effect) -> None:
     if effect.status == "undone":
         raise Conflict(f"effect {effect.id} ({effect.tool}) has already been undone")
     if effect.status != "done":
@@ -76,48 +85,88 @@ def _undoable(backend: Backend, thread: str, effect_id: int | str) -> EffectRow:
         )
     if not effect.can_undo:
         raise Refused(f"effect {effect.id} cannot be undone: the tool {effect.tool} had no `undo` when it ran")
-    row = ledger.find(backend.db, thread, effect.id)
-    assert row is not None
-    return row
 
 
-def _reverse_call(backend: Backend, thread: ThreadRow, original: EffectRow) -> CheckedCall:
-    effect = original.effect
-    part = backend.programs.at(original.flow_version).plan.nodes[original.node].within
-    key = f"{effect.key}-undo"
-    names = (original.undo_scope or {}) | {"args": effect.args, "result": effect.result, "idempotency_key": key}
-    reverse = part.flow.tools[effect.tool].undo
-    assert reverse is not None
-    return CheckedCall.declared(reverse, Scope(part, {}, thread.owner, thread.id, names), key)
+@dataclass(frozen=True)
+class _Undo:
+    access: Access
+    thread: ThreadRow
+    original: EffectRow
+    monitor: Monitor
 
+    def run(self, happened: bool | None) -> Effect:
+        effect = self.original.effect
+        earlier = ledger.undo_of(self.access.backend.db, self.thread.id, effect.id)
+        if earlier and earlier.status == "done" and not rules.is_undo(earlier):
+            # The flow has made that very call itself.
+            return earlier
+        _require_undoable(effect)
+        if earlier and earlier.status != "failed":
+            earlier = self._settled(earlier, happened)
+            if earlier.status == "done":
+                return earlier
+        elif happened:
+            raise Refused(f"no undo of effect {effect.id} is in doubt, so --happened does not apply")
+        # Only now: saying what became of an earlier undo runs nothing.
+        safeguards.require_for_undo(self.access, self.thread.owner, self.original)
+        node = self._plan.nodes[self.original.node]
+        timeout = node.setting("timeout")
+        with self.monitor.working(node.name, timeout):
+            return self._attempt(ComparedCall(undo_call(self.original, self._scope), node.name), earlier, timeout)
 
-def _attempt(
-    backend: Backend, on_branch: BranchLedger, original: EffectRow, call: CheckedCall, happened: bool | None
-) -> Effect:
-    # The journal has it where the thread stands now, which is not where the effect ran.
-    journal = ThreadJournal(backend, on_branch.thread, original.flow_version)
-    place = TaskJournal(journal, backend.threads.get(on_branch.thread).head, original.node, call.key)
-    for_call = CallLedger(on_branch, place, call)
-    earlier = ledger.undo_of(backend.db, on_branch.thread, original.effect.id)
-    if earlier and earlier.status != "failed":
-        if happened:
-            return for_call.finish(earlier, None, "responded")
+    def _settled(self, earlier: Effect, happened: bool | None) -> Effect:
+        """By the person's word alone, since the tool's code may have changed."""
+        call = CheckedCall.as_recorded(earlier, self._scope, earlier.key)
         if happened is None and not call.tool.idempotent:
             raise Conflict(
                 f"nobody knows whether the earlier undo ({call.name}) happened. Check the other system, "
                 "then say --happened to record it, or --not-happened to run it again"
             )
-        if happened is False:
-            earlier = for_call.give_up(earlier)
-    elif happened:
-        raise Refused(f"no undo of effect {original.effect.id} is in doubt, so --happened does not apply")
-    entry = replace(
-        entry_for(call, original.node, original.effect.checkpoint), undo_of=original.effect.id, undo_scope=None
-    )
-    in_doubt = earlier is not None and earlier.status != "failed"
-    with place.with_ledger():
-        if not in_doubt and (adopted := on_branch.adopt(original.effect.id, entry)):
-            place.note(replace(call.entry("reused", "undo", adopted.result), effect=adopted.id))
-            return adopted
-    body = call.prepare(backend.call_tool)
-    return recorded(for_call, for_call.restart(earlier) if earlier else for_call.begin(entry), body, in_doubt=in_doubt)
+        if happened is None:
+            return earlier
+        return self._for(call).finish(earlier, None, "responded") if happened else self._for(call).give_up(earlier)
+
+    def _attempt(self, undo: ComparedCall, earlier: Effect | None, timeout: float | None) -> Effect:
+        effect, for_call = self.original.effect, self._for(undo.call)
+        if earlier is None or earlier.status == "failed":
+            self._require_no_doubt(undo)
+            for own in later_calls(self._ledger, effect, undo):
+                with for_call.journal.with_ledger():
+                    if own.status == "done" and self._ledger.take_back(effect.id, own.id):
+                        for_call.note(own, "reused")
+                        return replace(own, undo_of=effect.id)
+        body = undo.call.prepare(self.access.backend.call_tool)
+        self.monitor.check()
+        started = for_call.restart(earlier) if earlier else for_call.begin_undo(undo.likeness, effect)
+        try:
+            return for_call.attempt(started, body, self.monitor, timeout)
+        except Halt:
+            return self._ledger.numbered([started.id])[0]
+
+    def _require_no_doubt(self, undo: ComparedCall) -> None:
+        same = (each.effect for each in self._ledger.unsettled(undo.likeness) if undo.match(each.likeness))
+        if doubt := rules.doubt_in_the_way(same, in_a_run=False):
+            raise Conflict(
+                f"the undo is a call of {doubt.tool}, and nobody knows whether that very call (effect {doubt.id}) "
+                f"has happened already. {how_to_settle(self.thread.id, doubt)}"
+            )
+
+    def _for(self, call: CheckedCall) -> CallLedger:
+        # The journal has it where the thread stands now, which is not where the effect ran.
+        journal = ThreadJournal(self.access.backend, self.thread.id, self.original.flow_version)
+        return CallLedger(
+            self._ledger, TaskJournal(journal, self.thread.head, self.original.node, call.key), call, "undo"
+        )
+
+    @cached_property
+    def _ledger(self) -> BranchLedger:
+        branch = self.thread.branch or self.original.effect.branch
+        return BranchLedger(self.access.backend.db, self.thread.id, branch, self.original.flow_version, self.access.user)
+
+    @property
+    def _plan(self) -> Plan:
+        return self.access.backend.programs.at(self.original.flow_version).plan
+
+    @property
+    def _scope(self) -> Scope:
+        return scope_of_undo(self.original, self._plan, self.thread.owner, self.thread.id)

@@ -29,8 +29,8 @@ from branchline.service.runs.questions import StoredQuestions
 from branchline.service.runs.siblings import Decided, StepSiblings
 from branchline.service.runs.views import view_of
 from branchline.service.team.access import Listener
+from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.database import Lease
-from branchline.storage.ledger import BranchLedger
 
 MAX_PARALLEL_TASKS = 32
 _log = logging.getLogger(__name__)
@@ -154,6 +154,7 @@ class _Run:
             ),
             ledger=BranchLedger(backend.db, self._thread, branch, self._program.version, self._actor, self._fence),
             monitor=self.monitor,
+            plan_at=lambda version: backend.programs.at(version).plan,
             again=backend.threads.runs_again(self._thread, branch),
             call_tool=backend.call_tool,
             journal=self._journal,

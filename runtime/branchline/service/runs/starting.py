@@ -29,7 +29,7 @@ from branchline.service.runs.values import carried_over, take_input
 from branchline.service.runs.views import describe_waiting
 from branchline.service.team.access import Access
 from branchline.service.team.reserved import void_verdicts
-from branchline.storage.ledger import BranchLedger
+from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.threads import MAIN, ThreadRow
 
 MAX_MESSAGE_LENGTH = 200_000

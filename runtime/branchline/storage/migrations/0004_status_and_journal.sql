@@ -46,3 +46,21 @@ CREATE TABLE shared_values (
     PRIMARY KEY (thread, digest)
 );
 CREATE INDEX shared_values_by_size ON shared_values (thread, size) WHERE size >= 4096;
+
+
+-- `refused` lists the attempts that did nothing. `turn` orders a thread's effects by the start of their latest attempt.
+ALTER TABLE effects ADD COLUMN refused TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE effects ADD COLUMN turn BIGINT NOT NULL DEFAULT 0;
+UPDATE effects SET turn = id;
+CREATE INDEX effects_by_turn ON effects (thread, turn);
+
+-- How the call is compared, beside its identity. The same for its undo, from when that is first needed.
+ALTER TABLE effects ADD COLUMN digest TEXT NOT NULL DEFAULT '';
+ALTER TABLE effects ADD COLUMN likeness TEXT NOT NULL DEFAULT '{{}}';
+ALTER TABLE effects ADD COLUMN undo_tool TEXT;
+ALTER TABLE effects ADD COLUMN undo_digest TEXT;
+ALTER TABLE effects ADD COLUMN undo_likeness TEXT;
+CREATE INDEX effects_by_undo ON effects (thread, undo_tool) WHERE undo_scope IS NOT NULL;
+
+-- The effects whose undo this call is. Its success takes back the first of them that still stands.
+ALTER TABLE effects ADD COLUMN takes_back TEXT NOT NULL DEFAULT '[]';

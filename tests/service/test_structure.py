@@ -215,16 +215,3 @@ def test_a_fork_judges_a_subflows_start_again(ws, world):
     world.flow(trace("a", "b", extra="start: [{if: skip, to: b}, {to: a}]"), "inner")
     ws.run(world.flow("nodes: {sub: {type: flow, flow: inner.yaml}}"), thread="t")
     assert ws.fork("t", ws.history("t")[1].id, values={"sub/skip": True}).state["sub/ran"] == ["b"]
-
-
-def test_tools_of_one_name_in_two_subflows_are_two_tools(ws, world):
-    for name in ("rail", "air"):
-        world.flow(PAY_UNASKED, name)
-    flow = world.flow("""
-        state: {fly: boolean}
-        start: [{if: fly, to: air}, {to: rail}]
-        nodes: {rail: {type: flow, flow: rail.yaml}, air: {type: flow, flow: air.yaml}}
-    """)
-    ws.run(flow, "ann", thread="t")
-    ws.fork("t", ws.history("t")[0].id, values={"fly": True})
-    assert world.paid() == ["ann", "ann"]

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from branchline import Workspace
 from branchline.errors import InvalidValue
-from branchline.language.fractions import alike
+from branchline.language.fractions import alike, roughly
+from support.old_ledger import as_format_3
 from support.world import said
 
 PAY = """
@@ -20,6 +20,7 @@ tools:
 nodes:
   transfer: {type: tool, tool: pay, args: {to: ann, amount: "{{ 1.1 + 2.2 }}"}, next: back}
   back: {type: tool, tool: refund, args: {amount: "{{ 1.1 + 2.2 }}"}}
+interrupt_before: [back]
 """
 OPTIONAL = """
 state:
@@ -34,22 +35,25 @@ def db(tmp_path):
     return str(tmp_path / "data.db")
 
 
-@pytest.fixture
-def recorded_in_binary(db, world):
-    """A thread whose ledger is as release 0.1.0 wrote it."""
-    with Workspace(db, flows=world.folder) as workspace:
-        workspace.run(world.flow(PAY), "go", thread="t")
+def recorded_in_binary(db, count):
+    """Makes the ledger what release 0.1.0 wrote."""
+    as_format_3(db)
     with closing(sqlite3.connect(db)) as connection, connection:
         old = "UPDATE effects SET identity = replace(identity, '3.3', '3.3000000000000003') WHERE identity LIKE '%3.3%'"
-        assert connection.execute(old).rowcount == 2
+        assert connection.execute(old).rowcount == count
 
 
-def test_a_fork_reuses_a_call_recorded_in_binary(recorded_in_binary, ws, world):
-    ws.fork("t", ws.history("t")[0].id)
-    assert ([row["amount"] for row in world.happened()], len(world.happened("refund"))) == ([3.3], 1)
+def test_a_fork_reuses_a_call_recorded_in_binary(db, ws, world):
+    ws.run(world.flow(PAY), "go", thread="t")
+    recorded_in_binary(db, 1)
+    assert ws.fork("t", ws.history("t")[0].id).pending[0].node == "back"
+    assert [row["amount"] for row in world.happened()] == [3.3]
 
 
-def test_an_undo_adopts_a_call_recorded_in_binary(recorded_in_binary, ws, world):
+def test_an_undo_adopts_a_call_recorded_in_binary(db, ws, world):
+    ws.run(world.flow(PAY), "go", thread="t")
+    ws.resume("t")
+    recorded_in_binary(db, 2)
     assert (ws.undo("t", 1).id, len(world.happened("refund"))) == (2, 1)
 
 
@@ -71,6 +75,7 @@ def test_an_undo_adopts_a_call_recorded_in_binary(recorded_in_binary, ws, world)
 )
 def test_only_binary_error_is_overlooked(recorded, now, expected):
     assert alike(recorded, now) is expected
+    assert not expected or roughly(recorded) == roughly(now)
 
 
 @pytest.mark.parametrize(("room", "status"), [("101", "paused"), ("103", "done")])

@@ -268,6 +268,7 @@ export interface Pause {
   standing?: {
     [k: string]: unknown;
   }[];
+  more_standing?: number;
   result_rule?: {
     [k: string]: unknown;
   };

@@ -91,7 +91,8 @@ def _pause_lines(pause: Pause, *, decidable: bool) -> list[str]:
         )
         lines.append(f"  {pause.tool_name} {brief(other['args'])} ran on another branch and still stands.{undo}")
     if pause.more_standing:
-        lines.append(f"  So do {pause.more_standing:,} earlier calls. To list them: {thread_command('effects', pause.thread)}")
+        listing = thread_command("effects", pause.thread)
+        lines.append(f"  Earlier ones that stand too: {pause.more_standing:,}. To list them: {listing}")
     if decidable:
         lines += [f"  Expires in {age(pause.expires_at)}."] if pause.expires_at else []
         allowed = [f"{kind} {_FLAGS[kind]}" if kind in _FLAGS else kind for kind in pause.allow]

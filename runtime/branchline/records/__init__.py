@@ -119,13 +119,13 @@ class Pause:
     recorded: dict[str, Json] | None = optional()
     # [{effect, args, result, can_undo}]: other calls of this tool that ran on other branches and still stand.
     standing: list[dict[str, Json]] | None = optional()
-    # How many older ones `standing` leaves out.
-    more_standing: int | None = optional()
     # The field that the reviewer's message goes to, as a tool's result or as an approval's reason.
     result_rule: dict[str, Json] | None = optional()
     # Who may decide (`approval.by`), and who may not.
     approvers: list[str] | None = optional()
     excluded: str | None = optional()
+    # How many older ones `standing` leaves out.
+    more_standing: int | None = optional()
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,9 @@ class _Undo:
     @cached_property
     def _ledger(self) -> BranchLedger:
         branch = self.thread.branch or self.original.effect.branch
-        return BranchLedger(self.access.backend.db, self.thread.id, branch, self.original.flow_version, self.access.user)
+        return BranchLedger(
+            self.access.backend.db, self.thread.id, branch, self.original.flow_version, self.access.user
+        )
 
     @property
     def _plan(self) -> Plan:

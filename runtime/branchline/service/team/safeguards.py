@@ -12,6 +12,7 @@ from branchline.graph.compiler import graph_nodes
 from branchline.graph.execution import AFTER
 from branchline.graph.nodes.map import GATHER
 from branchline.graph.plan import EXIT, Plan, helper, owner
+from branchline.language.ledger_rules import EffectRow
 from branchline.language.loading import FlowError
 from branchline.language.safeguards import Gap, Gaps, leaving
 from branchline.records import Pause
@@ -19,7 +20,6 @@ from branchline.service.team.access import Access
 from branchline.service.team.members import roles_of
 from branchline.service.team.reserved import require_forkable
 from branchline.storage import ledger
-from branchline.storage.ledger import EffectRow
 from branchline.storage.points import PointRow
 
 if TYPE_CHECKING:

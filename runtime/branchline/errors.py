@@ -1,5 +1,6 @@
 """The errors that Branchline raises on purpose. Front ends show their message and never a traceback."""
 
+import shlex
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -26,10 +27,15 @@ class Forbidden(Refused):
 class Outdated(Forbidden):
     """The thread's own version of its flow lacks a safeguard that today's has. Fork it at `at`, on today's."""
 
-    def __init__(self, message: str, thread: str, at: str | None) -> None:
-        super().__init__(message)
-        # `at` is None when pruning has left no checkpoint that would do.
-        self.thread, self.at = thread, at
+    def __init__(self, reason: str, *, tool: str, thread: str, at: str | None, restarts: bool) -> None:
+        """`at` is None if pruning has left no checkpoint that would do. With `restarts`, it is where the run began."""
+        self.reason, self.tool, self.thread, self.at, self.restarts = reason, tool, thread, at, restarts
+        super().__init__(self.advising(f"branchline fork {shlex.quote(thread)} --at {at} --latest"))
+
+    def advising(self, how: str) -> str:
+        """The message, for a front end that has its own way to fork."""
+        where = ", from the message that began the run" * self.restarts
+        return f"{self.reason}. " + (f"Use today's version{where}: {how}" if self.at else "Start a new thread")
 
 
 class Conflict(Refused):

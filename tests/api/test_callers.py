@@ -7,6 +7,7 @@ import pytest
 
 from branchline.api.server import ROUTES
 from support.api_server import serving
+from support.world import PAY, PAY_UNASKED
 
 
 @pytest.mark.parametrize(
@@ -59,3 +60,25 @@ def test_no_route_gives_the_wrong_user_anything(ws):
             if "anns" in path or path.startswith("/store") or path == "/threads":
                 assert reply.status_code == 403, (method, path, reply.text)
     assert (ws.state("anns"), ann.memory.get(store["namespace"], "k").value) == (before, {"v": "classified"})
+
+
+def test_a_member_is_told_how_to_take_todays_version_and_can(ws, world):
+    ws.team.set_member("ann")
+    world.flow(PAY_UNASKED, "pay")
+    world.set("decline")
+    failed = ws.as_user("ann").run("pay", "shop", thread="t")
+    world.flow(PAY, "pay")
+    headers = {"x-api-key": ws.team.create_token("ann").secret}
+    with serving(ws, require_token=True) as url:
+
+        def run(**more):
+            return httpx.post(f"{url}/threads/t/runs/wait", json={"assistant_id": "pay", **more}, headers=headers)
+
+        refused = run()
+        assert (refused.status_code, refused.json()["today"]["at"]) == (403, failed.checkpoint)
+        assert '{"configurable": {"latest": true}}' in refused.json()["detail"]
+        assert httpx.post(f"{url}/threads/t/state", json={"values": {}}, headers=headers).status_code == 403
+        latest = {"configurable": {"latest": True}}
+        assert run(config=latest, command={"resume": "approve"}).status_code == 400
+        [asked] = run(config=latest, checkpoint_id=failed.checkpoint).json()["__interrupt__"]
+    assert (asked["value"]["message"], world.paid()) == ("Pay shop?", [])

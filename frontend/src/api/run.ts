@@ -415,6 +415,7 @@ export interface RewriteRequest {
   at: string;
   id: string;
   text: string;
+  latest?: boolean;
 }
 export interface UndoRequest {
   thread: string;

@@ -2,9 +2,9 @@
 import { useId, useState, type ReactNode } from "react";
 import type { Card, Effect, Pause } from "../api/run";
 import { Mark, t } from "../shared";
-import type { Choice } from "./actions";
+import { forkOnToday, type Choice } from "./actions";
 import { Impact, OtherBranches } from "./CardNotes";
-import { Refusal } from "./controls";
+import { Refusal, TodaysVersion } from "./controls";
 import { Decide, UNTOUCHED, type Typed } from "./Decide";
 import { capitalised, spoken } from "./format";
 import { useRequest } from "./hooks";
@@ -27,14 +27,19 @@ interface PauseCardProps {
   plain?: boolean;
 }
 
-export function PauseCard({ card, actions, ready, plain = false }: PauseCardProps) {
+export function PauseCard({
+  card,
+  actions,
+  ready,
+  plain = false,
+}: PauseCardProps) {
   const { pause } = card;
   const store = kept<Typed>("card", pause.thread, pause.id);
   // Once it is decided nothing is kept, but the card holds still until it goes.
   const [decided, setDecided] = useState<Typed>();
   const typed = useKept(store) ?? decided ?? UNTOUCHED;
   const { mode } = typed;
-  const { busy, error, setError, attempt } = useRequest();
+  const { busy, error, offer, setError, attempt } = useRequest();
   // Not `disabled`, which would take the focus from someone who is typing.
   const locked = busy || decided !== undefined || !ready;
   const submit = async (request: () => Promise<unknown>) => {
@@ -48,9 +53,14 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
         <Impact pause={pause} />
         <p className="quiet verbatim">
           {pause.approvers
-            ? t("To be decided by {names}.", { names: pause.approvers.join(", ") })
+            ? t("To be decided by {names}.", {
+                names: pause.approvers.join(", "),
+              })
             : t("Your role does not let you decide this.")}{" "}
-          {pause.excluded && t("{name} asked for it, and so cannot decide it.", { name: pause.excluded })}
+          {pause.excluded &&
+            t("{name} asked for it, and so cannot decide it.", {
+              name: pause.excluded,
+            })}
         </p>
       </Frame>
     );
@@ -65,7 +75,10 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
   }
   const inForm = mode === "edit" || pause.kind === "ask";
   return (
-    <Frame pause={pause} hidden={inForm ? card.form.map((field) => field.name) : []}>
+    <Frame
+      pause={pause}
+      hidden={inForm ? card.form.map((field) => field.name) : []}
+    >
       {mode !== "edit" && <Impact pause={pause} />}
       <OtherBranches
         card={card}
@@ -86,12 +99,22 @@ export function PauseCard({ card, actions, ready, plain = false }: PauseCardProp
         />
       </fieldset>
       <Refusal reason={error} />
+      <TodaysVersion
+        offer={offer}
+        take={(taken) => submit(() => forkOnToday(taken))}
+      />
     </Frame>
   );
 }
 
 /** A question as it was asked at an earlier point. */
-export function PastCard({ pause, children }: { pause: Pause; children: ReactNode }) {
+export function PastCard({
+  pause,
+  children,
+}: {
+  pause: Pause;
+  children: ReactNode;
+}) {
   return (
     <Frame pause={pause} heading={t("Was asked here")} past>
       <Impact pause={pause} />
@@ -109,21 +132,38 @@ interface FrameProps {
   children: ReactNode;
 }
 
-function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false, children }: FrameProps) {
+function Frame({
+  pause,
+  hidden = [],
+  heading = kindInWords(pause),
+  past = false,
+  children,
+}: FrameProps) {
   const titleId = useId();
   const unknown = pause.kind === "unknown_outcome";
   const asked = pause.kind === "ask" ? {} : pause.current_args;
-  const values = [pause.show, asked].flatMap((part) => Object.entries(part ?? {}));
+  const values = [pause.show, asked].flatMap((part) =>
+    Object.entries(part ?? {}),
+  );
   const shown = values.filter(([name]) => !hidden.includes(name));
   return (
-    <section className="card" data-kind={pause.kind} data-past={past} role="group" aria-labelledby={titleId}>
+    <section
+      className="card"
+      data-kind={pause.kind}
+      data-past={past}
+      role="group"
+      aria-labelledby={titleId}
+    >
       <div className="card-kind">
         <Mark kind={unknown ? "error" : "pause"} />
         <span className="clipped">
           {heading} · {capitalised(pause.tool_name ?? pause.node)}
         </span>
         {pause.expires_at && !past && (
-          <span className="expiry" title={t("With no decision by then, nothing is approved.")}>
+          <span
+            className="expiry"
+            title={t("With no decision by then, nothing is approved.")}
+          >
             {t("Expires")} <When time={pause.expires_at} />
           </span>
         )}
@@ -132,7 +172,11 @@ function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false,
         {titleOf(pause)}
       </div>
       {unknown && (
-        <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>
+        <p>
+          {t(
+            "It was cut short, so it may or may not have happened. Check in the other system, then choose.",
+          )}
+        </p>
       )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
       {shown.length > 0 && <Value value={Object.fromEntries(shown)} whole />}
@@ -149,6 +193,7 @@ function kindInWords({ kind }: Pause): string {
 
 export function titleOf(pause: Pause): string {
   const action = spoken(pause.tool_name ?? pause.node);
-  if (pause.kind === "unknown_outcome") return t("Did “{action}” happen?", { action });
+  if (pause.kind === "unknown_outcome")
+    return t("Did “{action}” happen?", { action });
   return pause.message || t("Go ahead with “{action}”?", { action });
 }

@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { t } from "../shared";
-import { Form, Refusal, TextBox } from "./controls";
+import { t, type Offer } from "../shared";
+import { Form, Refusal, TextBox, TodaysVersion } from "./controls";
 import { useRequest } from "./hooks";
 import { useKept, type Kept } from "./kept";
 
@@ -9,16 +9,23 @@ interface RewritableProps {
   text: string;
   /** Holds the edited text while its box is open. */
   edit: Kept<string>;
-  rewrite: (text: string) => Promise<unknown>;
+  rewrite: (text: string, onToday: boolean) => Promise<unknown>;
+  restart: (offer: Offer) => Promise<unknown>;
   children: ReactNode;
 }
 
 /** A past message that can be edited, which forks the thread where it was written. */
-export function Rewritable({ text, edit, rewrite, children }: RewritableProps) {
+export function Rewritable({
+  text,
+  edit,
+  rewrite,
+  restart,
+  children,
+}: RewritableProps) {
   const draft = useKept(edit);
   // A box that comes back with its point must not take the focus from the timeline.
   const [justOpened, setJustOpened] = useState(false);
-  const { busy, error, attempt } = useRequest();
+  const { busy, error, offer, attempt } = useRequest();
   const close = edit.discard;
   if (draft === undefined) {
     return (
@@ -39,7 +46,11 @@ export function Rewritable({ text, edit, rewrite, children }: RewritableProps) {
     );
   }
   return (
-    <Form className="stack rewriting" onSubmit={() => attempt(() => rewrite(draft).then(close))} onCancel={close}>
+    <Form
+      className="stack rewriting"
+      onSubmit={() => attempt(() => rewrite(draft, false).then(close))}
+      onCancel={close}
+    >
       <TextBox
         autoFocus={justOpened}
         required
@@ -48,6 +59,16 @@ export function Rewritable({ text, edit, rewrite, children }: RewritableProps) {
         onChange={(event) => edit.set(event.target.value)}
       />
       <Refusal reason={error} />
+      <TodaysVersion
+        offer={offer}
+        take={(taken) =>
+          attempt(() =>
+            (taken.restarts ? restart(taken) : rewrite(draft, true)).then(
+              close,
+            ),
+          )
+        }
+      />
       <div className="row">
         <button className="bl-button bl-primary" disabled={busy}>
           {t("Fork with this message")}

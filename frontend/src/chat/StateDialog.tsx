@@ -1,9 +1,9 @@
 /** Change state fields, by typed form or as JSON, before a fork or a first run. */
 import { useEffect, useEffectEvent, useState } from "react";
 import type { StateForm } from "../api/run";
-import { t } from "../shared";
+import { t, type Offer } from "../shared";
 import type { ForkOptions } from "./actions";
-import { Check, Dialog, Form, Refusal } from "./controls";
+import { Check, Dialog, Form, Refusal, TodaysVersion } from "./controls";
 import { encode, Fields, type Draft } from "./Fields";
 import { useRequest } from "./hooks";
 import { useKept, type Kept } from "./kept";
@@ -17,15 +17,28 @@ interface StateDialogProps {
   typed: Kept<{ draft: Draft; raw: string | null }>;
   load: () => Promise<StateForm>;
   submit: (edit: ForkOptions) => Promise<unknown>;
+  /** Takes an offer to fork at another point, for which the changes were not typed. */
+  restart?: (offer: Offer) => Promise<unknown>;
   close: () => void;
 }
 
-export function StateDialog({ title, explanation, confirm, plain, typed, load, submit, close }: StateDialogProps) {
+export function StateDialog(props: StateDialogProps) {
+  const {
+    title,
+    explanation,
+    confirm,
+    plain,
+    typed,
+    load,
+    submit,
+    restart,
+    close,
+  } = props;
   const [form, setForm] = useState<StateForm | null>(null);
   const { draft, raw } = useKept(typed) ?? { draft: [], raw: null };
   const [latest, setLatest] = useState(false);
   const [again, setAgain] = useState(false);
-  const { busy, error, attempt } = useRequest();
+  const { busy, error, offer, attempt } = useRequest();
 
   const open = useEffectEvent(() => attempt(() => load().then(setForm)));
   useEffect(() => void open(), []);
@@ -37,16 +50,25 @@ export function StateDialog({ title, explanation, confirm, plain, typed, load, s
     typed.discard();
     close();
   };
-  const fields = form?.fields.filter((field) => !plain || field.control !== "json") ?? [];
-  const send = async () => {
-    const edit = raw === null ? { values: encode(fields, draft, "changed") } : { raw };
-    if (await attempt(() => submit({ ...edit, latest, again }))) discard();
+  const fields =
+    form?.fields.filter((field) => !plain || field.control !== "json") ?? [];
+  const send = async (onToday = latest) => {
+    const edit =
+      raw === null ? { values: encode(fields, draft, "changed") } : { raw };
+    if (await attempt(() => submit({ ...edit, latest: onToday, again })))
+      discard();
+  };
+  const take = async (taken: Offer) => {
+    if (!taken.restarts) await send(true);
+    else if (restart && (await attempt(() => restart(taken)))) close();
   };
   return (
     <Dialog title={title} close={close}>
       <Form onSubmit={send}>
         <p className="quiet">{explanation}</p>
-        {form && raw === null && <Fields fields={fields} draft={draft} onChange={setDraft} />}
+        {form && raw === null && (
+          <Fields fields={fields} draft={draft} onChange={setDraft} />
+        )}
         {raw !== null && (
           <textarea
             className="bl-input code raw"
@@ -58,18 +80,27 @@ export function StateDialog({ title, explanation, confirm, plain, typed, load, s
         )}
         {form?.flow_changed && (
           <Check checked={latest} onChange={setLatest}>
-            {t("Use today's flow file")} <small>{t("It has changed since this point was made.")}</small>
+            {t("Use today's flow file")}{" "}
+            <small>{t("It has changed since this point was made.")}</small>
           </Check>
         )}
         {form?.has_effects && (
           <Check checked={again} onChange={setAgain}>
             {t("Repeat effects for real")}{" "}
-            <small>{t("Otherwise a call that already ran gives its recorded result.")}</small>
+            <small>
+              {t(
+                "Otherwise a call that already ran gives its recorded result.",
+              )}
+            </small>
           </Check>
         )}
         <Refusal reason={error} />
+        <TodaysVersion offer={offer} take={take} />
         <div className="row">
-          <button className="bl-button bl-primary" disabled={busy || !form}>
+          <button
+            className={offer ? "bl-button" : "bl-button bl-primary"}
+            disabled={busy || !form}
+          >
             {confirm}
           </button>
           <button type="button" className="bl-button" onClick={discard}>
@@ -81,7 +112,9 @@ export function StateDialog({ title, explanation, confirm, plain, typed, load, s
               className="link apart"
               onClick={() => setRaw(raw === null ? asJson(form, draft) : null)}
             >
-              {raw === null ? t("Edit as JSON") : t("Discard the JSON and use the form")}
+              {raw === null
+                ? t("Edit as JSON")
+                : t("Discard the JSON and use the form")}
             </button>
           )}
         </div>
@@ -92,7 +125,13 @@ export function StateDialog({ title, explanation, confirm, plain, typed, load, s
 
 /** The whole state with what has been typed so far. Joined as text, so that no number is rounded. */
 function asJson({ fields, messages }: StateForm, draft: Draft): string {
-  const texts = Object.entries({ ...encode(fields, draft, "all"), ...(messages && { messages }) });
-  const lines = texts.map(([name, text]) => `  ${JSON.stringify(name)}: ${(text || '""').replaceAll("\n", "\n  ")}`);
+  const texts = Object.entries({
+    ...encode(fields, draft, "all"),
+    ...(messages && { messages }),
+  });
+  const lines = texts.map(
+    ([name, text]) =>
+      `  ${JSON.stringify(name)}: ${(text || '""').replaceAll("\n", "\n  ")}`,
+  );
   return `{\n${lines.join(",\n")}\n}`;
 }

@@ -1,7 +1,12 @@
-import { X } from "lucide-react";
+import { GitFork, X } from "lucide-react";
 import { useId, useLayoutEffect, useRef } from "react";
-import type { ComponentProps, KeyboardEvent, MouseEvent, ReactNode } from "react";
-import { Mark, t } from "../shared";
+import type {
+  ComponentProps,
+  KeyboardEvent,
+  MouseEvent,
+  ReactNode,
+} from "react";
+import { Mark, t, type Offer } from "../shared";
 import "./controls.css";
 
 /** Enter submits the form and Shift+Enter breaks the line. The Enter that picks a Chinese word does neither. */
@@ -13,10 +18,22 @@ export function TextBox(props: ComponentProps<"textarea">) {
     event.preventDefault();
     event.currentTarget.form?.requestSubmit();
   };
-  return <textarea className="bl-input" rows={1} onKeyDown={submitOnEnter} {...props} />;
+  return (
+    <textarea
+      className="bl-input"
+      rows={1}
+      onKeyDown={submitOnEnter}
+      {...props}
+    />
+  );
 }
 
-export function Form({ onSubmit, onCancel, className = "stack", children }: FormProps) {
+export function Form({
+  onSubmit,
+  onCancel,
+  className = "stack",
+  children,
+}: FormProps) {
   return (
     <form
       className={className}
@@ -24,7 +41,9 @@ export function Form({ onSubmit, onCancel, className = "stack", children }: Form
         event.preventDefault();
         onSubmit();
       }}
-      onKeyDown={(event) => event.key === "Escape" && !event.nativeEvent.isComposing && onCancel?.()}
+      onKeyDown={(event) =>
+        event.key === "Escape" && !event.nativeEvent.isComposing && onCancel?.()
+      }
     >
       {children}
     </form>
@@ -38,14 +57,25 @@ interface FormProps {
   children: ReactNode;
 }
 
-export function Refusal({ reason, dismiss }: { reason: string; dismiss?: () => void }) {
+export function Refusal({
+  reason,
+  dismiss,
+}: {
+  reason: string;
+  dismiss?: () => void;
+}) {
   if (!reason) return null;
   return (
     <p className="note" data-tone="error" role="alert">
       <Mark kind="error" />
       <span className="verbatim">{reason}</span>
       {dismiss && (
-        <button type="button" className="icon apart" aria-label={t("Dismiss")} onClick={dismiss}>
+        <button
+          type="button"
+          className="icon apart"
+          aria-label={t("Dismiss")}
+          onClick={dismiss}
+        >
           <X size="1em" aria-hidden />
         </button>
       )}
@@ -53,10 +83,38 @@ export function Refusal({ reason, dismiss }: { reason: string; dismiss?: () => v
   );
 }
 
+/** The way out of a refusal that comes with an offer. */
+export function TodaysVersion({
+  offer,
+  take,
+}: {
+  offer: Offer | null;
+  take: (offer: Offer) => unknown;
+}) {
+  if (!offer) return null;
+  return (
+    <div className="row">
+      <button
+        type="button"
+        className="bl-button bl-primary"
+        onClick={() => take(offer)}
+      >
+        <GitFork size="1em" aria-hidden />
+        {t("Use today's version")}
+      </button>
+      <small>{t("The old branch is kept.")}</small>
+    </div>
+  );
+}
+
 export function Check({ checked, onChange, children }: CheckProps) {
   return (
     <label className="check">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.target.checked)}
+      />
       <span>{children}</span>
     </label>
   );
@@ -90,12 +148,22 @@ export function Dialog({ title, wide = false, close, children }: DialogProps) {
     return () => element.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} data-wide={wide} onClose={close}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      data-wide={wide}
+      onClose={close}
+    >
       <div className="stack">
         <h2 id={titleId}>{title}</h2>
         {children}
       </div>
-      <button type="button" className="icon" aria-label={t("Close")} onClick={close}>
+      <button
+        type="button"
+        className="icon"
+        aria-label={t("Close")}
+        onClick={close}
+      >
         <X size="1.2em" aria-hidden />
       </button>
     </dialog>
@@ -103,7 +171,10 @@ export function Dialog({ title, wide = false, close, children }: DialogProps) {
 }
 
 /** A link that a plain click follows without loading the page again, and that still opens in a new tab. */
-export function PageLink({ follow, ...rest }: ComponentProps<"a"> & { follow: () => void }) {
+export function PageLink({
+  follow,
+  ...rest
+}: ComponentProps<"a"> & { follow: () => void }) {
   const onClick = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "react";
-import { Waiting } from "../chat/controls";
+import { forkOnToday } from "../chat/actions";
+import { TodaysVersion, Waiting } from "../chat/controls";
 import { useStillOn } from "../chat/hooks";
-import { messageOf } from "../shared";
+import { messageOf, offerOf } from "../shared";
 import { Problem } from "../timeline/controls";
 import { currentBranch } from "../timeline/layout";
 import { liveSource } from "../timeline/live";
@@ -19,17 +20,21 @@ interface Props {
 }
 
 /** Give it a new key for each thread: nothing that was loaded or typed for one may show for the next. */
-export function TimelinePane({ thread, at, revision, presenter, refresh, go }: Props) {
-  const [refusal, setRefusal] = useState("");
+export function TimelinePane({
+  thread,
+  at,
+  revision,
+  presenter,
+  refresh,
+  go,
+}: Props) {
+  const [refusal, setRefusal] = useState<unknown>(null);
   const watchSelection = useStillOn(String(at));
   const after = (request: Promise<unknown>, switched: boolean) => {
     const stillThere = watchSelection();
-    setRefusal("");
+    setRefusal(null);
     request
-      .then(
-        () => switched && stillThere() && go({ at: null }),
-        (error: unknown) => setRefusal(messageOf(error)),
-      )
+      .then(() => switched && stillThere() && go({ at: null }), setRefusal)
       .finally(refresh);
   };
   // A new source for each revision makes everything that was read from the old one load again.
@@ -40,19 +45,34 @@ export function TimelinePane({ thread, at, revision, presenter, refresh, go }: P
 
   const overview = value?.overview;
   const now = overview?.branches[currentBranch(overview)]?.head ?? -1;
-  const selected = useMemo(() => (at === null ? now : (overview?.ids.indexOf(at) ?? -1)), [overview, at, now]);
+  const selected = useMemo(
+    () => (at === null ? now : (overview?.ids.indexOf(at) ?? -1)),
+    [overview, at, now],
+  );
   const select = (point: number) => {
-    setRefusal("");
-    if (point !== selected) go({ at: point === now ? null : overview!.ids[point]! }, "scrub");
+    setRefusal(null);
+    if (point !== selected)
+      go({ at: point === now ? null : overview!.ids[point]! }, "scrub");
   };
   return (
     <div className="tl tl-frame">
       {value ? (
-        <Timeline {...value} selected={selected} onSelect={select} presenter={presenter} />
+        <Timeline
+          {...value}
+          selected={selected}
+          onSelect={select}
+          presenter={presenter}
+        />
       ) : (
         !error && <Waiting />
       )}
-      {(error || refusal) && <Problem>{error || refusal}</Problem>}
+      {(error || refusal !== null) && (
+        <Problem>{error || messageOf(refusal)}</Problem>
+      )}
+      <TodaysVersion
+        offer={offerOf(refusal)}
+        take={(offer) => after(forkOnToday(offer), true)}
+      />
     </div>
   );
 }

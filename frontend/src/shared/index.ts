@@ -1,4 +1,4 @@
-export { messageOf, Unreachable } from "./api";
+export { messageOf, offerOf, Unreachable, type Offer } from "./api";
 export { component, type Props } from "./component";
 export type { News, Topic } from "./feed";
 export { useFeed, useFeedIsDown } from "./useFeed";

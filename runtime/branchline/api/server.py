@@ -15,10 +15,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from branchline.api import assistants, runs, store, threads
-from branchline.errors import BranchlineError
+from branchline.errors import BranchlineError, Outdated
 from branchline.service.no_database import ticking
 from branchline.service.workspace import Workspace
-from branchline.web.requests import status_of
+from branchline.web.requests import offer_of, status_of
 from branchline.web.server import PromptServer
 
 ROUTES = [*assistants.ROUTES, *threads.ROUTES, *runs.ROUTES, *store.ROUTES]
@@ -50,11 +50,15 @@ def serve(app: Starlette, listener: socket.socket) -> None:
 
 def _refusal(request: Request, error: Exception) -> Response:
     status, text, headers = status_of(error), str(error), None
+    if isinstance(error, Outdated):
+        text = error.advising(
+            f'start a run at checkpoint {error.at} with config={{"configurable": {{"latest": true}}}}'
+        )
     if isinstance(error, HTTPException):
         status, text, headers = error.status_code, error.detail, error.headers
         if status in (404, 405):
             text = f"Branchline does not serve {request.method} {request.url.path}"
-    return JSONResponse({"detail": text, "message": text}, status, headers)
+    return JSONResponse({"detail": text, "message": text, **offer_of(error)}, status, headers)
 
 
 class _RawPaths:

@@ -1,15 +1,15 @@
 """What a request for a run means to the service: a message, a decision, a retry or a fork."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StrictBool
 
 from branchline.api.assistants import flow_path
 from branchline.api.threads import AtCheckpoint, entry
-from branchline.errors import Conflict, Forbidden, Refused
+from branchline.errors import Conflict, Forbidden, Outdated, Refused
 from branchline.records import Pause, View
 from branchline.service.plain import fit, parse_decisions
 from branchline.service.workspace import Workspace
@@ -29,13 +29,27 @@ class _Command(BaseModel):
     goto: Any = None
 
 
+class _Configurable(BaseModel):
+    # Fork on today's flow file.
+    latest: StrictBool = False
+
+
+class _Config(BaseModel):
+    configurable: _Configurable = _Configurable()
+
+
 class RunRequest(AtCheckpoint, extra="allow"):
     assistant_id: str
     input: dict[str, Any] | None = None
     command: _Command = _Command()
+    config: _Config | None = None
     stream_mode: StreamMode | list[StreamMode] = "values"
     if_not_exists: Literal["create", "reject"] = "reject"
     multitask_strategy: Literal["reject"] = "reject"
+
+    @property
+    def latest(self) -> bool:
+        return bool(self.config and self.config.configurable.latest)
 
 
 def start(workspace: Workspace, listening: Workspace, thread: str, request: RunRequest) -> View | None:
@@ -56,8 +70,8 @@ def start(workspace: Workspace, listening: Workspace, thread: str, request: RunR
     elif request.input is not None or not head:
         with _forked(workspace, thread, request.at) if request.at and in_the_past else nullcontext():
             listening.run(path, thread=thread, input=_as_input(request.input or {}), wait=False)
-    elif request.at and in_the_past:
-        listening.fork(thread, request.at, wait=False)
+    elif request.latest or (request.at and in_the_past):
+        listening.fork(thread, request.at or head, latest=request.latest, wait=False)
     else:
         view = workspace.state(thread)
         if view.status == "done" or (view.status == "paused" and any(p.kind != "breakpoint" for p in view.pending)):
@@ -76,7 +90,9 @@ def _forked(workspace: Workspace, thread: str, at: str) -> Iterator[None]:
     try:
         yield
     except Refused:
-        workspace.switch(thread, before)
+        # Today's safeguards may bar the way back, which is no reason to hide why the input was refused.
+        with suppress(Outdated):
+            workspace.switch(thread, before)
         raise
 
 
@@ -88,6 +104,8 @@ def _refuse_unsupported(request: RunRequest) -> None:
         raise Refused("a command can only resume, since update and goto could skip an approval. Use update_state")
     if request.command.resume is not None and request.input:
         raise Refused("give input or a command, not both")
+    if request.command.resume is not None and request.latest:
+        raise Refused("today's version may ask other questions. Send `latest` with no command, and then decide")
 
 
 def _as_input(given: dict[str, Any]) -> dict[str, Any]:

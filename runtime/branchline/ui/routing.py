@@ -15,7 +15,7 @@ from branchline.errors import BranchlineError
 from branchline.ui import index_page
 from branchline.ui.components import STATIC
 from branchline.ui.session import workspace_of
-from branchline.web.requests import status_of
+from branchline.web.requests import offer_of, status_of
 from branchline.web.workers import in_worker
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def _refusal(_request: Request, error: Exception) -> Response:
-    return JSONResponse({"error": str(error)}, status_of(error))
+    return JSONResponse({"error": str(error), **offer_of(error)}, status_of(error))
 
 
 def features() -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.requests import Request
 
-from branchline.errors import Conflict, Forbidden, NotFound, Refused, StorageUnavailable
+from branchline.errors import Conflict, Forbidden, NotFound, Outdated, Refused, StorageUnavailable
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 _STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (Refused, 400), (StorageUnavailable, 503))
@@ -13,6 +13,13 @@ _STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (Refused, 400),
 
 def status_of(error: Exception) -> int:
     return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+
+
+def offer_of(error: Exception) -> dict[str, Any]:
+    """For the body of a refusal: where the thread can be forked on today's version of its flow."""
+    if not isinstance(error, Outdated):
+        return {}
+    return {"today": {"tool": error.tool, "thread": error.thread, "at": error.at, "restarts": error.restarts}}
 
 
 async def json_body(request: Request) -> dict[str, Any]:

@@ -154,7 +154,7 @@ class _Part:
         if isinstance(node.worker, PythonNode):
             yield Call(name, node.worker.call, self._in_folder(node.worker.call))
         for tool_name, tool in tools_of(self._flow, node).items():
-            yield self._call(name, tool_name, tool.undo and self._call(name, tool.undo.tool))
+            yield self._call(name, tool_name, self._call(name, tool.undo.tool) if tool.undo else None)
 
     def _call(self, node: str, name: str, undo: Call | None = None) -> Call:
         tool = self._flow.tools[name]

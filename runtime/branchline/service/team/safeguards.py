@@ -3,7 +3,6 @@
 Every rule here starts from `binding_gaps`.
 """
 
-import shlex
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -101,15 +100,12 @@ def _refuse(access: Access, point: PointRow, gaps: Gaps, found: list[Gap], going
     if not found:
         return
     at = point.id if _can_change_version(access, point, gaps, going) else _start_of_run(access, point)
-    advice = "Start a new thread"
-    if at:
-        where = "" if at == point.id else ", from the message that began the run"
-        advice = f"Use today's version{where}: branchline fork {shlex.quote(point.thread)} --at {at} --latest"
     raise Outdated(
-        f"in today's version of the flow, {found[0]}. Going on from here would skip that, which takes the role "
-        f"'design'. {advice}",
-        point.thread,
-        at,
+        f"in today's version of the flow, {found[0]}. Only someone with the role 'design' may go on without that",
+        tool=found[0].call.name,
+        thread=point.thread,
+        at=at,
+        restarts=at != point.id,
     )
 
 

@@ -74,7 +74,8 @@ def fork(workspace: "Workspace", request: requests.ForkRequest) -> Accepted:
 
 
 def rewrite(workspace: "Workspace", request: requests.RewriteRequest) -> Accepted:
-    return Accepted(forking.rewrite_message(workspace, request.thread, request.at, request.id, request.text).thread)
+    forking.rewrite_message(workspace, request.thread, request.at, request.id, request.text, latest=request.latest)
+    return Accepted(request.thread)
 
 
 def undo(workspace: "Workspace", request: requests.UndoRequest) -> None:

@@ -76,7 +76,9 @@ def changes_in(raw: str, state: dict[str, Json]) -> dict[str, Json]:
     }
 
 
-def rewrite_message(workspace: "Workspace", thread: str, at: str, message_id: str, text: str) -> View:
+def rewrite_message(
+    workspace: "Workspace", thread: str, at: str, message_id: str, text: str, *, latest: bool = False
+) -> View:
     """Fork where a message first appeared on the way to `at`, with other words in it."""
     if not text.strip():
         raise InvalidValue("the message is empty")
@@ -99,7 +101,7 @@ def rewrite_message(workspace: "Workspace", thread: str, at: str, message_id: st
     if written_at == path[0] and place < len(messages) - 1:
         raise Refused("the point where this message was written has been pruned. Edit a later message")
     messages[place] = {**messages[place], "content": text, "scripted": False}
-    return workspace.fork(thread, written_at, values={"messages": messages}, wait=False)
+    return workspace.fork(thread, written_at, values={"messages": messages}, latest=latest, wait=False)
 
 
 def _is_same(one: dict[str, Json], other: dict[str, Json]) -> bool:

@@ -74,6 +74,7 @@ class ForkRequest(PointRequest, StateEdit):
 class RewriteRequest(PointRequest):
     id: str
     text: str
+    latest: bool = False
 
 
 class SwitchRequest(ThreadRequest):

@@ -71,6 +71,12 @@ def test_an_effect_without_a_stand_in_fails_the_test_even_when_the_flow_recovers
     assert status == 1 and "'pay' was called with {\"amount\": 5}" in printed
 
 
+def test_a_gated_read_needs_a_stand_in_too(run, tmp_path):
+    (tmp_path / "flows/shop.yaml").write_text(FLOW.replace("    approval:", "    effect: false\n    approval:"))
+    status, printed = run("say: hi", "{decide: approve, expect: {status: done}}", head="")
+    assert status == 1 and "Give it a stand-in" in printed
+
+
 def test_a_failure_shows_the_line_and_the_difference(run):
     status, printed = run("say: hi", 'decide: reject\n        expect:\n          reply: "Sorry\\nGood day"')
     assert status == 1

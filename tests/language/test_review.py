@@ -180,6 +180,19 @@ def test_diff_calls_out_more_people_who_may_decide(write, command, place, old, n
     assert [each["message"].partition(": ")[2] for each in weakened] == [warning] * bool(warning)
 
 
+@pytest.mark.parametrize(
+    ("old", "is_called_out"),
+    [("approval: true", True), ("effect: false", True), (None, True), ("approval: {if: ok}, effect: false", False)],
+)
+def test_diff_calls_out_a_gated_read_when_it_appears(write, command, old, is_called_out):
+    tools = [old and f"  look: {{result: 2, {old}}}\n", "  look: {result: 2, approval: true, effect: false}\n"]
+    files = [write(FLOW.replace("tools:\n", f"tools:\n{tool or ''}"), f"{n}.yaml") for n, tool in enumerate(tools)]
+    status, text = command("diff", *files, "--strict", "--json")
+    found = json.loads(text)
+    assert (status, bool(found["changes"])) == (int(is_called_out), True)
+    assert ["`effect: false`" in each["message"] for each in found["weakened"]] == [True] * is_called_out
+
+
 def test_diff_calls_out_a_swap_to_an_effect_without_approval(diff):
     new = FLOW.replace("tools:\n", "tools:\n  wire: {result: 2, effect: true}\n").replace("[pay]", "[wire]")
     assert "! node 'draft': can now run the effect 'wire' with no approval" in diff(new)[1]

@@ -55,6 +55,8 @@ def _meaning(value: Any) -> Any:
         }
         if isinstance(value, Tool) and data.get("approval") is True:
             data["approval"] = {}
+        if isinstance(value, Tool) and value.is_gated_read:
+            data["effect"] = False
         return data
     if isinstance(value, dict):
         return {key: _meaning(item) for key, item in value.items()}

@@ -26,10 +26,13 @@ def weakenings(old: Flow, new: Flow, nodes: Mapping[str, str], tools: Mapping[st
     lost_approval = set()
     for was, before in old.tools.items():
         if after := new.tools.get(name := tools.get(was, was)):
-            callers = [caller for caller, node in new.nodes.items() if name in tools_of(new, node)]
-            yield from (Weakening(f"tool {name!r}: {words}", callers) for words in _tool(before, after))
+            yield from (_of_tool(new, name, words) for words in _tool(before, after))
             if before.gate and not after.gate:
                 lost_approval.add(name)
+    known_reads = {tools.get(was, was) for was, before in old.tools.items() if before.is_gated_read}
+    for name, tool in new.tools.items():
+        if tool.is_gated_read and name not in known_reads:
+            yield _of_tool(new, name, "`effect: false` keeps it out of the ledger, so each approval runs it again")
     for was, node in old.nodes.items():
         name = nodes.get(was, was)
         for words in _node(node.worker, new.nodes[name].worker if name in new.nodes else None):
@@ -38,6 +41,11 @@ def weakenings(old: Flow, new: Flow, nodes: Mapping[str, str], tools: Mapping[st
             if was in getattr(old, key) and name not in getattr(new, key):
                 yield Weakening(f"node {name!r}: the breakpoint {key.removeprefix('interrupt_')} it is removed", [name])
     yield from _paths(old, new, nodes, tools, lost_approval)
+
+
+def _of_tool(flow: Flow, name: str, words: str) -> Weakening:
+    callers = [caller for caller, node in flow.nodes.items() if name in tools_of(flow, node)]
+    return Weakening(f"tool {name!r}: {words}", callers)
 
 
 def _paths(
@@ -64,7 +72,7 @@ def _tool(before: Tool, after: Tool) -> Iterator[str]:
         yield from _gate(before.gate, after.gate)
     elif before.gate:
         yield "approval removed"
-    if before.is_effect and not after.is_effect:
+    if before.is_effect and not (after.is_effect or after.is_gated_read):
         yield "no longer an effect, so a fork or a retry runs it again"
     if after.idempotent and not before.idempotent and after.is_effect:
         yield "now idempotent, so an unknown outcome is retried without asking"

@@ -82,7 +82,9 @@ class ScriptPlayer:
             stand_in = self._stand_in(name, args)
             self.script.calls.append((name, args, stand_in))
         if stand_in is None:
-            if is_template_tool(tool) or (tool.python and not (tool.is_effect or tool.gate) and name not in self._undoing):
+            if is_template_tool(tool) or (
+                tool.python and not (tool.is_effect or tool.gate) and name not in self._undoing
+            ):
                 return real()
             self.script.gaps.append(
                 f"{name!r} was called with {brief(args, 200)}, and a test never runs an effect or a request. "

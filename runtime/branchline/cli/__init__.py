@@ -5,11 +5,13 @@ import pkgutil
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from typing import TextIO
 
 import click
 
 from branchline.cli import commands
 from branchline.cli.options import Commands, usage_message
+from branchline.cli.streams import answering
 from branchline.errors import BranchlineError, Refused
 
 
@@ -36,12 +38,13 @@ def cli() -> None:
 
 def main(args: list[str] | None = None) -> int:
     """Exit status: 0 for done or paused, 1 for a failed run or check, 2 for a refused request."""
-    args = sys.argv[1:] if args is None else args
+    with answering(for_good=args is None) as answers:
+        return _run(sys.argv[1:] if args is None else args, answers)
+
+
+def _run(args: list[str], answers: TextIO) -> int:
     if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
         args = ["app", *args]
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return int(cli.main(args, prog_name="branchline", standalone_mode=False) or 0)
     except click.UsageError as error:
@@ -53,7 +56,7 @@ def main(args: list[str] | None = None) -> int:
     except click.Abort:
         return 130
     if "--json" in args:
-        click.echo(json.dumps({"error": message}, ensure_ascii=False))
+        click.echo(json.dumps({"error": message}, ensure_ascii=False), answers)
     else:
         click.echo(f"error: {message}", err=True)
     return status

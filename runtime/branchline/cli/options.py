@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -61,8 +60,9 @@ def with_output(command: Callable[..., int | None]) -> Callable[..., int | None]
     @functools.wraps(command)
     def wrapper(as_json: bool, **arguments: Any) -> int | None:
         output = Output(as_json, sys.stdout)
-        with redirect_stdout(sys.stderr):
-            return command(output=output, **arguments)
+        # Not put back here: a tool that timed out may still be printing. `streams.answering` sees to it.
+        sys.stdout = sys.stderr
+        return command(output=output, **arguments)
 
     return wrapper
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from branchline.errors import Refused, TemplateError, suggestion
 from branchline.graph.compiler import graph_nodes
-from branchline.graph.messages import from_plain, latest_input
+from branchline.graph.messages import latest_input
 from branchline.graph.plan import Plan, owner
 from branchline.graph.scope import Scope
 from branchline.graph.state import MESSAGES
@@ -24,7 +24,7 @@ from branchline.service.runs.doubts import require_settled
 from branchline.service.runs.journalling import ThreadJournal
 from branchline.service.runs.leases import holding
 from branchline.service.runs.runner import launch
-from branchline.service.runs.values import carried_over, require_settable, take_input
+from branchline.service.runs.values import carried_over, given_messages, require_settable, take_input
 from branchline.service.runs.views import status_at, view_of
 from branchline.service.team import safeguards
 from branchline.service.team.access import Access
@@ -109,7 +109,7 @@ def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]
     for name, value in given.items():
         require_settable(plan, name, value, values)
         if name == MESSAGES:
-            values[name] = from_plain(value, values[name])
+            values[name] = given_messages(value, values[name], replacing=True)
         elif value != values[name] or value != plan.fields[name].initial():
             values[name] = validate(name, plan.fields[name], value)
 

@@ -10,6 +10,7 @@ from branchline.language.fields import FieldSpec
 from branchline.language.values import plain, validate, validate_all
 from branchline.records import Decision, DecisionType, Pause
 from branchline.records.journal import DecisionEntry
+from branchline.service.limits import require_short
 from branchline.storage.pauses import PauseRow
 
 _TYPES: dict[str, DecisionType] = {
@@ -80,6 +81,7 @@ def _parse(sent: Any) -> Decision:
     ):
         if value is not None and not isinstance(value, expected):
             raise Refused(f"the decision's {key} must be {wording}")
+    require_short(message or "", "the decision's message")
     if kind == "respond" and message is None:
         raise Refused("a respond decision needs a message, which stands in for the tool's result")
     if kind == "edit" and args is None:

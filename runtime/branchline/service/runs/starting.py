@@ -18,6 +18,7 @@ from branchline.language.values import plain
 from branchline.records import Effect, Step, View
 from branchline.records.journal import MessageEntry
 from branchline.service.backend import Backend
+from branchline.service.limits import require_short
 from branchline.service.runs import status
 from branchline.service.runs.checkpoints import Position, run_config
 from branchline.service.runs.doubts import require_settled
@@ -32,15 +33,13 @@ from branchline.service.team.reserved import void_verdicts
 from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.threads import MAIN, ThreadRow
 
-MAX_MESSAGE_LENGTH = 200_000
-
 
 def start(
     access: Access, loaded: LoadedFlow, thread: str, message: str | None, given: Mapping[str, Any], *, wait: bool
 ) -> View:
     backend = access.backend
-    if message is not None and len(plain(message)) > MAX_MESSAGE_LENGTH:
-        raise Refused(f"the message has {len(message):,} characters, and the limit is {MAX_MESSAGE_LENGTH:,}")
+    if message is not None:
+        require_short(plain(message), "the message")
     program = backend.programs.pin(loaded)
     plan = program.plan
     with holding(backend, thread) as held:

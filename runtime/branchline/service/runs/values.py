@@ -1,15 +1,16 @@
 """State that comes from outside a run: the input of a message, and the changes of a fork."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 
 from branchline.errors import InvalidValue, Refused, suggestion
 from branchline.graph.messages import from_plain, new_id
 from branchline.graph.plan import Plan
 from branchline.graph.state import MESSAGES, apply_write, checked_write, is_public
 from branchline.language.values import validate
+from branchline.service.limits import require_short_messages
 
 
 def require_settable(plan: Plan, name: str, value: Any, current: Mapping[str, Any]) -> None:
@@ -44,13 +45,22 @@ def carried_over(values: Mapping[str, Any], old: Plan, new: Plan, replaced: Mapp
     return carried
 
 
+def given_messages(given: Any, known: Sequence[BaseMessage], *, replacing: bool = False) -> list[BaseMessage]:
+    """With `replacing`, a message that comes back unchanged keeps all that it carries."""
+    messages = from_plain(given, known if replacing else ())
+    require_short_messages(messages, known)
+    return messages
+
+
 def take_input(plan: Plan, values: dict[str, Any], message: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
     """Write the input as a node would, through each field's reducer. Returns what was written to each field."""
     writes: dict[str, Any] = {}
     for name, value in given.items():
         require_settable(plan, name, value, values)
         writes[name] = (
-            from_plain(value) if name == MESSAGES else checked_write(name, plan.fields[name], values[name], value)
+            given_messages(value, values[name])
+            if name == MESSAGES
+            else checked_write(name, plan.fields[name], values[name], value)
         )
     if message is not None:
         writes[MESSAGES] = [*writes.get(MESSAGES, []), HumanMessage(message, id=new_id())]

@@ -29,6 +29,13 @@ class NotPermitted(StorageUnavailable):
     """The database is there, but does not let us write. The message holds the fix."""
 
 
+class Damaged(StorageUnavailable):
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"the database is damaged ({finding}). Stop all that uses it, keep a copy, and restore a backup"
+        )
+
+
 class Lease(Protocol):
     """The right to run one thread. It ends with its process, and may be released from another Python thread."""
 
@@ -152,9 +159,9 @@ def _insert_sql(table: str, columns: dict[str, Any]) -> str:
 
 def checkpoint_serializer() -> "SerializerProtocol":
     """Rebuilds only LangGraph's own safe types, so that stored data cannot make us run a constructor."""
-    from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+    from branchline.storage.serializer import CheckpointSerializer
 
-    return JsonPlusSerializer(allowed_msgpack_modules=None)
+    return CheckpointSerializer(allowed_msgpack_modules=None)
 
 
 def dump(value: Any) -> str:

@@ -14,7 +14,7 @@ from psycopg.sql import Identifier
 from psycopg_pool import ConnectionPool
 
 from branchline.errors import Refused, StorageUnavailable
-from branchline.storage.database import Database, Lease, NotPermitted, Row, checkpoint_serializer
+from branchline.storage.database import Damaged, Database, Lease, NotPermitted, Row, checkpoint_serializer
 from branchline.storage.postgres_rights import DENIALS, remedy
 
 if TYPE_CHECKING:
@@ -164,12 +164,12 @@ class PostgresDatabase(Database):
 
 
 class _Pool(ConnectionPool[Connection]):
-    """Puts denials into words here, because LangGraph's saver and store take their connections from it too."""
+    """Puts errors into words here, because LangGraph's saver and store take their connections from it too."""
 
     @contextmanager
     def connection(self, timeout: float | None = None) -> Iterator[Connection]:
         try:
-            with super().connection(timeout) as connection:
+            with _translating_errors(), super().connection(timeout) as connection:
                 yield connection
         except DENIALS as error:
             with super().connection(timeout) as connection:
@@ -237,6 +237,8 @@ class _AdvisoryLease:
 def _translating_errors() -> Iterator[None]:
     try:
         yield
+    except (psycopg.errors.DataCorrupted, psycopg.errors.IndexCorrupted) as error:
+        raise Damaged(_first_line(error)) from error
     except psycopg.OperationalError as error:
         raise StorageUnavailable(f"the database is not available: {_first_line(error)}") from error
     except (psycopg.DataError, UnicodeEncodeError) as error:

@@ -1,6 +1,6 @@
 """SQLite: a file that several processes can share, or a database that lives in memory."""
 
-import hashlib
+import json
 import sqlite3
 import threading
 import time
@@ -10,10 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from filelock import FileLock, Timeout
-
 from branchline.errors import Refused, StorageUnavailable
-from branchline.storage.database import Database, Lease, NotPermitted, Row
+from branchline.storage.database import Damaged, Database, Lease, Row
+from branchline.storage.file_leases import FileLeases
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver
@@ -32,13 +31,16 @@ class SqliteDatabase(Database):
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
-        self._lock = threading.RLock()
+        self._using = _Turn(path)
+        self._file_leases = path and FileLeases(path.with_name(path.name + "-locks"))
         self._memory_leases: dict[str, threading.Lock] = {}
         try:
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = self._connect()
         except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT:
+                raise Refused(str(Damaged(f"{path}: {error}"))) from error
             raise Refused(f"cannot open the database {path}: {error}. Name another file with --db") from error
 
     def _connect(self) -> sqlite3.Connection:
@@ -61,28 +63,18 @@ class SqliteDatabase(Database):
         connection.execute("PRAGMA fullfsync=ON")
         return connection
 
-    @contextmanager
-    def _using(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except UnicodeEncodeError as error:
-                raise Refused(f"{error.object!a} is not valid text") from None
-            except sqlite3.OperationalError as error:
-                raise StorageUnavailable(f"the database {self.path or 'in memory'} failed: {error}") from error
-
     def rows(self, sql: str, *values: Any) -> list[Row]:
-        with self._using():
+        with self._using:
             cursor = self._connection.execute(sql, values)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
     def tuples(self, sql: str, *values: Any) -> list[Any]:
-        with self._using():
+        with self._using:
             return self._connection.execute(sql, values).fetchall()
 
     def execute(self, sql: str, *values: Any) -> int:
-        with self._using():
+        with self._using:
             return self._connection.execute(sql, values).rowcount
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
@@ -91,7 +83,7 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[None]:
-        with self._using():
+        with self._using:
             if self._connection.in_transaction:
                 yield
                 return
@@ -113,29 +105,17 @@ class SqliteDatabase(Database):
             yield saver
 
     def try_lease(self, name: str) -> Lease | None:
-        if self.path is None:
-            held = self._memory_leases.setdefault(name, threading.Lock())
-            return held if held.acquire(blocking=False) else None
-        folder = self.path.with_name(self.path.name + "-locks")
-        lock = FileLock(folder / hashlib.sha256(name.encode()).hexdigest()[:32], thread_local=False)
-        try:
-            folder.mkdir(exist_ok=True)
-            lock.acquire(blocking=False)
-        except Timeout:
-            return None
-        except OSError as error:
-            raise NotPermitted(
-                f"cannot keep the database's locks in {folder}: {error.strerror}. "
-                "Make it a folder that you can write to, or name another file with --db"
-            ) from error
-        return lock
+        if self._file_leases:
+            return self._file_leases.take(name)
+        held = self._memory_leases.setdefault(name, threading.Lock())
+        return held if held.acquire(blocking=False) else None
 
     @cached_property
     def saver(self) -> "SqliteSaver":
         from branchline.storage.sqlite_saver import SharingSqliteSaver
 
-        saver = SharingSqliteSaver(self, self._connection, self._lock)
-        with self.setting_up(), self._lock:
+        saver = SharingSqliteSaver(self, self._connection, self._using)
+        with self.setting_up(), self._using:
             saver.setup()
         return saver
 
@@ -144,8 +124,8 @@ class SqliteDatabase(Database):
         from langgraph.store.sqlite import SqliteStore
 
         store = SqliteStore(self._connection)
-        store.lock = self._lock  # type: ignore[assignment]
-        with self.setting_up(), self._lock:
+        store.lock = self._using  # type: ignore[assignment]
+        with self.setting_up(), self._using:
             store.setup()
         return store
 
@@ -166,5 +146,36 @@ class SqliteDatabase(Database):
         self.insert("sqlite_sequence", name=table, seq=last)
 
     def close(self) -> None:
-        with self._lock:
+        with self._using:
             self._connection.close()
+        if self._file_leases:
+            self._file_leases.sweep()
+
+
+class _Turn:
+    """The connection's lock, which puts errors into words. LangGraph's saver and store take it as their own."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._name, self._lock = path or "in memory", threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        self._lock.release()
+        if error is None:
+            return
+        if isinstance(error, UnicodeEncodeError):
+            raise Refused(f"{error.object!a} is not valid text") from None
+        if damage := _damage(error):
+            raise Damaged(f"{self._name}: {damage}") from error
+        if isinstance(error, sqlite3.OperationalError):
+            raise StorageUnavailable(f"the database {self._name} failed: {error}") from error
+
+
+def _damage(error: BaseException) -> str | None:
+    if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return str(error)
+    # SQLite checks the structure of its pages, and not what they hold.
+    undecodable = isinstance(error, sqlite3.OperationalError) and str(error).startswith("Could not decode")
+    return "a value cannot be read" if undecodable or isinstance(error, json.JSONDecodeError | UnicodeError) else None

@@ -2,8 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from threading import RLock
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -11,7 +10,7 @@ from branchline.storage.database import Database, checkpoint_serializer
 
 
 class SharingSqliteSaver(SqliteSaver):
-    def __init__(self, db: Database, connection: sqlite3.Connection, lock: RLock) -> None:
+    def __init__(self, db: Database, connection: sqlite3.Connection, lock: AbstractContextManager[None]) -> None:
         super().__init__(connection, serde=checkpoint_serializer())
         self._db = db
         # One connection needs one lock; an in-memory database cannot have a second connection.

@@ -16,7 +16,7 @@ from branchline.service.flow_tests.format import read_suite, suite_of
 from branchline.service.flow_tests.recording import Recorder
 from branchline.service.flow_tests.running import run_case
 from branchline.service.flow_tests.script import tools_in
-from branchline.service.no_database import default_database, encoded_like, write_atomically
+from branchline.service.no_database import default_database, encoded_like, write_atomically, writing
 from branchline.service.plain import require_branch
 from branchline.service.workspace import Workspace
 
@@ -39,7 +39,8 @@ def save_as_test(workspace: Workspace, thread: str, branch: str | None = None, n
     flow = load_file(workspace.flow_of(thread, chosen.head).source.path)
     case = Recorder(workspace, thread, about.owner, flow).record(chosen.head)
     file = suite_of(flow.source.path)
-    with FileLock(default_database(workspace.flows).with_name("tests.lock")):
+    lock = default_database(workspace.flows).with_name("tests.lock")
+    with writing(lock), FileLock(lock):
         text = read_text(file) if file.exists() else ""
         name = _free_name(name, about.title or thread, edits.read(text).get("tests") or {})
         text = edits.set_value(text, ["tests", name], case)

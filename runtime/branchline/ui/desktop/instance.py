@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from branchline.errors import Conflict
-from branchline.service.no_database import user_folder
+from branchline.service.no_database import user_folder, writing
 from branchline.ui.server import is_serving
 
 _STARTUP_SECONDS = 60
@@ -19,7 +19,8 @@ class Instance:
     def __init__(self, *identity: object) -> None:
         digest = hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()
         folder = user_folder() / "desktop" / digest[:16]
-        folder.mkdir(parents=True, exist_ok=True)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         self.profile = folder / "profile"
         self._lock = FileLock(folder / "lock")
         self._port = folder / "port"
@@ -27,7 +28,8 @@ class Instance:
     @contextmanager
     def claim(self) -> Iterator[int | None]:
         """Yield the port of the launch that came first, or None when this one is the first."""
-        running = self._wait_for_turn()
+        with writing(self._port.parent):
+            running = self._wait_for_turn()
         try:
             yield running
         finally:

@@ -13,7 +13,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import check, clicks, design, engine, feed, memory, servers, starting, values
+from benchmarks import assistants, check, clicks, design, engine, feed, memory, servers, starting, values
 from benchmarks.databases import PostgresSite, Site, postgres_server
 from benchmarks.measuring import Result
 
@@ -35,6 +35,7 @@ ONCE: dict[str, Benchmark] = {
     "check": check.commands,
     "design": design.edits,
     "feed": feed.changes,
+    "assistants": assistants.search,
 }
 # These compare two sizes themselves, and run on each database.
 GROWTH: dict[str, Callable[[Site, float], Iterator[Result]]] = {

@@ -268,12 +268,12 @@ export interface Pause {
   standing?: {
     [k: string]: unknown;
   }[];
-  more_standing?: number;
   result_rule?: {
     [k: string]: unknown;
   };
   approvers?: string[];
   excluded?: string;
+  more_standing?: number;
 }
 export interface FormField {
   name: string;

@@ -1,10 +1,13 @@
 """Assistants: one for each flow in the folder, under the flow's id."""
 
+import time
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from branchline.api import shapes
 from branchline.api.routing import ApiRequest, Page, route
-from branchline.errors import NotFound, Refused, suggestion
+from branchline.errors import NotFound, suggestion
 from branchline.language.flow import Flow
 from branchline.language.loading import load_file
 from branchline.language.outline import outline
@@ -30,36 +33,47 @@ def _flow(request: ApiRequest) -> Flow:
     return load_file(flow_path(request.workspace, request["assistant"])).flow
 
 
-def _assistant(path: Path) -> dict[str, Json]:
-    name, description, notes = path.stem, None, {}
-    try:
-        flow = load_file(path).flow
-        name, description = flow.name or name, flow.description or None
-    except Refused as error:
-        notes = {"error": str(error)}
-    changed = shapes.moment(path.stat().st_mtime)
-    identity = {"assistant_id": path.stem, "graph_id": path.stem, "name": name, "description": description}
-    return identity | {
+def _assistant(workspace: Workspace, path: Path) -> dict[str, Json]:
+    summary, changed = workspace.files.summary(path), shapes.moment(_changed_at(path))
+    return {
+        "assistant_id": path.stem,
+        "graph_id": path.stem,
+        "name": summary.name or path.stem,
+        "description": summary.description or None,
         "config": {},
         "context": {},
-        "metadata": notes,
+        "metadata": {"error": summary.error} if summary.error else {},
         "version": 1,
         "created_at": changed,
         "updated_at": changed,
     }
 
 
-def _matching(request: ApiRequest) -> list[dict[str, Json]]:
-    wanted = request.read(_Search)
-    found = [
-        _assistant(path) for flow, path in request.workspace.files.all().items() if wanted.graph_id in (None, flow)
-    ]
-    return [each for each in found if (wanted.name or "").casefold() in each["name"].casefold()]
+def _changed_at(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        # Removed since the folder was listed.
+        return time.time()
+
+
+def _matching(request: ApiRequest) -> Iterator[Path]:
+    """Only a search by name has to look inside the files."""
+    wanted, files = request.read(_Search), request.workspace.files
+    graph, name = wanted.graph_id, (wanted.name or "").casefold()
+    for flow, path in files.all().items():
+        if graph in (None, flow) and (not name or name in (files.summary(path).name or flow).casefold()):
+            yield path
 
 
 def _search(request: ApiRequest) -> Json:
     page = request.read(_Search)
-    return _matching(request)[page.offset : page.offset + page.limit]
+    paths = islice(_matching(request), page.offset, page.offset + page.limit)
+    return [_assistant(request.workspace, path) for path in paths]
+
+
+def _get(request: ApiRequest) -> Json:
+    return _assistant(request.workspace, flow_path(request.workspace, request["assistant"]))
 
 
 def _graph(request: ApiRequest) -> Json:
@@ -81,10 +95,8 @@ def _schemas(request: ApiRequest) -> Json:
 
 ROUTES = [
     route("POST", "/assistants/search", _search),
-    route("POST", "/assistants/count", lambda request: len(_matching(request))),
-    route(
-        "GET", "/assistants/{assistant}", lambda request: _assistant(flow_path(request.workspace, request["assistant"]))
-    ),
+    route("POST", "/assistants/count", lambda request: sum(1 for _ in _matching(request))),
+    route("GET", "/assistants/{assistant}", _get),
     route("GET", "/assistants/{assistant}/graph", _graph),
     route("GET", "/assistants/{assistant}/schemas", _schemas),
 ]

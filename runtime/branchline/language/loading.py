@@ -1,5 +1,6 @@
 """Loading a flow that can run. Every function here raises FlowError, and none runs the flow's code."""
 
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from branchline.language.assembly import Assembly
@@ -11,8 +12,10 @@ from branchline.language.problems import FlowError, file_problem, has_errors
 __all__ = ["FlowError", "load_file", "load_source", "load_text"]
 
 
-def load_file(path: str | Path) -> LoadedFlow:
-    return load_text(read_text(Path(path)), path)
+def load_file(path: str | Path, before_reading: Callable[[Path], None] = lambda _: None) -> LoadedFlow:
+    """`before_reading` hears of each file that the outcome rests on, also of one that is missing."""
+    before_reading(Path(path))
+    return _runnable(examine(read_text(Path(path)), path, before_reading))
 
 
 def load_text(text: str, path: str | Path) -> LoadedFlow:

@@ -1,6 +1,7 @@
 """Everything that `branchline check` finds, in one pass and without running any of the flow's code."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from branchline.errors import suggestion
@@ -27,12 +28,13 @@ def check_text(text: str, path: str | Path) -> list[Problem]:
     return examine(text, path).problems
 
 
-def examine(text: str, path: str | Path) -> Assembly:
+def examine(text: str, path: str | Path, before_reading: Callable[[Path], None] = lambda _: None) -> Assembly:
     """The problems, and as much of the flow as could be read in spite of them."""
     folder = Path(path).parent.resolve()
 
     def fetch(name: PurePosixPath) -> str:
         file = folder / name
+        before_reading(file)
         if not lies_under(folder, file):
             raise FlowError([file_problem(file, "it is a link that leaves the flow's folder")])
         if not exists(file):
@@ -40,14 +42,14 @@ def examine(text: str, path: str | Path) -> Assembly:
             raise FlowError([file_problem(file, f"no such file{suggestion(file.name, neighbours)}")])
         return read_text(file)
 
-    return Assembly(folder, Path(path), text.removeprefix("\ufeff"), fetch, _findings)
+    return Assembly(folder, Path(path), text.removeprefix("\ufeff"), fetch, partial(_findings, before_reading))
 
 
-def _findings(loaded: LoadedFlow, reading: Reading) -> Iterator[Finding]:
+def _findings(before_reading: Callable[[Path], None], loaded: LoadedFlow, reading: Reading) -> Iterator[Finding]:
     marks = list(marked_values(reading.data))
     yield from references.findings(loaded, marks)
     yield from keys.findings(loaded.flow)
     yield from types.findings(loaded)
-    yield from code.findings(loaded, marks)
+    yield from code.findings(loaded, marks, before_reading)
     yield from parallel.findings(loaded.flow)
     yield from paths.findings(loaded)

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,12 +16,12 @@ from branchline.language.tools import Tool
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def findings(loaded: LoadedFlow, marks: list[Marked]) -> Iterator[Finding]:
+def findings(loaded: LoadedFlow, marks: list[Marked], before_reading: Callable[[Path], None]) -> Iterator[Finding]:
     for mark in marks:
         if mark.role != "code":
             continue
         try:
-            function = _definition(loaded.folder, mark.value)
+            function = _definition(loaded.folder, mark.value, before_reading)
         except InvalidValue as error:
             yield Finding("bad-code", str(error), mark.path)
             continue
@@ -31,12 +31,13 @@ def findings(loaded: LoadedFlow, marks: list[Marked]) -> Iterator[Finding]:
                 yield Finding("bad-arguments", fault, mark.path)
 
 
-def _definition(folder: Path, reference: str) -> ast.AST | None:
+def _definition(folder: Path, reference: str, before_reading: Callable[[Path], None]) -> ast.AST | None:
     """What binds the name, or None when only running the file would tell."""
     file, _, name = reference.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier() or "\0" in file:
         raise InvalidValue(f"write file.py:function, not {reference!r}")
     path = folder / file
+    before_reading(path)
     if not lies_under(folder, path):
         raise InvalidValue(f"{file} must lie in or under the flow's folder")
     try:

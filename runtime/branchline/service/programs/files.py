@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from branchline.service.programs.folders import find_flow, list_flows
+from branchline.service.programs.summaries import FlowSummary, summary_of
 
 if TYPE_CHECKING:
     from branchline.language.fields import StateField
@@ -26,6 +27,10 @@ class FlowFiles:
         from branchline.language.loading import load_file
 
         return load_file(find_flow(self.folder, flow))
+
+    def summary(self, path: Path) -> FlowSummary:
+        """The name and description of one of `all`, or why it cannot run. It is quick while nothing has changed."""
+        return summary_of(path)
 
     def fields(self, flow: "LoadedFlow") -> "dict[str, StateField]":
         """The state of the flow and its subflows, whose fields are named `outer/inner`."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -72,9 +73,26 @@ def default_database(flows: Path) -> Path:
 
 def list_flows(folder: Path) -> dict[str, Path]:
     """The folder's flow files by id, in order. Of NAME.yaml and NAME.yml, the first counts."""
+    try:
+        with os.scandir(folder) as entries:
+            return dict(_flows_among(folder, tuple([entry.name for entry in entries if _is_file(entry)])))
+    except OSError:
+        return {}
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_file()
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=8)
+def _flows_among(folder: Path, names: tuple[str, ...]) -> dict[str, Path]:
+    """Every run and every list asks, and making the paths takes far longer than reading the folder."""
     flows: dict[str, Path] = {}
-    for path in sorted(folder.glob("*"), key=lambda path: (path.stem, path.suffix)):
-        if is_flow(path) and not path.name.startswith(".") and path.is_file():
+    for path in sorted((folder / name for name in names), key=lambda path: (path.stem, path.suffix)):
+        if is_flow(path) and not path.name.startswith("."):
             flows.setdefault(path.stem, path)
     return flows
 

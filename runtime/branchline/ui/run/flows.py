@@ -1,8 +1,6 @@
 """The flows of the folder, as the Run page lists and introduces them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from branchline.errors import BranchlineError, NotFound, suggestion
@@ -64,23 +62,7 @@ def flow_answer(workspace: "Workspace", flow: str, *, draft: bool) -> FlowAnswer
 
 def flow_list(workspace: "Workspace") -> FlowList:
     """Where two flows share a name, as a copy does, their ids tell them apart."""
-    names = {flow: _name(path) or flow for flow, path in workspace.files.all().items()}
+    names = {flow: workspace.files.summary(path).name or flow for flow, path in workspace.files.all().items()}
     taken = list(names.values())
     distinct = [(flow, f"{name} ({flow})" if taken.count(name) > 1 else name) for flow, name in names.items()]
     return FlowList(str(workspace.flows), distinct)
-
-
-def _name(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return ""
-    return _name_in(path, status.st_mtime_ns, status.st_size)
-
-
-@lru_cache(maxsize=1024)
-def _name_in(path: Path, _modified: int, _size: int) -> str:
-    try:
-        return load_file(path).flow.name
-    except BranchlineError:
-        return ""

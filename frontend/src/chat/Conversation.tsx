@@ -1,13 +1,7 @@
 /** The chat of one thread, and what can be done next. Its page says which thread, and keeps it current. */
 import { SlidersHorizontal } from "lucide-react";
 import { useRef, useState } from "react";
-import {
-  get,
-  post,
-  type Accepted,
-  type ShownFlow,
-  type ShownThread,
-} from "../api/run";
+import { get, post, type Accepted, type ShownFlow, type ShownThread } from "../api/run";
 import type { Progress } from "../api/shell";
 import { Mark, t } from "../shared";
 import * as actions from "./actions";
@@ -51,24 +45,14 @@ interface ConversationProps {
   showNow: (thread: string) => void;
 }
 
-export function Conversation({
-  flow,
-  welcome,
-  live,
-  draft = false,
-  presenter = false,
-  showNow,
-}: ConversationProps) {
+export function Conversation({ flow, welcome, live, draft = false, presenter = false, showNow }: ConversationProps) {
   const { id, thread, refresh } = live;
   const conversation = conversationOf(draft ? `${flow}/draft` : flow, id);
   // The thread may move on while the dialog is open; a fork starts where it was opened.
   const [dialog, setDialog] = useState<"start" | ShownThread | null>(null);
   const composer = useRef<HTMLTextAreaElement>(null);
   const { busy, error, offer, setError, attempt } = useRequest();
-  const outbox = useOutbox(
-    conversation,
-    thread?.branches.find((branch) => branch.current)?.head ?? null,
-  );
+  const outbox = useOutbox(conversation, thread?.branches.find((branch) => branch.current)?.head ?? null);
   const log = useFollowEnd(`${id} ${thread?.checkpoint} ${outbox.sending}`);
   const missed = useMissedDecision(thread?.cards ?? [], refresh);
   const watchSelection = useStillOn(`${conversation} ${live.at}`);
@@ -90,21 +74,12 @@ export function Conversation({
     setError("");
     composer.current?.focus({ preventScroll: true });
   };
-  const act = (request: () => Promise<Accepted>) =>
-    attempt(() => follow(request()));
+  const act = (request: () => Promise<Accepted>) => attempt(() => follow(request()));
   const start = (message: string, edit?: actions.StateEdit) =>
-    post("/run/send", {
-      flow,
-      draft,
-      thread: id,
-      message,
-      demo: presenter,
-      ...edit,
-    });
+    post("/run/send", { flow, draft, thread: id, message, demo: presenter, ...edit });
 
   const loading = id !== null && !thread;
-  const status =
-    loading || outbox.sending !== null ? null : (thread?.status ?? "done");
+  const status = loading || outbox.sending !== null ? null : (thread?.status ?? "done");
   const send = (text: string) => {
     // The service would refuse too, but in the command line's words.
     if (status === "paused") setError(t("Answer the question above first"));
@@ -112,42 +87,20 @@ export function Conversation({
     void follow(outbox.send(text, () => start(text)));
   };
   const cardActions: CardActions = {
-    decide: (pause, choice) =>
-      follow(missed.watch(pause, actions.decide(pause, choice))),
-    carryOn: (pause) =>
-      follow(
-        missed.watch(pause, actions.carryOn(pause.thread, pause.checkpoint)),
-      ),
-    undo: (pause, effect, happened) =>
-      actions.undo(pause.thread, effect.id, happened).finally(refresh),
+    decide: (pause, choice) => follow(missed.watch(pause, actions.decide(pause, choice))),
+    carryOn: (pause) => follow(missed.watch(pause, actions.carryOn(pause.thread, pause.checkpoint))),
+    undo: (pause, effect, happened) => actions.undo(pause.thread, effect.id, happened).finally(refresh),
   };
 
   // What shows is about to be replaced, so a click on it would act on a point that is not the selected one.
   const locked = busy || !live.settled;
   const sending = thread?.current === false ? null : outbox.sending;
   return (
-    <div
-      className="conversation"
-      data-presenter={presenter}
-      data-status={thread?.status}
-    >
-      <div
-        className="log"
-        ref={log}
-        role="log"
-        aria-label={t("Conversation")}
-        tabIndex={0}
-      >
+    <div className="conversation" data-presenter={presenter} data-status={thread?.status}>
+      <div className="log" ref={log} role="log" aria-label={t("Conversation")} tabIndex={0}>
         <div className="stack">
-          {id === null && sending === null && welcome && (
-            <Welcome flow={welcome} send={send} />
-          )}
-          <Transcript
-            live={live}
-            plain={presenter}
-            busy={locked}
-            {...{ cardActions, act, follow }}
-          />
+          {id === null && sending === null && welcome && <Welcome flow={welcome} send={send} />}
+          <Transcript live={live} plain={presenter} busy={locked} {...{ cardActions, act, follow }} />
           {sending !== null && (
             <div className="messages" aria-busy>
               <div className="turn" data-role="user">
@@ -156,9 +109,7 @@ export function Conversation({
               <div className="working quiet">{t("Working…")}</div>
             </div>
           )}
-          {(id === null ? !welcome : loading) &&
-            sending === null &&
-            !live.error && <Waiting />}
+          {(id === null ? !welcome : loading) && sending === null && !live.error && <Waiting />}
         </div>
       </div>
       {live.error && (
@@ -170,10 +121,7 @@ export function Conversation({
         </div>
       )}
       <Refusal reason={error} dismiss={() => setError("")} />
-      <TodaysVersion
-        offer={offer}
-        take={(taken) => act(() => actions.forkOnToday(taken))}
-      />
+      <TodaysVersion offer={offer} take={(taken) => act(() => actions.forkOnToday(taken))} />
       <Refusal reason={outbox.refusal} dismiss={outbox.dismiss} />
       <Refusal reason={missed.reason} dismiss={missed.dismiss} />
       {thread && !thread.current ? (
@@ -186,11 +134,7 @@ export function Conversation({
         />
       ) : (
         <div className="bottom">
-          <Composer
-            ref={composer}
-            {...{ conversation, status, send }}
-            stop={() => act(() => actions.stop(id!))}
-          />
+          <Composer ref={composer} {...{ conversation, status, send }} stop={() => act(() => actions.stop(id!))} />
           {id === null && welcome?.has_fields && (
             <button
               className="bl-button"
@@ -219,18 +163,14 @@ export function Conversation({
       {dialog === "start" ? (
         <StateDialog
           title={t("Start with values")}
-          explanation={t(
-            "The flow starts with these fields, and with the message if you have written one.",
-          )}
+          explanation={t("The flow starts with these fields, and with the message if you have written one.")}
           confirm={t("Start")}
           plain={presenter}
           typed={kept("start", conversation)}
           load={() => get("/run/start-form", { flow, draft })}
           submit={({ values, raw }) => {
             const box = unsent(conversation);
-            return follow(start(box.get() ?? "", { values, raw })).then(
-              box.discard,
-            );
+            return follow(start(box.get() ?? "", { values, raw })).then(box.discard);
           }}
           close={() => setDialog(null)}
         />
@@ -245,9 +185,7 @@ export function Conversation({
             plain={presenter}
             typed={kept("fork", dialog.id, dialog.checkpoint)}
             load={() => actions.forkForm(dialog.id, dialog.checkpoint)}
-            submit={(edit) =>
-              follow(actions.fork(dialog.id, dialog.checkpoint, edit))
-            }
+            submit={(edit) => follow(actions.fork(dialog.id, dialog.checkpoint, edit))}
             restart={(taken) => follow(actions.forkOnToday(taken))}
             close={() => setDialog(null)}
           />

@@ -27,12 +27,7 @@ interface PauseCardProps {
   plain?: boolean;
 }
 
-export function PauseCard({
-  card,
-  actions,
-  ready,
-  plain = false,
-}: PauseCardProps) {
+export function PauseCard({ card, actions, ready, plain = false }: PauseCardProps) {
   const { pause } = card;
   const store = kept<Typed>("card", pause.thread, pause.id);
   // Once it is decided nothing is kept, but the card holds still until it goes.
@@ -53,14 +48,9 @@ export function PauseCard({
         <Impact pause={pause} />
         <p className="quiet verbatim">
           {pause.approvers
-            ? t("To be decided by {names}.", {
-                names: pause.approvers.join(", "),
-              })
+            ? t("To be decided by {names}.", { names: pause.approvers.join(", ") })
             : t("Your role does not let you decide this.")}{" "}
-          {pause.excluded &&
-            t("{name} asked for it, and so cannot decide it.", {
-              name: pause.excluded,
-            })}
+          {pause.excluded && t("{name} asked for it, and so cannot decide it.", { name: pause.excluded })}
         </p>
       </Frame>
     );
@@ -75,10 +65,7 @@ export function PauseCard({
   }
   const inForm = mode === "edit" || pause.kind === "ask";
   return (
-    <Frame
-      pause={pause}
-      hidden={inForm ? card.form.map((field) => field.name) : []}
-    >
+    <Frame pause={pause} hidden={inForm ? card.form.map((field) => field.name) : []}>
       {mode !== "edit" && <Impact pause={pause} />}
       <OtherBranches
         card={card}
@@ -99,22 +86,13 @@ export function PauseCard({
         />
       </fieldset>
       <Refusal reason={error} />
-      <TodaysVersion
-        offer={offer}
-        take={(taken) => submit(() => forkOnToday(taken))}
-      />
+      <TodaysVersion offer={offer} take={(taken) => submit(() => forkOnToday(taken))} />
     </Frame>
   );
 }
 
 /** A question as it was asked at an earlier point. */
-export function PastCard({
-  pause,
-  children,
-}: {
-  pause: Pause;
-  children: ReactNode;
-}) {
+export function PastCard({ pause, children }: { pause: Pause; children: ReactNode }) {
   return (
     <Frame pause={pause} heading={t("Was asked here")} past>
       <Impact pause={pause} />
@@ -132,38 +110,21 @@ interface FrameProps {
   children: ReactNode;
 }
 
-function Frame({
-  pause,
-  hidden = [],
-  heading = kindInWords(pause),
-  past = false,
-  children,
-}: FrameProps) {
+function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false, children }: FrameProps) {
   const titleId = useId();
   const unknown = pause.kind === "unknown_outcome";
   const asked = pause.kind === "ask" ? {} : pause.current_args;
-  const values = [pause.show, asked].flatMap((part) =>
-    Object.entries(part ?? {}),
-  );
+  const values = [pause.show, asked].flatMap((part) => Object.entries(part ?? {}));
   const shown = values.filter(([name]) => !hidden.includes(name));
   return (
-    <section
-      className="card"
-      data-kind={pause.kind}
-      data-past={past}
-      role="group"
-      aria-labelledby={titleId}
-    >
+    <section className="card" data-kind={pause.kind} data-past={past} role="group" aria-labelledby={titleId}>
       <div className="card-kind">
         <Mark kind={unknown ? "error" : "pause"} />
         <span className="clipped">
           {heading} · {capitalised(pause.tool_name ?? pause.node)}
         </span>
         {pause.expires_at && !past && (
-          <span
-            className="expiry"
-            title={t("With no decision by then, nothing is approved.")}
-          >
+          <span className="expiry" title={t("With no decision by then, nothing is approved.")}>
             {t("Expires")} <When time={pause.expires_at} />
           </span>
         )}
@@ -172,11 +133,7 @@ function Frame({
         {titleOf(pause)}
       </div>
       {unknown && (
-        <p>
-          {t(
-            "It was cut short, so it may or may not have happened. Check in the other system, then choose.",
-          )}
-        </p>
+        <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>
       )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
       {shown.length > 0 && <Value value={Object.fromEntries(shown)} whole />}
@@ -193,7 +150,6 @@ function kindInWords({ kind }: Pause): string {
 
 export function titleOf(pause: Pause): string {
   const action = spoken(pause.tool_name ?? pause.node);
-  if (pause.kind === "unknown_outcome")
-    return t("Did “{action}” happen?", { action });
+  if (pause.kind === "unknown_outcome") return t("Did “{action}” happen?", { action });
   return pause.message || t("Go ahead with “{action}”?", { action });
 }

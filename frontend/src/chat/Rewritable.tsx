@@ -15,13 +15,7 @@ interface RewritableProps {
 }
 
 /** A past message that can be edited, which forks the thread where it was written. */
-export function Rewritable({
-  text,
-  edit,
-  rewrite,
-  restart,
-  children,
-}: RewritableProps) {
+export function Rewritable({ text, edit, rewrite, restart, children }: RewritableProps) {
   const draft = useKept(edit);
   // A box that comes back with its point must not take the focus from the timeline.
   const [justOpened, setJustOpened] = useState(false);
@@ -61,13 +55,7 @@ export function Rewritable({
       <Refusal reason={error} />
       <TodaysVersion
         offer={offer}
-        take={(taken) =>
-          attempt(() =>
-            (taken.restarts ? restart(taken) : rewrite(draft, true)).then(
-              close,
-            ),
-          )
-        }
+        take={(taken) => attempt(() => (taken.restarts ? restart(taken) : rewrite(draft, true)).then(close))}
       />
       <div className="row">
         <button className="bl-button bl-primary" disabled={busy}>

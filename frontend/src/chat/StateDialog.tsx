@@ -23,17 +23,7 @@ interface StateDialogProps {
 }
 
 export function StateDialog(props: StateDialogProps) {
-  const {
-    title,
-    explanation,
-    confirm,
-    plain,
-    typed,
-    load,
-    submit,
-    restart,
-    close,
-  } = props;
+  const { title, explanation, confirm, plain, typed, load, submit, restart, close } = props;
   const [form, setForm] = useState<StateForm | null>(null);
   const { draft, raw } = useKept(typed) ?? { draft: [], raw: null };
   const [latest, setLatest] = useState(false);
@@ -50,13 +40,10 @@ export function StateDialog(props: StateDialogProps) {
     typed.discard();
     close();
   };
-  const fields =
-    form?.fields.filter((field) => !plain || field.control !== "json") ?? [];
+  const fields = form?.fields.filter((field) => !plain || field.control !== "json") ?? [];
   const send = async (onToday = latest) => {
-    const edit =
-      raw === null ? { values: encode(fields, draft, "changed") } : { raw };
-    if (await attempt(() => submit({ ...edit, latest: onToday, again })))
-      discard();
+    const edit = raw === null ? { values: encode(fields, draft, "changed") } : { raw };
+    if (await attempt(() => submit({ ...edit, latest: onToday, again }))) discard();
   };
   const take = async (taken: Offer) => {
     if (!taken.restarts) await send(true);
@@ -66,9 +53,7 @@ export function StateDialog(props: StateDialogProps) {
     <Dialog title={title} close={close}>
       <Form onSubmit={send}>
         <p className="quiet">{explanation}</p>
-        {form && raw === null && (
-          <Fields fields={fields} draft={draft} onChange={setDraft} />
-        )}
+        {form && raw === null && <Fields fields={fields} draft={draft} onChange={setDraft} />}
         {raw !== null && (
           <textarea
             className="bl-input code raw"
@@ -80,27 +65,19 @@ export function StateDialog(props: StateDialogProps) {
         )}
         {form?.flow_changed && (
           <Check checked={latest} onChange={setLatest}>
-            {t("Use today's flow file")}{" "}
-            <small>{t("It has changed since this point was made.")}</small>
+            {t("Use today's flow file")} <small>{t("It has changed since this point was made.")}</small>
           </Check>
         )}
         {form?.has_effects && (
           <Check checked={again} onChange={setAgain}>
             {t("Repeat effects for real")}{" "}
-            <small>
-              {t(
-                "Otherwise a call that already ran gives its recorded result.",
-              )}
-            </small>
+            <small>{t("Otherwise a call that already ran gives its recorded result.")}</small>
           </Check>
         )}
         <Refusal reason={error} />
         <TodaysVersion offer={offer} take={take} />
         <div className="row">
-          <button
-            className={offer ? "bl-button" : "bl-button bl-primary"}
-            disabled={busy || !form}
-          >
+          <button className={offer ? "bl-button" : "bl-button bl-primary"} disabled={busy || !form}>
             {confirm}
           </button>
           <button type="button" className="bl-button" onClick={discard}>
@@ -112,9 +89,7 @@ export function StateDialog(props: StateDialogProps) {
               className="link apart"
               onClick={() => setRaw(raw === null ? asJson(form, draft) : null)}
             >
-              {raw === null
-                ? t("Edit as JSON")
-                : t("Discard the JSON and use the form")}
+              {raw === null ? t("Edit as JSON") : t("Discard the JSON and use the form")}
             </button>
           )}
         </div>
@@ -125,13 +100,7 @@ export function StateDialog(props: StateDialogProps) {
 
 /** The whole state with what has been typed so far. Joined as text, so that no number is rounded. */
 function asJson({ fields, messages }: StateForm, draft: Draft): string {
-  const texts = Object.entries({
-    ...encode(fields, draft, "all"),
-    ...(messages && { messages }),
-  });
-  const lines = texts.map(
-    ([name, text]) =>
-      `  ${JSON.stringify(name)}: ${(text || '""').replaceAll("\n", "\n  ")}`,
-  );
+  const texts = Object.entries({ ...encode(fields, draft, "all"), ...(messages && { messages }) });
+  const lines = texts.map(([name, text]) => `  ${JSON.stringify(name)}: ${(text || '""').replaceAll("\n", "\n  ")}`);
   return `{\n${lines.join(",\n")}\n}`;
 }

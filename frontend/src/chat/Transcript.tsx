@@ -22,18 +22,9 @@ interface TranscriptProps {
   follow: (request: Promise<Accepted>) => Promise<void>;
 }
 
-export function Transcript({
-  live,
-  plain,
-  busy,
-  cardActions,
-  act,
-  follow,
-}: TranscriptProps) {
+export function Transcript({ live, plain, busy, cardActions, act, follow }: TranscriptProps) {
   const { thread, progress, showEarlier } = live;
-  const ready = useSettled(
-    thread?.cards.map((card) => card.pause.id).join() ?? "",
-  );
+  const ready = useSettled(thread?.cards.map((card) => card.pause.id).join() ?? "");
   if (!thread) return null;
 
   const { id, checkpoint, current, cards } = thread;
@@ -42,9 +33,7 @@ export function Transcript({
       <Rewritable
         text={message.content}
         edit={kept("rewrite", id, message.id)}
-        rewrite={(text, onToday) =>
-          follow(actions.rewrite(id, checkpoint, message.id!, text, onToday))
-        }
+        rewrite={(text, onToday) => follow(actions.rewrite(id, checkpoint, message.id!, text, onToday))}
         restart={(offer) => follow(actions.forkOnToday(offer))}
       >
         {bubble}
@@ -59,24 +48,11 @@ export function Transcript({
           {t("Show earlier messages ({count})", { count: thread.earlier })}
         </button>
       )}
-      <Messages
-        key={id}
-        messages={thread.messages}
-        plain={plain}
-        around={rewritable}
-      />
-      {current && thread.status === "running" && (
-        <Working progress={progress} />
-      )}
+      <Messages key={id} messages={thread.messages} plain={plain} around={rewritable} />
+      {current && thread.status === "running" && <Working progress={progress} />}
       {cards.map((card, index) =>
         current ? (
-          <PauseCard
-            key={card.pause.id}
-            card={card}
-            actions={cardActions}
-            ready={ready}
-            plain={plain}
-          />
+          <PauseCard key={card.pause.id} card={card} actions={cardActions} ready={ready} plain={plain} />
         ) : (
           <PastCard key={index} pause={card.pause}>
             <button
@@ -92,11 +68,7 @@ export function Transcript({
         ),
       )}
       {current && cards.length === 0 && (
-        <Ending
-          thread={thread}
-          busy={busy}
-          carryOn={() => act(() => actions.carryOn(id, checkpoint))}
-        />
+        <Ending thread={thread} busy={busy} carryOn={() => act(() => actions.carryOn(id, checkpoint))} />
       )}
     </>
   );

@@ -1,11 +1,6 @@
 import { GitFork, X } from "lucide-react";
 import { useId, useLayoutEffect, useRef } from "react";
-import type {
-  ComponentProps,
-  KeyboardEvent,
-  MouseEvent,
-  ReactNode,
-} from "react";
+import type { ComponentProps, KeyboardEvent, MouseEvent, ReactNode } from "react";
 import { Mark, t, type Offer } from "../shared";
 import "./controls.css";
 
@@ -18,22 +13,10 @@ export function TextBox(props: ComponentProps<"textarea">) {
     event.preventDefault();
     event.currentTarget.form?.requestSubmit();
   };
-  return (
-    <textarea
-      className="bl-input"
-      rows={1}
-      onKeyDown={submitOnEnter}
-      {...props}
-    />
-  );
+  return <textarea className="bl-input" rows={1} onKeyDown={submitOnEnter} {...props} />;
 }
 
-export function Form({
-  onSubmit,
-  onCancel,
-  className = "stack",
-  children,
-}: FormProps) {
+export function Form({ onSubmit, onCancel, className = "stack", children }: FormProps) {
   return (
     <form
       className={className}
@@ -41,9 +24,7 @@ export function Form({
         event.preventDefault();
         onSubmit();
       }}
-      onKeyDown={(event) =>
-        event.key === "Escape" && !event.nativeEvent.isComposing && onCancel?.()
-      }
+      onKeyDown={(event) => event.key === "Escape" && !event.nativeEvent.isComposing && onCancel?.()}
     >
       {children}
     </form>
@@ -57,25 +38,14 @@ interface FormProps {
   children: ReactNode;
 }
 
-export function Refusal({
-  reason,
-  dismiss,
-}: {
-  reason: string;
-  dismiss?: () => void;
-}) {
+export function Refusal({ reason, dismiss }: { reason: string; dismiss?: () => void }) {
   if (!reason) return null;
   return (
     <p className="note" data-tone="error" role="alert">
       <Mark kind="error" />
       <span className="verbatim">{reason}</span>
       {dismiss && (
-        <button
-          type="button"
-          className="icon apart"
-          aria-label={t("Dismiss")}
-          onClick={dismiss}
-        >
+        <button type="button" className="icon apart" aria-label={t("Dismiss")} onClick={dismiss}>
           <X size="1em" aria-hidden />
         </button>
       )}
@@ -84,21 +54,11 @@ export function Refusal({
 }
 
 /** The way out of a refusal that comes with an offer. */
-export function TodaysVersion({
-  offer,
-  take,
-}: {
-  offer: Offer | null;
-  take: (offer: Offer) => unknown;
-}) {
+export function TodaysVersion({ offer, take }: { offer: Offer | null; take: (offer: Offer) => unknown }) {
   if (!offer) return null;
   return (
     <div className="row">
-      <button
-        type="button"
-        className="bl-button bl-primary"
-        onClick={() => take(offer)}
-      >
+      <button type="button" className="bl-button bl-primary" onClick={() => take(offer)}>
         <GitFork size="1em" aria-hidden />
         {t("Use today's version")}
       </button>
@@ -110,11 +70,7 @@ export function TodaysVersion({
 export function Check({ checked, onChange, children }: CheckProps) {
   return (
     <label className="check">
-      <input
-        type="checkbox"
-        checked={checked}
-        onChange={(event) => onChange(event.target.checked)}
-      />
+      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
       <span>{children}</span>
     </label>
   );
@@ -148,22 +104,12 @@ export function Dialog({ title, wide = false, close, children }: DialogProps) {
     return () => element.close();
   }, []);
   return (
-    <dialog
-      ref={dialog}
-      aria-labelledby={titleId}
-      data-wide={wide}
-      onClose={close}
-    >
+    <dialog ref={dialog} aria-labelledby={titleId} data-wide={wide} onClose={close}>
       <div className="stack">
         <h2 id={titleId}>{title}</h2>
         {children}
       </div>
-      <button
-        type="button"
-        className="icon"
-        aria-label={t("Close")}
-        onClick={close}
-      >
+      <button type="button" className="icon" aria-label={t("Close")} onClick={close}>
         <X size="1.2em" aria-hidden />
       </button>
     </dialog>
@@ -171,10 +117,7 @@ export function Dialog({ title, wide = false, close, children }: DialogProps) {
 }
 
 /** A link that a plain click follows without loading the page again, and that still opens in a new tab. */
-export function PageLink({
-  follow,
-  ...rest
-}: ComponentProps<"a"> & { follow: () => void }) {
+export function PageLink({ follow, ...rest }: ComponentProps<"a"> & { follow: () => void }) {
   const onClick = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -4,12 +4,8 @@ import { offerOf, type Offer } from "../shared";
 /** Runs one request at a time, and keeps the reason when it is refused. */
 export function useRequest() {
   const [busy, setBusy] = useState(false);
-  const [{ error, offer }, setRefused] = useState<{
-    error: string;
-    offer: Offer | null;
-  }>({ error: "", offer: null });
-  const setError = (reason: string) =>
-    setRefused({ error: reason, offer: null });
+  const [{ error, offer }, setRefused] = useState<{ error: string; offer: Offer | null }>({ error: "", offer: null });
+  const setError = (reason: string) => setRefused({ error: reason, offer: null });
   const inFlight = useRef(false);
 
   async function attempt(request: () => Promise<unknown>): Promise<boolean> {
@@ -21,10 +17,7 @@ export function useRequest() {
       await request();
       return true;
     } catch (refusal) {
-      setRefused({
-        error: (refusal as Error).message,
-        offer: offerOf(refusal),
-      });
+      setRefused({ error: (refusal as Error).message, offer: offerOf(refusal) });
       return false;
     } finally {
       inFlight.current = false;
@@ -73,8 +66,7 @@ export function useFollowEnd(place: string) {
       if (following) element.scrollTop = element.scrollHeight;
     };
     const noteScroll = () => {
-      const atEnd =
-        element.scrollHeight - element.scrollTop - element.clientHeight < 8;
+      const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < 8;
       following = atEnd || (following && element.scrollTop >= lastTop);
       lastTop = element.scrollTop;
     };

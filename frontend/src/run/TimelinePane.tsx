@@ -20,22 +20,13 @@ interface Props {
 }
 
 /** Give it a new key for each thread: nothing that was loaded or typed for one may show for the next. */
-export function TimelinePane({
-  thread,
-  at,
-  revision,
-  presenter,
-  refresh,
-  go,
-}: Props) {
+export function TimelinePane({ thread, at, revision, presenter, refresh, go }: Props) {
   const [refusal, setRefusal] = useState<unknown>(null);
   const watchSelection = useStillOn(String(at));
   const after = (request: Promise<unknown>, switched: boolean) => {
     const stillThere = watchSelection();
     setRefusal(null);
-    request
-      .then(() => switched && stillThere() && go({ at: null }), setRefusal)
-      .finally(refresh);
+    request.then(() => switched && stillThere() && go({ at: null }), setRefusal).finally(refresh);
   };
   // A new source for each revision makes everything that was read from the old one load again.
   const { value, error } = useRead(thread, revision, async () => {
@@ -45,34 +36,20 @@ export function TimelinePane({
 
   const overview = value?.overview;
   const now = overview?.branches[currentBranch(overview)]?.head ?? -1;
-  const selected = useMemo(
-    () => (at === null ? now : (overview?.ids.indexOf(at) ?? -1)),
-    [overview, at, now],
-  );
+  const selected = useMemo(() => (at === null ? now : (overview?.ids.indexOf(at) ?? -1)), [overview, at, now]);
   const select = (point: number) => {
     setRefusal(null);
-    if (point !== selected)
-      go({ at: point === now ? null : overview!.ids[point]! }, "scrub");
+    if (point !== selected) go({ at: point === now ? null : overview!.ids[point]! }, "scrub");
   };
   return (
     <div className="tl tl-frame">
       {value ? (
-        <Timeline
-          {...value}
-          selected={selected}
-          onSelect={select}
-          presenter={presenter}
-        />
+        <Timeline {...value} selected={selected} onSelect={select} presenter={presenter} />
       ) : (
         !error && <Waiting />
       )}
-      {(error || refusal !== null) && (
-        <Problem>{error || messageOf(refusal)}</Problem>
-      )}
-      <TodaysVersion
-        offer={offerOf(refusal)}
-        take={(offer) => after(forkOnToday(offer), true)}
-      />
+      {(error || refusal !== null) && <Problem>{error || messageOf(refusal)}</Problem>}
+      <TodaysVersion offer={offerOf(refusal)} take={(offer) => after(forkOnToday(offer), true)} />
     </div>
   );
 }

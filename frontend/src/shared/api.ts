@@ -20,13 +20,10 @@ class Outdated extends Error {
   readonly offer: Offer | null;
 
   constructor({ tool, thread, at, restarts }: Today) {
-    const reason = t(
-      "Today's version of this flow has a safeguard for “{tool}” that this thread would skip.",
-      { tool },
-    );
-    const advice = at
-      ? t("On today's version, the run starts again from its message.")
-      : t("Start a new thread.");
+    const reason = t("Today's version of this flow has a safeguard for “{tool}” that this thread would skip.", {
+      tool,
+    });
+    const advice = at ? t("On today's version, the run starts again from its message.") : t("Start a new thread.");
     super(restarts ? `${reason} ${advice}` : reason);
     this.offer = at ? { thread, at, restarts } : null;
   }
@@ -47,18 +44,12 @@ export function actAs(name: string): void {
 }
 
 export function apiUrl(path: string, query: Query = {}): string {
-  const given = Object.entries({ ...query, as: user }).filter(
-    ([, value]) => value != null,
-  );
+  const given = Object.entries({ ...query, as: user }).filter(([, value]) => value != null);
   return `/api${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
 function posting(body: unknown): RequestInit {
-  return {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
+  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
 }
 
 /** What each file in src/api offers for its own routes. A call rejects with an Error that can be shown to the user. */
@@ -69,47 +60,27 @@ export function client<Routes extends Record<"get" | "post", object>>() {
       path: Path,
       query: Part<Routes["get"][Path], "request">,
       signal?: AbortSignal,
-    ) =>
-      request<Part<Routes["get"][Path], "result">>(
-        apiUrl(path, query as Query),
-        { signal },
-      ),
+    ) => request<Part<Routes["get"][Path], "result">>(apiUrl(path, query as Query), { signal }),
     post: <Path extends keyof Routes["post"] & string>(
       path: Path,
       body: Part<Routes["post"][Path], "request">,
       signal?: AbortSignal,
-    ) =>
-      request<Part<Routes["post"][Path], "result">>(apiUrl(path), {
-        ...posting(body),
-        signal,
-      }),
+    ) => request<Part<Routes["post"][Path], "result">>(apiUrl(path), { ...posting(body), signal }),
     /** The address of a download. */
-    url: <Path extends keyof Routes["get"] & string>(
-      path: Path,
-      query: Part<Routes["get"][Path], "request">,
-    ) => apiUrl(path, query as Query),
+    url: <Path extends keyof Routes["get"] & string>(path: Path, query: Part<Routes["get"][Path], "request">) =>
+      apiUrl(path, query as Query),
     /** A post that outlives the page. False if the browser will not take it. */
-    beacon: <Path extends keyof Routes["post"] & string>(
-      path: Path,
-      body: Part<Routes["post"][Path], "request">,
-    ) => navigator.sendBeacon(apiUrl(path), JSON.stringify(body)),
+    beacon: <Path extends keyof Routes["post"] & string>(path: Path, body: Part<Routes["post"][Path], "request">) =>
+      navigator.sendBeacon(apiUrl(path), JSON.stringify(body)),
   };
 }
 
-async function request<Result>(
-  url: string,
-  options: RequestInit,
-): Promise<Result> {
+async function request<Result>(url: string, options: RequestInit): Promise<Result> {
   const response = await fetch(url, options).catch((error: unknown) => {
-    throw options.signal?.aborted
-      ? error
-      : new Unreachable(t("The app does not answer. Is it still running?"));
+    throw options.signal?.aborted ? error : new Unreachable(t("The app does not answer. Is it still running?"));
   });
   if (response.ok) return (await response.json()) as Result;
-  const refusal = (await response.json().catch(() => ({}))) as {
-    error?: string;
-    today?: Today;
-  };
+  const refusal = (await response.json().catch(() => ({}))) as { error?: string; today?: Today };
   if (refusal.today) throw new Outdated(refusal.today);
   throw new Error(refusal.error ?? `${response.status} ${response.statusText}`);
 }

@@ -3,9 +3,10 @@
 import pytest
 
 from branchline import Workspace
+from branchline.errors import Refused
 from branchline.graph.execution import Execution
 from branchline.service.runs import runner
-from support.world import PAY_TOOLS
+from support.world import PARROT, PAY_TOOLS, said
 
 MAP = """
 state:
@@ -132,3 +133,36 @@ def test_a_listener_hears_the_results_of_earlier_decisions_too(ws, world):
         ("update", "paid Di"),
         ("values", ["paid Al", "paid Di"]),
     ]
+
+
+def test_large_results_show_while_other_items_wait(ws, world):
+    people = [name * 2000 for name in PEOPLE]
+    asked = start(ws, world, people=people)
+    for done in (1, 2):
+        view = ws.resume("t", "approve", pause=asked[people[done - 1]])
+        assert view.state["receipts"] == [f"paid {name}" for name in people[:done]]
+
+
+def test_an_abridged_view_holds_the_latest_messages_and_the_first_pauses(ws, world):
+    flow = world.flow(PAY_TOOLS + MAP)
+    brief = ws.abridged(messages=2, pauses=3)
+    asked = brief.run(flow, "c", thread="t", input={"people": PEOPLE, "messages": ["a", "b"]})
+    whole = ws.view("t")
+    assert (whole.earlier_messages, whole.later_pauses, said(whole)) == (None, None, ["a", "b", "c"])
+    assert (asked.earlier_messages, asked.later_pauses, said(asked)) == (1, 2, ["b", "c"])
+    assert asked.pending == whole.pending[:3]
+    assert ws.abridged(messages=3, pauses=5).view("t") == whole
+    assert said(brief.resume("t", ["approve"] * 5)) == ["c", "5 paid"]
+    past = ws.abridged(messages=0, pauses=0).view("t", asked.checkpoint)
+    assert (past.status, past.pending, past.later_pauses, said(past)) == ("paused", [], 5, [])
+    with pytest.raises(Refused, match="fewer than 0"):
+        ws.abridged(messages=-1)
+
+
+def test_a_listener_hears_the_whole_conversation_unless_it_wants_no_values(ws, world):
+    flow, whole, brief = world.flow(PARROT), [], []
+    assert said(ws.abridged(messages=0).listening(whole.append).run(flow, "a", thread="t")) == []
+    assert said(whole[-1].data) == ["a", "you said a"]
+    assert len(said(ws.listening(brief.append, values=False).run(flow, "b", thread="t"))) == 4
+    assert [event.kind for event in brief] == ["started", "update", "ended"]
+    assert (said(brief[-1].data), brief[-1].data.earlier_messages) == ([], 4)

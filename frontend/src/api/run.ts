@@ -171,6 +171,7 @@ export interface ViewRequest {
   thread: string;
   at?: string | null;
   messages: number;
+  cards?: number | null;
 }
 export interface ThreadAnswer {
   thread: ShownThread | null;
@@ -193,6 +194,7 @@ export interface ShownThread {
   messages: Message[];
   earlier: number;
   cards: Card[];
+  more_cards: number;
 }
 export interface Branch {
   id: string;

@@ -32,6 +32,7 @@ export interface LiveThread {
   error: string;
   refresh: () => void;
   showEarlier: () => void;
+  showMoreCards: () => void;
 }
 
 interface ConversationProps {

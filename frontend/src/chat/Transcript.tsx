@@ -23,7 +23,7 @@ interface TranscriptProps {
 }
 
 export function Transcript({ live, plain, busy, cardActions, act, follow }: TranscriptProps) {
-  const { thread, progress, showEarlier } = live;
+  const { thread, progress, showEarlier, showMoreCards } = live;
   const ready = useSettled(thread?.cards.map((card) => card.pause.id).join() ?? "");
   if (!thread) return null;
 
@@ -67,9 +67,12 @@ export function Transcript({ live, plain, busy, cardActions, act, follow }: Tran
           </PastCard>
         ),
       )}
-      {current && cards.length === 0 && (
-        <Ending thread={thread} busy={busy} carryOn={() => act(() => actions.carryOn(id, checkpoint))} />
+      {thread.more_cards > 0 && (
+        <button className="link" onClick={showMoreCards}>
+          {t("Show more ({n} left)", { n: thread.more_cards })}
+        </button>
       )}
+      {current && <Ending thread={thread} busy={busy} carryOn={() => act(() => actions.carryOn(id, checkpoint))} />}
     </>
   );
 }

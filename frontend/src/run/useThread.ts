@@ -7,6 +7,7 @@ import { useSettled } from "../timeline/loading";
 import { useRead } from "./useRead";
 
 const MESSAGES_AT_A_TIME = 60;
+const CARDS_AT_A_TIME = 20;
 // A held arrow key passes many points whose conversation nobody reads. The state panel's request also goes first.
 const POINT_SETTLE_MS = 80;
 
@@ -22,13 +23,14 @@ export function useThread(id: string | null, at: string | null): FollowedThread 
   const { changes, news } = useFeed(id === null ? null : { kind: "thread", thread: id });
   const progress = useFeed(id === null ? null : { kind: "progress", thread: id }).news?.progress ?? null;
   const [refreshes, setRefreshes] = useState(0);
-  const [wanted, setWanted] = useState({ id, messages: MESSAGES_AT_A_TIME });
-  const messages = wanted.id === id ? wanted.messages : MESSAGES_AT_A_TIME;
+  const atFirst = { id, messages: MESSAGES_AT_A_TIME, cards: CARDS_AT_A_TIME };
+  const [wanted, setWanted] = useState(atFirst);
+  const { messages, cards } = wanted.id === id ? wanted : atFirst;
 
   const hasRested = useSettled(at, POINT_SETTLE_MS) === at || at === null;
   const version = `${changes} ${refreshes}`;
-  const read = useRead(news && hasRested ? JSON.stringify([id, at, messages]) : null, version, (signal) =>
-    get("/run/thread", { thread: id!, at, messages }, signal),
+  const read = useRead(news && hasRested ? JSON.stringify([id, at, messages, cards]) : null, version, (signal) =>
+    get("/run/thread", { thread: id!, at, messages, cards }, signal),
   );
   const revision = read.version ?? "";
 
@@ -49,6 +51,7 @@ export function useThread(id: string | null, at: string | null): FollowedThread 
     revision,
     refusal: read.value?.refusal ?? null,
     refresh: () => setRefreshes((count) => count + 1),
-    showEarlier: () => setWanted({ id, messages: messages * 2 }),
+    showEarlier: () => setWanted({ id, messages: messages * 2, cards }),
+    showMoreCards: () => setWanted({ id, messages, cards: cards * 4 }),
   };
 }

@@ -46,7 +46,7 @@ class _Started:
         return {"Content-Location": f"/threads/{quote(self.thread, safe='')}/runs/{self.run}"} if self.run else {}
 
 
-async def _start(request: ApiRequest, *, everything: bool) -> _Started:
+async def _start(request: ApiRequest, *, progress: bool, values: bool) -> _Started:
     wanted, thread = request.read(RunRequest), request["thread"] if request.http.path_params else str(uuid.uuid4())
     if not request.http.path_params:
         wanted.if_not_exists = "create"
@@ -57,7 +57,7 @@ async def _start(request: ApiRequest, *, everything: bool) -> _Started:
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-    listening = request.workspace.listening(hear, progress=everything)
+    listening = request.workspace.abridged(messages=0, pauses=0).listening(hear, progress=progress, values=values)
     if idle := await in_worker(start, request.workspace, listening, thread, wanted):
         events.put_nowait(RunEvent("values", "", data=idle.state))
         events.put_nowait(RunEvent("ended", "", data=idle))
@@ -66,7 +66,7 @@ async def _start(request: ApiRequest, *, everything: bool) -> _Started:
 
 
 async def _wait(request: ApiRequest) -> Response:
-    started = await _start(request, everything=False)
+    started = await _start(request, progress=False, values=True)
     while (event := await started.events.get()).kind != "ended":
         pass
     if event.data is None:
@@ -75,7 +75,7 @@ async def _wait(request: ApiRequest) -> Response:
 
 
 async def _create(request: ApiRequest) -> Response:
-    started = await _start(request, everything=False)
+    started = await _start(request, progress=False, values=False)
     if not started.run:
         raise Conflict(f"there is nothing to run on thread {started.thread!r}. Give input, or a command that resumes")
     run = await in_worker(_shaped, request, started.thread, started.run)
@@ -85,7 +85,7 @@ async def _create(request: ApiRequest) -> Response:
 async def _stream(request: ApiRequest) -> Response:
     wanted = request.read(RunRequest).stream_mode
     modes: set[str] = {wanted} if isinstance(wanted, str) else set(wanted)
-    started = await _start(request, everything=True)
+    started = await _start(request, progress=True, values="values" in modes)
 
     async def events() -> AsyncIterator[dict[str, str]]:
         yield _sent("metadata", {"run_id": started.run, "attempt": 1})

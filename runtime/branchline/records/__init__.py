@@ -160,6 +160,9 @@ class View:
     # The run ended because its process died or someone stopped it; `resume` continues it.
     interrupted: bool
     scripted: bool
+    # From `Workspace.abridged`: how many were left out before the messages, and after the pauses.
+    earlier_messages: int | None = optional()
+    later_pauses: int | None = optional()
 
 
 @dataclass(frozen=True)

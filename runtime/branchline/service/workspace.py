@@ -9,10 +9,11 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from branchline.errors import Forbidden
+from branchline.errors import Forbidden, Refused
 from branchline.records import (
     ADMINISTRATOR,
     AuditEntry,
@@ -37,7 +38,7 @@ from branchline.service.programs.folders import default_database, find_flow, flo
 from branchline.service.reviews import inbox
 from branchline.service.runs import crashes, stopping
 from branchline.service.runs.changes import Changes
-from branchline.service.team.access import Access, Listener
+from branchline.service.team.access import Access, Extent, Listener
 from branchline.service.team.members import Team, roles_of
 from branchline.storage import audit, ledger
 from branchline.storage.connect import connect
@@ -92,10 +93,21 @@ class Workspace:
         other._access = Access(self._backend, checked_id("user id", user))
         return other
 
-    def listening(self, listener: Callable[[RunEvent], None], *, progress: bool = True) -> Self:
-        """A handle whose runs report to `listener`, from their own threads. It must be quick, and not raise."""
+    def listening(self, listener: Callable[[RunEvent], None], *, progress: bool = True, values: bool = True) -> Self:
+        """A handle whose runs report to `listener`, from their own threads. It must be quick, and not raise.
+
+        Without `values` it hears no state after each step, and the view at the end has no messages.
+        """
         other = copy.copy(self)
-        other._access = Access(self._backend, self.user, Listener(listener, progress))
+        other._access = replace(self._access, listener=Listener(listener, progress, values))
+        return other
+
+    def abridged(self, *, messages: int | None = None, pauses: int | None = None) -> Self:
+        """A handle whose views hold only so many of the latest messages and of the first pauses, which is quicker."""
+        if min(messages or 0, pauses or 0) < 0:
+            raise Refused("a view cannot hold fewer than 0 messages or pauses. Give None for all of them")
+        other = copy.copy(self)
+        other._access = replace(self._access, extent=Extent(messages, pauses))
         return other
 
     @property
@@ -248,7 +260,7 @@ class Workspace:
             self._access.thread(thread)
         else:
             self._access.point(thread, at)
-        return view_of(self._backend, thread, at)
+        return view_of(self._backend, thread, at, self._access.extent)
 
     def progress(self, thread: str) -> Progress | None:
         """What a running thread is doing. Text streams only from a run in this process."""

@@ -4,7 +4,7 @@ import builtins
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +15,7 @@ from langgraph.checkpoint.base import (
     Checkpoint,
     CheckpointMetadata,
     CheckpointTuple,
+    PendingWrite,
 )
 
 from branchline.storage.database import Database
@@ -22,6 +23,7 @@ from branchline.storage.journal import Entries
 from branchline.storage.lists import SharedLists
 from branchline.storage.recent import Recent
 from branchline.storage.values import SHORTEST_SHARED, Packed, pack
+from branchline.storage.writes import Column, pending_writes
 
 # A transaction, which gives LangGraph's saver for writing inside it.
 Transaction: TypeAlias = AbstractContextManager[BaseCheckpointSaver[str]]
@@ -206,11 +208,19 @@ class CompactSaver(BaseCheckpointSaver[str]):
             **{name: self._lists.load(thread, segment) for name, segment in references.lists.items()},
             **{name: self._values.load(thread, digest) for name, digest in references.values.items()},
         }
-        writes = stored.pending_writes or []
+        self._expand_writes(thread, stored.pending_writes or [])
+        return stored
+
+    def _some_writes(
+        self, thread: str, checkpoint: str, column: Column, among: Collection[str]
+    ) -> builtins.list[PendingWrite]:
+        return self._expand_writes(thread, pending_writes(self._db, thread, checkpoint, column, among))
+
+    def _expand_writes(self, thread: str, writes: builtins.list[PendingWrite]) -> builtins.list[PendingWrite]:
         for index, (task, channel, value) in enumerate(writes):
             if digest := _digest_in(value):
                 writes[index] = task, channel, self._values.load(thread, digest)
-        return stored
+        return writes
 
 
 def _address(config: RunnableConfig) -> tuple[str, str, str]:

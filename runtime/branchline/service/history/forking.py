@@ -100,9 +100,7 @@ def fork(access: Access, thread: str, request: ForkRequest, *, wait: bool) -> Vi
                 status.begin_run(backend, thread)
 
         backend.saver.start_from(run_config(thread, branch, program.version, at), position, step, open_branch)
-        return (
-            view_of(backend, thread) if waits_before else launch(backend, held, access.user, access.listener, wait=wait)
-        )
+        return view_of(backend, thread, None, access.extent) if waits_before else launch(access, held, wait=wait)
 
 
 def _replace_values(plan: Plan, values: dict[str, Any], given: Mapping[str, Any]) -> None:
@@ -175,4 +173,4 @@ def switch(access: Access, thread: str, wanted: str) -> View:
                 audit.record(backend.db, thread, access.user, "switch", branch=branch.id, subject=branch.head)
             refresh_cards(backend, held, access.user)
     expire(backend, thread, wait=True)
-    return view_of(backend, thread)
+    return view_of(backend, thread, None, access.extent)

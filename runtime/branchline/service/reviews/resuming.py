@@ -18,13 +18,14 @@ from branchline.service.runs.runner import launch
 from branchline.service.runs.siblings import Decided
 from branchline.service.runs.views import describe_waiting
 from branchline.service.team import safeguards
-from branchline.service.team.access import Access
+from branchline.service.team.access import Access, Extent
 from branchline.storage import audit
 from branchline.storage.threads import ThreadRow
 
 CLOCK = "(clock)"
 # An answer to one pause waits its turn while the answer to another is being carried out.
 _TURN_SECONDS = 600
+_UNREAD = Extent(messages=0, pauses=0)
 
 
 def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bool) -> View:
@@ -57,7 +58,7 @@ def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bo
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
         only = _record(backend, row, answers, access.user, run_on=True)
-        return launch(backend, held, access.user, access.listener, wait=wait, only=only)
+        return launch(access, held, wait=wait, only=only)
 
 
 def expire(backend: Backend, thread: str, *, wait: bool) -> None:
@@ -76,7 +77,7 @@ def expire(backend: Backend, thread: str, *, wait: bool) -> None:
                 answers = [(pause, EXPIRED) for pause in late]
                 only = _record(backend, row, answers, CLOCK, run_on=row.status == "paused")
                 if row.status == "paused":
-                    launch(backend, held, CLOCK, wait=wait, only=only)
+                    launch(Access(backend, CLOCK, extent=_UNREAD), held, wait=wait, only=only)
     except Conflict:
         return
 
@@ -91,7 +92,7 @@ def refresh_cards(backend: Backend, held: HeldLease, user: str) -> None:
         with backend.db.transaction():
             backend.pauses.withdraw(stale)
             status.begin_run(backend, row.id, row.head)
-        launch(backend, held, user, wait=True)
+        launch(Access(backend, user, extent=_UNREAD), held, wait=True)
 
 
 def _open(access: Access, thread: str, pause_id: str) -> Pause:

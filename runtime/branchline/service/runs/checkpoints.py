@@ -31,7 +31,6 @@ from branchline.storage.points import PointRow, Points
 from branchline.storage.recent import Recent
 from branchline.storage.saver import CompactSaver, checkpoint_config
 from branchline.storage.threads import Threads
-from branchline.storage.writes import pending_writes
 
 _ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
 # In a run's config: its token. The two underscores keep it out of checkpoint metadata.
@@ -111,7 +110,7 @@ class TimelineSaver(CompactSaver):
         return fan_out.stored._replace(
             checkpoint=with_only_sends(fan_out.stored.checkpoint, places),
             metadata=fan_out.stored.metadata.copy(),
-            pending_writes=pending_writes(self._db, thread, only.checkpoint, "task_id", only.tasks),
+            pending_writes=self._some_writes(thread, only.checkpoint, "task_id", only.tasks),
         )
 
     def _remember(self, thread: str, stored: CheckpointTuple) -> _FanOut:
@@ -169,7 +168,7 @@ class TimelineSaver(CompactSaver):
         """`with_finished` adds the writes of the tasks that have ended while the rest of their step has not."""
         if with_finished and (fan_out := self._fan_outs.find((thread, checkpoint))):
             stored = fan_out.stored
-            writes = pending_writes(self._db, thread, checkpoint, "channel", [*plan.fields, MESSAGES])
+            writes = self._some_writes(thread, checkpoint, "channel", [*plan.fields, MESSAGES])
         else:
             stored = self._read(thread, checkpoint)
             writes = (stored.pending_writes or []) if with_finished else []

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
+from typing import cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import StreamMode
@@ -18,7 +19,7 @@ from branchline.graph.monitor import Monitor, Stopped
 from branchline.graph.state import MESSAGES, STEPS
 from branchline.graph.task import Task
 from branchline.records import View
-from branchline.service.backend import Backend, Running
+from branchline.service.backend import Running
 from branchline.service.programs.compiling import Program
 from branchline.service.runs import status
 from branchline.service.runs.checkpoints import JOURNAL, ONLY, RUN, run_config
@@ -28,7 +29,7 @@ from branchline.service.runs.leases import HeldLease
 from branchline.service.runs.questions import StoredQuestions
 from branchline.service.runs.siblings import Decided, StepSiblings
 from branchline.service.runs.views import view_of
-from branchline.service.team.access import Listener
+from branchline.service.team.access import Access, Extent
 from branchline.storage.branch_ledger import BranchLedger
 from branchline.storage.database import Lease
 
@@ -36,27 +37,19 @@ MAX_PARALLEL_TASKS = 32
 _log = logging.getLogger(__name__)
 
 
-def launch(
-    backend: Backend,
-    held: HeldLease,
-    actor: str,
-    listener: Listener | None = None,
-    *,
-    wait: bool,
-    only: Decided | None = None,
-) -> View:
+def launch(access: Access, held: HeldLease, *, wait: bool, only: Decided | None = None) -> View:
     """Run a thread whose run has begun. The run takes over the lease."""
-    run = _Run(backend, held.thread, actor, listener, only)
-    started = None if wait else view_of(backend, held.thread)
+    backend, run = access.backend, _Run(access, held.thread, only, awaited=wait)
+    started = None if wait else view_of(backend, held.thread, None, access.extent)
     backend.running[held.thread] = Running(run.monitor, run.ended)
     # Not kept on the run, which lives on in reference cycles: a view holds a copy of the whole conversation.
-    result: Future[View] = Future()
+    result: Future[View | None] = Future()
     work = partial(run.to_the_end, held.hand_over(), result)
     threading.Thread(target=work, name=f"run {held.thread}", daemon=True).start()
     if started:
         return started
     try:
-        return result.result()
+        return cast(View, result.result())
     except KeyboardInterrupt:
         run.monitor.stop()
         run.ended.wait()
@@ -64,9 +57,8 @@ def launch(
 
 
 class _Run:
-    def __init__(
-        self, backend: Backend, thread: str, actor: str, listener: Listener | None, only: Decided | None
-    ) -> None:
+    def __init__(self, access: Access, thread: str, only: Decided | None, *, awaited: bool) -> None:
+        backend, actor, listener = access.backend, access.user, access.listener
         row = backend.threads.get(thread)
         point = backend.points.find(thread, row.head)
         assert point is not None
@@ -77,25 +69,28 @@ class _Run:
         self.monitor = Monitor(self._program.loaded.flow.max_steps, self._stop_requested, self._events.text)
         self.ended = threading.Event()
         self._only = only
+        self._returned = access.extent if awaited else None
+        self._heard = Extent(messages=None if listener.values else 0) if listener else None
 
-    def to_the_end(self, lease: Lease, result: Future[View]) -> None:
-        view = None
+    def to_the_end(self, lease: Lease, result: Future[View | None]) -> None:
+        views: dict[Extent | None, View] = {}
         try:
             try:
                 self._events.tell("started")
                 self._end(self._drive_decided(self._only) if self._only else self._drive(None))
                 # Under the lease, so that the caller sees how its own run ended and not the next one.
-                view = view_of(self._backend, self._thread)
+                for extent in filter(None, {self._returned, self._heard}):
+                    views[extent] = view_of(self._backend, self._thread, None, extent)
             finally:
                 self._backend.running.pop(self._thread, None)
                 lease.release()
                 self.ended.set()
-                self._events.tell("ended", data=view)
+                self._events.tell("ended", data=views.get(self._heard))
         except BaseException as error:
             _log.warning("The end of the run on thread %r could not be stored: %s", self._thread, explain(error))
             result.set_exception(error)
         else:
-            result.set_result(view)
+            result.set_result(views.get(self._returned))
 
     def _drive_decided(self, only: Decided) -> Exception | None:
         error = self._drive(only)

@@ -71,7 +71,7 @@ def start(
         config = run_config(thread, branch, program.version, row.head if row else None)
         step = Step("", "message", list(writes), text=text)
         backend.saver.start_from(config, Position(values, first, judged={"": first}), step, open_thread)
-        return launch(backend, held, access.user, access.listener, wait=wait)
+        return launch(access, held, wait=wait)
 
 
 def _entry(checkpoint: str, message: str | None, writes: dict[str, Any]) -> MessageEntry:

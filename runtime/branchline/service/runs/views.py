@@ -3,21 +3,23 @@
 from dataclasses import replace
 
 from branchline.errors import NotFound
+from branchline.graph.state import MESSAGES
 from branchline.records import Pause, Status, View
 from branchline.service.backend import Backend
 from branchline.service.runs import crashes, status
 from branchline.service.runs.events import plain_state
+from branchline.service.team.access import WHOLE, Extent
 from branchline.storage.points import PointRow
 from branchline.storage.threads import ThreadRow
 
 
-def view_of(backend: Backend, thread: str, at: str | None = None) -> View:
+def view_of(backend: Backend, thread: str, at: str | None = None, extent: Extent = WHOLE) -> View:
     """A named checkpoint always shows the same state. The head also shows what finished while a sibling waits."""
     # A view takes several queries, and a reader holds no lock. If the thread moved meanwhile, they are made again.
     row = backend.threads.get(thread)
     while True:
         try:
-            view = _read(backend, crashes.reported(backend, row), at)
+            view = _read(backend, crashes.reported(backend, row), at, extent)
         except Exception:
             if _standing(now := backend.threads.get(thread)) == _standing(row):
                 raise
@@ -32,7 +34,7 @@ def _standing(row: ThreadRow) -> object:
     return row.run if row.status == "running" else row
 
 
-def _read(backend: Backend, row: ThreadRow, at: str | None) -> View:
+def _read(backend: Backend, row: ThreadRow, at: str | None, extent: Extent) -> View:
     thread = row.id
     if not row.has_history:
         raise NotFound(f"unknown thread {thread!r}")
@@ -40,12 +42,13 @@ def _read(backend: Backend, row: ThreadRow, at: str | None) -> View:
         raise NotFound(f"thread {thread!r} has no checkpoint {at or row.head!r}. Its history lists those that it has")
     current = point.id == row.head
     plan = backend.programs.at(point.flow_version).plan
-    state = backend.saver.position(thread, point.id, plan, with_finished=at is None).values
-    pauses = backend.pauses
-    asked = pauses.open_at(thread, point.id) if current else [each.pause for each in pauses.asked(thread, point.id)]
+    values = backend.saver.position(thread, point.id, plan, with_finished=at is None).values
+    earlier = 0 if extent.messages is None else max(len(values[MESSAGES]) - extent.messages, 0)
+    state = values | {MESSAGES: values[MESSAGES][earlier:]}
+    asked, later = _asked(backend, point, extent.pauses, current=current)
     return View(
         thread=thread,
-        status=row.shown_status if current else status_at(point, paused=bool(asked)),
+        status=row.shown_status if current else status_at(point, paused=bool(asked or later)),
         checkpoint=point.id,
         state=state,
         pending=asked,
@@ -57,7 +60,18 @@ def _read(backend: Backend, row: ThreadRow, at: str | None) -> View:
         current=current,
         interrupted=current and row.interrupted,
         scripted=plan.uses_model and backend.scripted(),
+        earlier_messages=earlier or None,
+        later_pauses=later or None,
     )
+
+
+def _asked(backend: Backend, point: PointRow, most: int | None, *, current: bool) -> tuple[list[Pause], int]:
+    """The first pauses to show at a point, and how many more there are."""
+    if not current:
+        every = [each.pause for each in backend.pauses.asked(point.thread, point.id)]
+        return every[:most], len(every) - len(every[:most])
+    first = backend.pauses.open_at(point.thread, point.id, most)
+    return first, max(backend.pauses.count_open(point.thread, point.id) - len(first), 0) if len(first) == most else 0
 
 
 def status_at(point: PointRow, *, paused: bool) -> Status:

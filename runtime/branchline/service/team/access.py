@@ -25,8 +25,19 @@ class Listener:
     hear: Callable[[RunEvent], None]
     # Also the text and the steps between a run's start and its end.
     progress: bool
-    # With `progress`, also the whole state after each step.
+    # Also the whole conversation: in the state after each step, and in the view at the end.
     values: bool = True
+
+
+@dataclass(frozen=True)
+class Extent:
+    """At most this many of the latest messages, and of the first pauses, go into a view."""
+
+    messages: int | None = None
+    pauses: int | None = None
+
+
+WHOLE = Extent()
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Access:
     user: str
     # Hears the runs that this handle starts.
     listener: Listener | None = None
+    extent: Extent = WHOLE
 
     @property
     def only_owner(self) -> str | None:

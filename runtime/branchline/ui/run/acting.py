@@ -20,11 +20,16 @@ class Accepted:
     thread: str
 
 
+def _unread(workspace: "Workspace") -> "Workspace":
+    """The page reads the thread for itself, so the views that these routes get back need hold nothing."""
+    return workspace.abridged(messages=0, pauses=0)
+
+
 def send(workspace: "Workspace", request: requests.SendRequest) -> Accepted:
     flow, raw = _flow_for(workspace, request), request.raw
     values = _parsed(request.values) if raw is None else forking.changes_in(raw, forking.starting_state(flow))
     thread = new_demo_id() if request.thread is None and request.demo else request.thread
-    view = workspace.run(flow, request.message or None, thread=thread, input=values or None, wait=False)
+    view = _unread(workspace).run(flow, request.message or None, thread=thread, input=values or None, wait=False)
     return Accepted(view.thread)
 
 
@@ -47,29 +52,29 @@ def decide(workspace: "Workspace", request: requests.DecideRequest) -> Accepted:
         decision["message"] = request.message
     if request.again:
         decision["again"] = True
-    return Accepted(workspace.resume(request.thread, decision, pause=request.pause, wait=False).thread)
+    return Accepted(_unread(workspace).resume(request.thread, decision, pause=request.pause, wait=False).thread)
 
 
 def carry_on(workspace: "Workspace", request: requests.PointRequest) -> Accepted:
     # A bare resume also passes a breakpoint, which a stale page has never shown.
-    view = workspace.view(request.thread)
+    view = _unread(workspace).view(request.thread)
     if view.status != "failed" or view.checkpoint != request.at:
         raise Conflict("this run has already been continued. Look at where it is now")
-    return Accepted(workspace.resume(request.thread, wait=False).thread)
+    return Accepted(_unread(workspace).resume(request.thread, wait=False).thread)
 
 
 def stop(workspace: "Workspace", request: requests.ThreadRequest) -> Accepted:
-    return Accepted(workspace.stop(request.thread).thread)
+    return Accepted(_unread(workspace).stop(request.thread).thread)
 
 
 def switch(workspace: "Workspace", request: requests.SwitchRequest) -> Accepted:
-    return Accepted(workspace.switch(request.thread, request.branch).thread)
+    return Accepted(_unread(workspace).switch(request.thread, request.branch).thread)
 
 
 def fork(workspace: "Workspace", request: requests.ForkRequest) -> Accepted:
     thread, at, raw = request.thread, request.at, request.raw
     values = _parsed(request.values) if raw is None else forking.changes_in(raw, workspace.view(thread, at).state)
-    workspace.fork(thread, at, values=values or None, latest=request.latest, again=request.again, wait=False)
+    _unread(workspace).fork(thread, at, values=values or None, latest=request.latest, again=request.again, wait=False)
     return Accepted(thread)
 
 

@@ -51,7 +51,9 @@ def threads(workspace: "Workspace", request: requests.ThreadsRequest) -> ThreadL
 
 
 def thread(workspace: "Workspace", request: requests.ViewRequest) -> ThreadAnswer:
-    return thread_answer(workspace, request.thread, request.at, request.messages)
+    return thread_answer(
+        workspace.abridged(messages=request.messages, pauses=request.cards), request.thread, request.at
+    )
 
 
 def trail(workspace: "Workspace", request: requests.PointRequest) -> Trail:

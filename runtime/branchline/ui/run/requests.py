@@ -28,6 +28,7 @@ class ThreadRequest(Payload):
 class ViewRequest(ThreadRequest):
     at: str | None = None
     messages: Count
+    cards: Count | None = None
 
 
 class PointRequest(ThreadRequest):

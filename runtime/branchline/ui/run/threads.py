@@ -36,6 +36,8 @@ class ShownThread:
     # How many messages come before these.
     earlier: int
     cards: list[Card]
+    # How many cards come after these.
+    more_cards: int
 
 
 @dataclass(frozen=True)
@@ -53,19 +55,19 @@ class Trail:
     visited: list[str]
 
 
-def thread_answer(workspace: "Workspace", thread: str, at: str | None, most_messages: int) -> ThreadAnswer:
+def thread_answer(workspace: "Workspace", thread: str, at: str | None) -> ThreadAnswer:
     try:
         try:
-            return ThreadAnswer(_shown(workspace, thread, at, most_messages))
+            return ThreadAnswer(_shown(workspace, thread, at))
         except NotFound as refusal:
-            return ThreadAnswer(_shown(workspace, thread, None, most_messages), str(refusal))
+            return ThreadAnswer(_shown(workspace, thread, None), str(refusal))
     except Refused as refusal:
         return ThreadAnswer(None, str(refusal))
 
 
-def _shown(workspace: "Workspace", thread: str, at: str | None, most_messages: int) -> ShownThread:
+def _shown(workspace: "Workspace", thread: str, at: str | None) -> ShownThread:
     view = workspace.view(thread, at)
-    messages, flow = view.state["messages"], workspace.flow_of(thread, view.checkpoint)
+    flow = workspace.flow_of(thread, view.checkpoint)
     return ShownThread(
         id=thread,
         title=workspace.thread(thread).title,
@@ -80,9 +82,10 @@ def _shown(workspace: "Workspace", thread: str, at: str | None, most_messages: i
         interrupted=view.interrupted,
         error=view.error,
         active=[pause.node for pause in view.pending] or view.next,
-        messages=shown_messages(messages[-most_messages:]),
-        earlier=max(len(messages) - most_messages, 0),
+        messages=shown_messages(view.state["messages"]),
+        earlier=view.earlier_messages or 0,
         cards=[card_of(workspace, pause) for pause in view.pending],
+        more_cards=view.later_pauses or 0,
     )
 
 

@@ -13,7 +13,20 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import branchline
-from benchmarks import assistants, check, clicks, design, engine, feed, memory, servers, starting, values
+from benchmarks import (
+    assistants,
+    check,
+    clicks,
+    design,
+    engine,
+    feed,
+    maps,
+    memory,
+    servers,
+    starting,
+    timeline,
+    values,
+)
 from benchmarks.databases import PostgresSite, Site, postgres_server
 from benchmarks.measuring import Result
 
@@ -23,7 +36,7 @@ SCALES = {"usual": 1, "tenfold": 10}
 SIZED: dict[str, Benchmark] = {
     "steps": engine.steps,
     "chat": engine.chat,
-    "timeline": engine.timeline,
+    "history": engine.history,
     "inbox": engine.inbox,
     "click": clicks.click,
 }
@@ -41,6 +54,9 @@ ONCE: dict[str, Benchmark] = {
 GROWTH: dict[str, Callable[[Site, float], Iterator[Result]]] = {
     "unchanged": values.unchanged,
     "merge": values.merged,
+    "map": maps.decisions,
+    "timeline": timeline.against_history,
+    "long-timeline": timeline.tenfold,
 }
 DATABASES = ("sqlite", "postgres")
 

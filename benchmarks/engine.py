@@ -15,7 +15,6 @@ from langgraph.types import Command
 from benchmarks import peers
 from benchmarks.measuring import Result, milliseconds, taking_turns
 from branchline import Workspace
-from branchline.ui.timeline import payloads
 
 PLAIN = "plain LangGraph"
 # Plain storage grows with the square of the turns: 10,000 would take over 100 GB.
@@ -82,7 +81,7 @@ def chat(folder: Path, scale: float) -> Iterator[Result]:
     yield Result(f"disk for {turns:,} turns", "MB", sizes[1], sizes[0], "ours at a tenth", 12)
 
 
-def timeline(folder: Path, scale: float) -> Iterator[Result]:
+def history(folder: Path, scale: float) -> Iterator[Result]:
     count = round(10_000 * scale)
     with (
         ours(folder, peers.loop_flow(count - 1)) as workspace,
@@ -91,21 +90,15 @@ def timeline(folder: Path, scale: float) -> Iterator[Result]:
         workspace.run("flow", thread="t")
         graph.invoke({"n": 0}, config("t"))
 
-        def as_the_page_does() -> None:
-            payloads.overview(workspace, "t")
-            payloads.rows(workspace, "t", workspace.history("t", offset=count - 100, limit=100))
-
         def every_record() -> None:
             assert len(workspace.history("t")) == count
 
         def every_snapshot() -> None:
             assert sum(1 for _ in graph.get_state_history(config("t"))) == count
 
-        work = (as_the_page_does, every_record, every_snapshot)
-        drawn, records, peer = taking_turns(3, *(lambda w=w: milliseconds(w) for w in work))
-    name = "get_state_history"
-    yield Result(f"the timeline of {count:,} checkpoints: all lanes, 100 labels", "ms", drawn, peer, name, 1 / 50)
-    yield Result(f"`history` of {count:,} checkpoints: every record", "ms", records, peer, name, 1 / 50)
+        work = (every_record, every_snapshot)
+        records, peer = taking_turns(3, *(lambda w=w: milliseconds(w) for w in work))
+    yield Result(f"`history` of {count:,} checkpoints: every record", "ms", records, peer, "get_state_history", 1 / 50)
 
 
 def inbox(folder: Path, scale: float) -> Iterator[Result]:

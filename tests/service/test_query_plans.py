@@ -33,6 +33,9 @@ def test_everyday_work_reads_no_whole_table(world, tmp_path, user):
         ws.fork("t", asked.checkpoint)
         ws.journal_at("t", asked.checkpoint)
         ws.journal("t")
+        ws.shape("t")
+        ws.position("t", asked.checkpoint)
+        ws.history("t", offset=1000, limit=100)
         for reading in (ws.state, ws.history, ws.skeleton, ws.branches, ws.effects, ws.audit, ws.runs, ws.delete):
             reading("t")
     queries = [text for text in statements if re.match("SELECT|UPDATE|DELETE", text)]

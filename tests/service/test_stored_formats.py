@@ -10,7 +10,7 @@ import pytest
 from branchline import Workspace
 from branchline.cli import main
 from branchline.service.flow_tests import run_file
-from branchline.storage import migrations
+from branchline.storage import migrations, shapes
 from branchline.storage.connect import connect
 from support.world import PARROT, said
 
@@ -112,3 +112,12 @@ def test_a_fork_of_format_3_that_ran_effects_again_says_so_after_later_messages(
         db.execute("UPDATE audit SET result = json_set(result, '$.again', json('true')) WHERE action = 'fork'")
     with Workspace(path, flows=tmp_path) as ws:
         assert [entry.again for entry in ws.journal("pay").entries if entry.kind == "fork"] == [True]
+
+
+def test_the_upgrade_sums_up_the_points_of_a_long_thread(tmp_path, monkeypatch):
+    monkeypatch.setattr(shapes, "BLOCK", 2)
+    with Workspace(unpacked(3, tmp_path), flows=tmp_path) as ws:
+        skeleton = ws.skeleton("pay")
+        assert len(ws._backend.db.rows("SELECT * FROM point_blocks WHERE thread = 'pay'")) == (len(skeleton) - 1) // 2
+        assert [flag == "1" for flag in ws.shape("pay").routine] == [point[3] for point in skeleton]
+        assert [ws.position("pay", point[0]) for point in skeleton] == list(range(len(skeleton)))

@@ -14,9 +14,10 @@ def test_every_call_on_another_users_thread_is_refused(ws, world):
     at = ws.as_user("ann").run(flow, "secret", thread="t").checkpoint
     bob = ws.as_user("bob")
     alone = ["resume", "stop", "wait", "state", "progress", "thread", "history", "skeleton", "branches", "flow_of"]
-    attempts = [(name, ("t",)) for name in [*alone, "effects", "audit", "journal", "delete"]]
+    attempts = [(name, ("t",)) for name in [*alone, "shape", "effects", "audit", "journal", "delete"]]
     attempts += [
-        (name, ("t", at)) for name in ("fork", "switch", "checkpoint", "label", "model_calls", "journal_at", "undo")
+        (name, ("t", at))
+        for name in ("fork", "switch", "checkpoint", "position", "label", "model_calls", "journal_at", "undo")
     ]
     for name, arguments in attempts:
         with pytest.raises(Forbidden):

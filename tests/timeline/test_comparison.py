@@ -62,13 +62,13 @@ def test_what_pruning_leaves_can_still_be_drawn_and_compared(workspace, keep):
     forked_trip(workspace, "t")
     workspace.label("t", workspace.history("t")[2].id, pinned=True)
     workspace.prune(keep=keep)
-    overview = payloads.overview(workspace, "t")
-    ids = overview.ids
-    assert all(overview.branch_of[branch.head] == number for number, branch in enumerate(overview.branches))
+    shape, history = payloads.shape(workspace, "t"), workspace.history("t")
+    ids = [point.id for point in history]
+    assert [ids[branch.head] for branch in shape.branches] == [branch.head for branch in workspace.branches("t")]
     for point in ids:
         assert payloads.point(workspace, "t", point).row.id == point
         assert compare(workspace, "t", point, ids[-1]).left.checkpoint == point
-    assert len(branch_map(workspace, "t")) == len(overview.branches)
+    assert len(branch_map(workspace, "t")) == len(shape.branches)
 
 
 def test_the_compare_command_tells_it_in_words_or_as_json(workspace, command):

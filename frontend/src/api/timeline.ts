@@ -43,9 +43,13 @@ export type Wording =
 
 export interface Routes {
   get: {
-    "/timeline/overview": {
+    "/timeline/shape": {
       request: ThreadRequest;
-      result: Overview;
+      result: Shape;
+    };
+    "/timeline/position": {
+      request: PointRequest;
+      result: number | null;
     };
     "/timeline/rows": {
       request: RowsRequest;
@@ -95,12 +99,15 @@ export interface Routes {
 export interface ThreadRequest {
   thread: string;
 }
-export interface Overview {
-  ids: string[];
-  parents: number[];
-  branch_of: number[];
-  routine: number[];
+export interface Shape {
+  routine: string;
+  stretches: Stretch[];
   branches: Branch[];
+}
+export interface Stretch {
+  first: number;
+  parent: number;
+  branch: number;
 }
 export interface Branch {
   id: string;
@@ -108,6 +115,10 @@ export interface Branch {
   head: number;
   current: boolean;
   pinned: boolean;
+}
+export interface PointRequest {
+  thread: string;
+  at: string;
 }
 export interface RowsRequest {
   thread: string;
@@ -143,10 +154,6 @@ export interface FindRequest {
   thread: string;
   text: string;
   filter: ("pause" | "decision" | "effect" | "reused" | "memory" | "error") | ("pinned" | "");
-}
-export interface PointRequest {
-  thread: string;
-  at: string;
 }
 export interface Point {
   row: Row;
@@ -269,7 +276,7 @@ export interface Recording {
   flow: string;
   scripted: boolean;
   left_out: string[];
-  overview: Overview;
+  shape: Shape;
   frames: Frame[];
   outlines: Outline[];
   languages: {

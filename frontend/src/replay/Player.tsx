@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "react";
 import type { Recording } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton } from "../timeline/controls";
+import { isRoutine, pointsOf } from "../timeline/layout";
 import { useStory } from "../timeline/story";
 import { titleOf } from "../timeline/wording";
 
@@ -15,11 +16,11 @@ interface Props {
 }
 
 /** Steps along one branch, passing over routine points. */
-export function Player({ recording: { overview, frames }, point, onSelect }: Props) {
-  const story = useStory(overview, point);
+export function Player({ recording: { shape, frames }, point, onSelect }: Props) {
+  const story = useStory(shape, point);
   const stops = useMemo(
-    () => story.filter((at) => !overview.routine[at] || at === point || at === story.at(-1)),
-    [overview, story, point],
+    () => pointsOf(story).filter((at) => !isRoutine(shape, at) || at === point || at === story.at(story.length - 1)),
+    [shape, story, point],
   );
   const position = stops.indexOf(point);
   const [previous, next] = [stops[position - 1], stops[position + 1]];

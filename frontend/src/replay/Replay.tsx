@@ -11,9 +11,9 @@ import { recordedSource } from "./recorded";
 import { Stage } from "./Stage";
 import "./replay.css";
 
-function LitGraph({ recording: { overview, frames, outlines }, point }: { recording: Recording; point: number }) {
+function LitGraph({ recording: { shape, frames, outlines }, point }: { recording: Recording; point: number }) {
   const { next, status, outline } = frames[point]!;
-  const past = lineage(overview, point).map((at) => frames[at]!);
+  const past = lineage(shape, point).map((at) => frames[at]!);
   const turn = past.slice(past.slice(0, -1).findLastIndex((frame) => frame.status === "done") + 1);
   const visited = [...new Set(turn.flatMap((frame) => frame.ran))];
   return <FlowGraph outline={outlines[outline]!} active={next} visited={visited} status={status} />;
@@ -46,9 +46,9 @@ function Toggle({
 }
 
 export function Replay({ recording, onLanguage }: { recording: Recording; onLanguage: (code: string) => void }) {
-  const { overview, left_out } = recording;
+  const { shape, left_out } = recording;
   const source = useMemo(() => recordedSource(recording), [recording]);
-  const [point, setPoint] = useState(overview.branches[currentBranch(overview)]!.head);
+  const [point, setPoint] = useState(shape.branches[currentBranch(shape)]!.head);
   const [comparing, setComparing] = useState(false);
   const [inspecting, setInspecting] = useState(false);
   const notes = [
@@ -81,7 +81,7 @@ export function Replay({ recording, onLanguage }: { recording: Recording; onLang
       </header>
       {comparing ? (
         <main className="rp-comparison">
-          <Compare source={source} overview={overview} focus={point} />
+          <Compare source={source} shape={shape} focus={point} />
         </main>
       ) : (
         <main className="rp-main">
@@ -93,12 +93,12 @@ export function Replay({ recording, onLanguage }: { recording: Recording; onLang
             <Toggle labels={[t("Graph"), t("State")]} second={inspecting} onChange={setInspecting} />
             <div className={inspecting ? "rp-pane" : "rp-pane graph-frame"}>
               {inspecting ? (
-                <PointPanel source={source} id={overview.ids[point]!} />
+                <PointPanel source={source} id={recording.frames[point]!.row.id} />
               ) : (
                 <LitGraph recording={recording} point={point} />
               )}
             </div>
-            <Timeline source={source} overview={overview} selected={point} onSelect={setPoint} />
+            <Timeline source={source} shape={shape} selected={point} onSelect={setPoint} />
           </div>
         </main>
       )}

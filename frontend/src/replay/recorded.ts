@@ -1,6 +1,6 @@
 /** A thread as a replay file holds it. */
 import type { Recording, Frame, Side } from "../api/timeline";
-import { lineage } from "../timeline/layout";
+import { lineage, parentOf } from "../timeline/layout";
 import type { Source } from "../timeline/source";
 import { say } from "../timeline/wording";
 import { changesBetween, sharedLength } from "./differences";
@@ -12,11 +12,12 @@ function searchable({ row, writes: { messages } }: Frame): string {
 }
 
 export function recordedSource(recording: Recording): Source {
-  const { overview, frames } = recording;
-  const pointOf = (id: string) => overview.ids.indexOf(id);
+  const { shape, frames } = recording;
+  const pointOf = (id: string) => frames.findIndex((frame) => frame.row.id === id);
 
   return {
-    overview: async () => overview,
+    shape: async () => shape,
+    idOf: async (point) => frames[point]!.row.id,
     rows: async (offset, limit) => frames.slice(offset, offset + limit).map((frame) => frame.row),
 
     async find(text, filter) {
@@ -31,7 +32,7 @@ export function recordedSource(recording: Recording): Source {
 
     async point(id) {
       const point = pointOf(id);
-      const [before, { fields, messages }] = [stateAt(recording, overview.parents[point]!), stateAt(recording, point)];
+      const [before, { fields, messages }] = [stateAt(recording, parentOf(shape, point)), stateAt(recording, point)];
       return {
         row: frames[point]!.row,
         fields,
@@ -43,7 +44,7 @@ export function recordedSource(recording: Recording): Source {
     },
 
     async compare(leftId, rightId) {
-      const [leftPast, rightPast] = [lineage(overview, pointOf(leftId)), lineage(overview, pointOf(rightId))];
+      const [leftPast, rightPast] = [lineage(shape, pointOf(leftId)), lineage(shape, pointOf(rightId))];
       const [left, right] = [stateAt(recording, pointOf(leftId)), stateAt(recording, pointOf(rightId))];
       const [shared, shared_messages] = [
         sharedLength(leftPast, rightPast),

@@ -7,9 +7,9 @@ export interface State {
   messages: Message[];
 }
 
-export function stateAt({ overview, frames }: Recording, point: number): State {
+export function stateAt({ shape, frames }: Recording, point: number): State {
   const values = new Map<string, unknown>();
-  for (const at of lineage(overview, point)) {
+  for (const at of lineage(shape, point)) {
     for (const [name, write] of Object.entries(frames[at]!.writes)) {
       if (write === null) values.delete(name);
       else if ("value" in write) values.set(name, Array.isArray(write.value) ? [...write.value] : write.value);

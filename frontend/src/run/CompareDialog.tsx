@@ -5,6 +5,7 @@ import { Dialog, Refusal, Waiting } from "../chat/controls";
 import { t } from "../shared";
 import { BranchMap } from "../timeline/BranchMap";
 import { Compare } from "../timeline/Compare";
+import { countOf } from "../timeline/layout";
 import { liveSource } from "../timeline/live";
 import { useRead } from "./useRead";
 
@@ -17,25 +18,27 @@ interface Props {
 
 /** The map of a thread's branches, over two of its points side by side. */
 export function CompareDialog({ thread, revision, presenter, close }: Props) {
-  const [focus, setFocus] = useState(thread.checkpoint);
+  const [openedAt] = useState(thread.checkpoint);
+  const [chosen, setChosen] = useState<number>();
   const { value, error } = useRead(thread.id, revision, async (signal) => {
     const source = liveSource(thread.id);
-    // In this order, so that every branch on the map is in the overview.
+    // In this order, so that every branch on the map is in the shape.
     const boxes = await get("/timeline/branch-map", { thread: thread.id }, signal);
-    return { source, boxes, overview: await source.overview() };
+    const [shape, start] = await Promise.all([source.shape(), source.pointOf(openedAt)]);
+    return { source, boxes, shape, start };
   });
-  const ids = value?.overview.ids ?? [];
+  const [count, focus] = [value ? countOf(value.shape) : 0, chosen ?? value?.start ?? -1];
   return (
     <Dialog title={t("Compare")} wide close={close}>
       <Refusal reason={error} />
       {value ? (
         <>
-          <BranchMap boxes={value.boxes} overview={value.overview} onSelect={(head) => setFocus(ids[head]!)} />
+          <BranchMap boxes={value.boxes} shape={value.shape} onSelect={setChosen} />
           <Compare
-            key={`${focus} ${ids.length}`}
+            key={`${focus} ${count}`}
             source={value.source}
-            overview={value.overview}
-            focus={ids.includes(focus) ? ids.indexOf(focus) : ids.length - 1}
+            shape={value.shape}
+            focus={focus >= 0 && focus < count ? focus : count - 1}
             presenter={presenter}
           />
         </>

@@ -1,14 +1,14 @@
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { forkOnToday } from "../chat/actions";
 import { TodaysVersion, Waiting } from "../chat/controls";
 import { useStillOn } from "../chat/hooks";
 import { messageOf, offerOf } from "../shared";
 import { Problem } from "../timeline/controls";
-import { currentBranch } from "../timeline/layout";
 import { liveSource } from "../timeline/live";
 import { Timeline } from "../timeline/Timeline";
 import type { Go } from "./place";
 import { useRead } from "./useRead";
+import { useSelection } from "./useSelection";
 
 interface Props {
   thread: string;
@@ -31,16 +31,11 @@ export function TimelinePane({ thread, at, revision, presenter, refresh, go }: P
   // A new source for each revision makes everything that was read from the old one load again.
   const { value, error } = useRead(thread, revision, async () => {
     const source = liveSource(thread, after);
-    return { source, overview: await source.overview() };
+    const [shape] = await Promise.all([source.shape(), at && source.pointOf(at)]);
+    return { source, shape };
   });
 
-  const overview = value?.overview;
-  const now = overview?.branches[currentBranch(overview)]?.head ?? -1;
-  const selected = useMemo(() => (at === null ? now : (overview?.ids.indexOf(at) ?? -1)), [overview, at, now]);
-  const select = (point: number) => {
-    setRefusal(null);
-    if (point !== selected) go({ at: point === now ? null : overview!.ids[point]! }, "scrub");
-  };
+  const [selected, select] = useSelection(value, at, go, setRefusal);
   return (
     <div className="tl tl-frame">
       {value ? (

@@ -1,5 +1,5 @@
 import type { CSSProperties } from "react";
-import type { BranchBox, Overview } from "../api/timeline";
+import type { BranchBox, Shape } from "../api/timeline";
 import { t } from "../shared";
 import { branchColor, say } from "./wording";
 import "./panels.css";
@@ -10,12 +10,12 @@ const STEP = { x: 340, y: 56 };
 interface Props {
   /** One for each branch, or none where there are too many. */
   boxes: BranchBox[];
-  overview: Overview;
+  shape: Shape;
   onSelect: (head: number) => void;
 }
 
 /** A box for each branch, and an arrow from the branch that it left. */
-export function BranchMap({ boxes, overview, onSelect }: Props) {
+export function BranchMap({ boxes, shape, onSelect }: Props) {
   if (boxes.length === 0)
     return <small>{t("There are too many branches for a map. Choose them from the lists.")}</small>;
   if (boxes.length === 1) {
@@ -47,7 +47,7 @@ export function BranchMap({ boxes, overview, onSelect }: Props) {
             .reverse()}
         </svg>
         {boxes.map((box, index) => {
-          const { id, name, head, current } = overview.branches[index]!;
+          const { id, name, head, current } = shape.branches[index]!;
           const style = { ...BOX, ...corner(box), "--color": branchColor(index) } as CSSProperties;
           return (
             <button key={id} type="button" style={style} title={say(box.caption)} onClick={() => onSelect(head)}>

@@ -1,6 +1,6 @@
 import { Pencil, Pin } from "lucide-react";
 import { useState } from "react";
-import type { Overview } from "../api/timeline";
+import type { Shape } from "../api/timeline";
 import { t } from "../shared";
 import { IconButton, NameForm } from "./controls";
 import { BranchChip } from "./LineView";
@@ -10,20 +10,20 @@ import { titleOf } from "./wording";
 
 interface Props {
   source: Source;
-  overview: Overview;
+  shape: Shape;
   onSelect: (point: number) => void;
 }
 
 /** Every branch with where it ended, pinned ones first. */
-export function Branches({ source, overview, onSelect }: Props) {
+export function Branches({ source, shape, onSelect }: Props) {
   const [renaming, setRenaming] = useState<string>();
   const [renamed, setRenamed] = useState<string>();
   const rowAt = useRows(
     source,
-    overview,
-    overview.branches.map((branch) => branch.head),
+    shape,
+    shape.branches.map((branch) => branch.head),
   );
-  const listed = [...overview.branches.entries()].sort(([, a], [, b]) => Number(b.pinned) - Number(a.pinned));
+  const listed = [...shape.branches.entries()].sort(([, a], [, b]) => Number(b.pinned) - Number(a.pinned));
   const { actions } = source;
 
   return (

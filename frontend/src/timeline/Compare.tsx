@@ -1,11 +1,11 @@
 import { useCallback, useMemo, useState, type CSSProperties } from "react";
-import type { Comparison, Overview, Side } from "../api/timeline";
+import type { Comparison, Shape, Side } from "../api/timeline";
 import { Messages } from "../chat/Messages";
 import { useFirst } from "../chat/useFirst";
 import { Mark, t } from "../shared";
 import { Problem } from "./controls";
 import { Effects } from "./Effects";
-import { branchThrough, currentBranch, lineage } from "./layout";
+import { branchOf, branchThrough, currentBranch, storyTo } from "./layout";
 import { useLoaded, useRows, useSettled } from "./loading";
 import type { Source } from "./source";
 import { Changes } from "./Changes";
@@ -20,39 +20,39 @@ interface Choice {
   point: number;
 }
 
-const endOf = (overview: Overview, branch: number): Choice => ({ branch, point: overview.branches[branch]!.head });
+const endOf = (shape: Shape, branch: number): Choice => ({ branch, point: shape.branches[branch]!.head });
 
 /** The branch through `focus` goes beside the one that it left. A lone branch goes beside an earlier point of itself. */
-function startingChoices(overview: Overview, focus: number): [Choice, Choice] {
-  const ending = overview.branches.findIndex((branch) => branch.head === focus);
-  const own = ending >= 0 ? ending : branchThrough(overview, focus, currentBranch(overview));
-  if (overview.branches.length === 1) return [{ branch: own, point: ending < 0 ? focus : 0 }, endOf(overview, own)];
-  const origin = overview.branch_of[overview.parents[overview.branch_of.indexOf(own)] ?? -1];
-  if (origin !== undefined) return [endOf(overview, origin), endOf(overview, own)];
-  const newest = overview.branches.findLastIndex((_, branch) => branch !== own);
-  return [endOf(overview, own), endOf(overview, newest)];
+function startingChoices(shape: Shape, focus: number): [Choice, Choice] {
+  const ending = shape.branches.findIndex((branch) => branch.head === focus);
+  const own = ending >= 0 ? ending : branchThrough(shape, focus, currentBranch(shape));
+  if (shape.branches.length === 1) return [{ branch: own, point: ending < 0 ? focus : 0 }, endOf(shape, own)];
+  const origin = branchOf(shape, shape.stretches.find((stretch) => stretch.branch === own)?.parent ?? -1);
+  if (origin !== undefined) return [endOf(shape, origin), endOf(shape, own)];
+  const newest = shape.branches.findLastIndex((_, branch) => branch !== own);
+  return [endOf(shape, own), endOf(shape, newest)];
 }
 
 interface PickerProps {
   source: Source;
-  overview: Overview;
+  shape: Shape;
   labels: { branch: string; point: string };
   choice: Choice;
   onChange: (choice: Choice) => void;
 }
 
-function Picker({ source, overview, labels, choice: { branch, point }, onChange }: PickerProps) {
-  const story = useMemo(() => lineage(overview, overview.branches[branch]!.head), [overview, branch]);
-  const row = useRows(source, overview, [point])(point);
+function Picker({ source, shape, labels, choice: { branch, point }, onChange }: PickerProps) {
+  const story = useMemo(() => storyTo(shape, shape.branches[branch]!.head), [shape, branch]);
+  const row = useRows(source, shape, [point])(point);
   return (
     <div className="tl-picker" style={{ "--color": branchColor(branch) } as CSSProperties}>
       <select
         className="bl-input"
         aria-label={labels.branch}
         value={branch}
-        onChange={(event) => onChange(endOf(overview, Number(event.target.value)))}
+        onChange={(event) => onChange(endOf(shape, Number(event.target.value)))}
       >
-        {overview.branches.map(({ id, name }, index) => (
+        {shape.branches.map(({ id, name }, index) => (
           <option key={id} value={index}>
             {name}
           </option>
@@ -65,7 +65,7 @@ function Picker({ source, overview, labels, choice: { branch, point }, onChange 
         title={t("Drag to compare an earlier point")}
         max={story.length - 1}
         value={story.indexOf(point)}
-        onChange={(event) => onChange({ branch, point: story[Number(event.target.value)]! })}
+        onChange={(event) => onChange({ branch, point: story.at(Number(event.target.value))! })}
       />
       <span className="tl-label tl-muted">{row ? t("Up to “{point}”", { point: titleOf(row) }) : "…"}</span>
     </div>
@@ -150,36 +150,37 @@ function Result({ comparison: { parted_at, shared_messages, left, right, changes
 
 interface Props {
   source: Source;
-  overview: Overview;
+  shape: Shape;
   /** The point of interest, which decides what is compared at first. */
   focus: number;
   presenter?: boolean;
 }
 
 /** Any two points of a thread, side by side. */
-export function Compare({ source, overview, focus, presenter = false }: Props) {
-  const [chosen, setChosen] = useState(() => startingChoices(overview, focus));
+export function Compare({ source, shape, focus, presenter = false }: Props) {
+  const [chosen, setChosen] = useState(() => startingChoices(shape, focus));
   const settled = useSettled(chosen, SLIDER_SETTLE_MS);
   const load = useCallback(async () => {
     const [left, right] = settled;
-    const name = (choice: Choice) => overview.branches[choice.branch]!.name;
+    const name = (choice: Choice) => shape.branches[choice.branch]!.name;
     const names: [string, string] =
       left.branch === right.branch ? [t("Left side"), t("Right side")] : [name(left), name(right)];
-    return { names, comparison: await source.compare(overview.ids[left.point]!, overview.ids[right.point]!) };
-  }, [source, overview, settled]);
+    const ids = await Promise.all([source.idOf(left.point), source.idOf(right.point)]);
+    return { names, comparison: await source.compare(...ids) };
+  }, [source, shape, settled]);
   const { value, error } = useLoaded(load);
 
   return (
     <div className="tl tl-compare" data-presenter={presenter}>
       <div className="tl-sides">
         <Picker
-          {...{ source, overview }}
+          {...{ source, shape }}
           labels={{ branch: t("Left branch"), point: t("Left point") }}
           choice={chosen[0]}
           onChange={(choice) => setChosen([choice, chosen[1]])}
         />
         <Picker
-          {...{ source, overview }}
+          {...{ source, shape }}
           labels={{ branch: t("Right branch"), point: t("Right point") }}
           choice={chosen[1]}
           onChange={(choice) => setChosen([chosen[0], choice])}

@@ -1,5 +1,6 @@
-import type { Overview } from "../api/timeline";
-import { lineOf, type Line, type Track } from "./layout";
+import type { Shape } from "../api/timeline";
+import { branchOf, isRoutine, type Track } from "./layout";
+import { linesBetween, type Lines } from "./lines";
 import { branchColor } from "./wording";
 
 const MARGIN = 15;
@@ -14,9 +15,9 @@ export function laneGeometry(tracks: Map<number, Track>) {
 }
 
 interface Props {
-  overview: Overview;
+  shape: Shape;
   tracks: Map<number, Track>;
-  lines: Line[];
+  lines: Lines;
   /** The window: lines from `start` up to `end`. */
   start: number;
   end: number;
@@ -27,13 +28,13 @@ interface Props {
 }
 
 /** The git-style drawing beside the lines in the window. */
-export function Lanes({ overview, tracks, lines, start, end, lineHeight, selected, joined }: Props) {
+export function Lanes({ shape, tracks, lines, start, end, lineHeight, selected, joined }: Props) {
   const { x, width } = laneGeometry(tracks);
   const y = (line: number) => (Math.min(Math.max(line, start - 2), end + 1) - start + 0.5) * lineHeight;
-  const trackAt = (point: number) => tracks.get(overview.branch_of[point]!)!;
+  const trackAt = (point: number) => tracks.get(branchOf(shape, point)!)!;
 
   function path(track: Track): string | undefined {
-    const [top, bottom] = [lineOf(lines, track.from < 0 ? track.first : track.from), lineOf(lines, track.last)];
+    const [top, bottom] = [lines.lineOf(track.from < 0 ? track.first : track.from), lines.lineOf(track.last)];
     if (bottom < start || top >= end) return undefined;
     const [own, from] = [x(track.lane), y(top)];
     if (track.from < 0) return `M${own} ${from}V${y(bottom)}`;
@@ -54,11 +55,11 @@ export function Lanes({ overview, tracks, lines, start, end, lineHeight, selecte
           const d = path(track);
           return d && <path key={track.branch} d={d} data-fork={track.from >= 0} stroke={branchColor(track.branch)} />;
         })}
-      {lines.slice(start, end).map(({ point, count }, offset) => {
+      {linesBetween(lines, start, end).map(({ point, count }, offset) => {
         const track = trackAt(point);
         const [cx, cy, color] = [x(track.lane), y(start + offset), branchColor(track.branch)];
         if (count > 1) return <rect key={point} x={cx - 3} y={cy - 7} width={6} height={14} rx={3} stroke={color} />;
-        const quiet = overview.routine[point] === 1;
+        const quiet = isRoutine(shape, point);
         return (
           <g key={point}>
             {point === selected && <circle className="tl-halo" cx={cx} cy={cy} r={8} stroke={color} />}

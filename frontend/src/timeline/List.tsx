@@ -1,8 +1,9 @@
-import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
-import type { Overview } from "../api/timeline";
+import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent } from "react";
+import type { Shape } from "../api/timeline";
 import { t } from "../shared";
 import { Lanes, laneGeometry } from "./Lanes";
-import { currentBranch, lineOf, type Line, type Track } from "./layout";
+import { branchOf, currentBranch, isRoutine, type Track } from "./layout";
+import { linesBetween, type Lines } from "./lines";
 import { FoldLine, PointLine } from "./LineView";
 import { useRows } from "./loading";
 import type { Source } from "./source";
@@ -12,9 +13,9 @@ const OVERSCAN = 8;
 
 interface Props {
   source: Source;
-  overview: Overview;
+  shape: Shape;
   tracks: Map<number, Track>;
-  lines: Line[];
+  lines: Lines;
   filtered: boolean;
   folding: boolean;
   selected: number;
@@ -26,7 +27,7 @@ interface Props {
 /** The lines of the timeline. Only those in view exist in the page. */
 export function List({
   source,
-  overview,
+  shape,
   tracks,
   lines,
   filtered,
@@ -42,18 +43,17 @@ export function List({
   const [view, setView] = useState({ top: 0, height: 0 });
   // The keyboard can rest on a fold, which is no point to select.
   const [resting, setResting] = useState<{ on: number; selected: number }>();
-  const cursor = lineOf(lines, resting?.selected === selected ? resting.on : selected);
-  const now = overview.branches[currentBranch(overview)]?.head ?? -1;
+  const cursor = lines.lineOf(resting?.selected === selected ? resting.on : selected);
+  const now = shape.branches[currentBranch(shape)]?.head ?? -1;
 
-  const story = useStory(overview, selected);
-  const inStory = useMemo(() => new Set(story), [story]);
+  const story = useStory(shape, selected);
 
   const start = Math.max(0, Math.min(Math.floor(view.top / lineHeight), lines.length - 1) - OVERSCAN);
   const end = Math.min(lines.length, start + Math.ceil(view.height / lineHeight) + 2 * OVERSCAN);
-  const shown = lines.slice(start, end);
+  const shown = linesBetween(lines, start, end);
   const rowAt = useRows(
     source,
-    overview,
+    shape,
     shown.filter((line) => line.count === 1).map((line) => line.point),
   );
 
@@ -65,7 +65,7 @@ export function List({
     return () => observer.disconnect();
   }, []);
 
-  const cursorPoint = lines[cursor]?.point;
+  const cursorPoint = lines.at(cursor)?.point;
   const reveal = useRef(cursor);
   useLayoutEffect(() => void (reveal.current = cursor));
   // Not when only the cursor's position changes: opening a fold above it must leave the view where it is.
@@ -77,20 +77,20 @@ export function List({
   }, [cursorPoint, filtered, folding, lineHeight, view.height]);
 
   function moveTo(position: number) {
-    const line = lines[Math.max(0, Math.min(position, lines.length - 1))];
+    const line = lines.at(Math.max(0, Math.min(position, lines.length - 1)));
     setResting(line && line.count > 1 ? { on: line.point, selected } : undefined);
     if (line?.count === 1) onSelect(line.point);
   }
 
   function scrub(direction: 1 | -1) {
     for (let at = story.indexOf(selected) + direction; at >= 0 && at < story.length; at += direction) {
-      const position = lineOf(lines, story[at]!);
-      if (lines[position]?.count === 1) return moveTo(position);
+      const position = lines.lineOf(story.at(at)!);
+      if (lines.at(position)?.count === 1) return moveTo(position);
     }
   }
 
   const activate = (position: number) =>
-    (lines[position]?.count ?? 1) > 1 ? onUnfold(lines[position]!.point) : moveTo(position);
+    (lines.at(position)?.count ?? 1) > 1 ? onUnfold(lines.at(position)!.point) : moveTo(position);
 
   function onKeyDown(event: KeyboardEvent) {
     const page = Math.max(1, Math.floor(view.height / lineHeight) - 1);
@@ -114,9 +114,9 @@ export function List({
 
   const indent = laneGeometry(tracks).width;
   const ending = (point: number) => {
-    const index = overview.branch_of[point]!;
-    const own = overview.branches[index];
-    return own?.head === point && overview.branches.length > 1 ? { branch: own, index } : undefined;
+    const index = branchOf(shape, point)!;
+    const own = shape.branches[index];
+    return own?.head === point && shape.branches.length > 1 ? { branch: own, index } : undefined;
   };
 
   return (
@@ -141,7 +141,7 @@ export function List({
             aria-posinset={start + offset + 1}
             aria-setsize={lines.length}
             data-cursor={start + offset === cursor}
-            data-quiet={overview.routine[point] === 1 || !inStory.has(point)}
+            data-quiet={isRoutine(shape, point) || story.indexOf(point) < 0}
             style={{ top: (start + offset) * lineHeight, height: lineHeight, paddingLeft: indent }}
             onClick={() => activate(start + offset)}
           >
@@ -152,7 +152,7 @@ export function List({
             )}
           </div>
         ))}
-        <Lanes {...{ overview, tracks, lines, start, end, lineHeight, selected }} joined={!filtered} />
+        <Lanes {...{ shape, tracks, lines, start, end, lineHeight, selected }} joined={!filtered} />
       </div>
     </div>
   );

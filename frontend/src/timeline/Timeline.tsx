@@ -1,10 +1,11 @@
 import { FoldVertical, GitBranch } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
-import type { Overview } from "../api/timeline";
+import type { Shape } from "../api/timeline";
 import { t } from "../shared";
 import { Branches } from "./Branches";
 import { IconButton, Problem } from "./controls";
-import { foldLines, layTracks } from "./layout";
+import { countOf, layTracks } from "./layout";
+import { chosenLines, findFolds, foldedLines } from "./lines";
 import { List } from "./List";
 import { useLoaded, useRows, useSettled } from "./loading";
 import { PointActions } from "./PointActions";
@@ -16,7 +17,7 @@ const TYPING_SETTLE_MS = 200;
 
 interface Props {
   source: Source;
-  overview: Overview;
+  shape: Shape;
   selected: number;
   onSelect: (point: number) => void;
   /** Large type and no tools. */
@@ -24,7 +25,7 @@ interface Props {
 }
 
 /** The branching timeline, as the app and the replay file both show it. */
-export function Timeline({ source, overview, selected, onSelect, presenter = false }: Props) {
+export function Timeline({ source, shape, selected, onSelect, presenter = false }: Props) {
   const root = useRef<HTMLDivElement>(null);
   const [typed, setTyped] = useState("");
   const [filter, setFilter] = useState<Filter>("");
@@ -39,19 +40,18 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
   );
   const matches = searching ? found.value : undefined;
 
-  const tracks = useMemo(() => layTracks(overview), [overview]);
-  // Apart from the folds, so that a click in a long unfolded list does not build it again.
-  const unfolded = useMemo(() => {
-    const points =
-      matches?.filter((point) => point < overview.ids.length) ?? (folding ? undefined : [...overview.ids.keys()]);
-    return points?.map((point) => ({ point, count: 1 }));
-  }, [overview, matches, folding]);
+  const tracks = useMemo(() => layTracks(shape), [shape]);
+  const folds = useMemo(() => (folding ? findFolds(shape, tracks) : []), [shape, tracks, folding]);
+  const filtered = useMemo(
+    () => matches && chosenLines(matches.filter((point) => point < countOf(shape))),
+    [shape, matches],
+  );
   const lines = useMemo(
-    () => unfolded ?? foldLines(overview, tracks, [...opened, selected]),
-    [unfolded, overview, tracks, opened, selected],
+    () => filtered ?? foldedLines(shape, folds, [...opened, selected]),
+    [filtered, shape, folds, opened, selected],
   );
 
-  const rowAt = useRows(source, overview, source.actions ? [selected] : []);
+  const rowAt = useRows(source, shape, source.actions ? [selected] : []);
   const focusList = () => requestAnimationFrame(() => root.current?.querySelector<HTMLElement>(".tl-list")?.focus());
 
   function body() {
@@ -61,7 +61,7 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
         onSelect(point);
         focusList();
       };
-      return <Branches source={source} overview={overview} onSelect={show} />;
+      return <Branches source={source} shape={shape} onSelect={show} />;
     }
     if (found.error) return <Problem>{found.error}</Problem>;
     if (lines.length === 0)
@@ -69,7 +69,7 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
     return (
       <>
         <List
-          {...{ source, overview, tracks, lines, folding, selected, presenter, onSelect }}
+          {...{ source, shape, tracks, lines, folding, selected, presenter, onSelect }}
           filtered={matches !== undefined}
           onUnfold={(point) => setOpened([...opened, point])}
         />
@@ -122,11 +122,11 @@ export function Timeline({ source, overview, selected, onSelect, presenter = fal
           />
           <IconButton
             icon={GitBranch}
-            label={t("Branches: {n}", { n: overview.branches.length })}
+            label={t("Branches: {n}", { n: shape.branches.length })}
             aria-pressed={listingBranches}
             onClick={() => setListingBranches(!listingBranches)}
           >
-            {overview.branches.length}
+            {shape.branches.length}
           </IconButton>
         </div>
       )}

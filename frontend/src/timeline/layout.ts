@@ -1,6 +1,6 @@
-/** Where things go: a lane for each branch, and a line of the list for each point or fold. */
+/** Where things go: a lane for each branch, and the way from the start to a point. Nothing here walks every point. */
 
-import type { Overview } from "../api/timeline";
+import type { Shape, Stretch } from "../api/timeline";
 
 /** A branch as it is drawn: it leaves the point `from` and runs down its lane from `first` to `last`. */
 export interface Track {
@@ -11,21 +11,48 @@ export interface Track {
   last: number;
 }
 
-/** One line of the list: `count` consecutive points from `point`, which is a fold when there are several. */
-export interface Line {
-  point: number;
-  count: number;
+/** The points from the start of the thread to one of them. */
+export interface Story {
+  length: number;
+  at(index: number): number | undefined;
+  /** -1 for a point that is not in it. */
+  indexOf(point: number): number;
+}
+
+export const countOf = (shape: Shape) => shape.routine.length;
+export const isRoutine = (shape: Shape, point: number) => shape.routine[point] === "1";
+export const currentBranch = (shape: Shape) => shape.branches.findIndex((branch) => branch.current);
+
+/** The index of the last item whose key is at most `most`, or -1. The keys must rise. */
+export function lastUpTo<Item>(items: Item[], key: (item: Item) => number, most: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (key(items[middle]!) <= most) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+const stretchAt = ({ stretches }: Shape, point: number): Stretch | undefined =>
+  stretches[lastUpTo(stretches, (stretch) => stretch.first, point)];
+
+export const branchOf = (shape: Shape, point: number) => stretchAt(shape, point)?.branch;
+
+export function parentOf(shape: Shape, point: number): number {
+  const stretch = stretchAt(shape, point);
+  return stretch?.first === point ? stretch.parent : point - 1;
 }
 
 const top = (track: Track) => (track.from < 0 ? track.first : track.from);
 
 /** By branch. A lane is used again once its branch has ended, which keeps a long thread narrow. */
-export function layTracks({ parents, branch_of }: Overview): Map<number, Track> {
+export function layTracks(shape: Shape): Map<number, Track> {
   const tracks = new Map<number, Track>();
-  branch_of.forEach((branch, point) => {
-    const track = tracks.get(branch);
-    if (track) track.last = point;
-    else tracks.set(branch, { branch, lane: 0, from: parents[point] ?? -1, first: point, last: point });
+  shape.stretches.forEach(({ branch, first, parent }, index) => {
+    const [track, last] = [tracks.get(branch), (shape.stretches[index + 1]?.first ?? countOf(shape)) - 1];
+    if (track) track.last = last;
+    else tracks.set(branch, { branch, lane: 0, from: parent, first, last });
   });
   const busyUntil: number[] = [];
   for (const track of [...tracks.values()].sort((a, b) => top(a) - top(b))) {
@@ -36,49 +63,36 @@ export function layTracks({ parents, branch_of }: Overview): Map<number, Track> 
   return tracks;
 }
 
-/** Every point, with runs of routine ones folded, except the runs that hold a point of `opened`. */
-export function foldLines(overview: Overview, tracks: Map<number, Track>, opened: number[]): Line[] {
-  const { routine, branch_of } = overview;
-  const landmarks = new Set([...tracks.values()].flatMap((track) => [track.from, track.first, track.last]));
-  const foldable = (point: number) => routine[point] === 1 && !landmarks.has(point);
-  const lines: Line[] = [];
-  for (let point = 0, end = 1; point < routine.length; point = end++) {
-    while (foldable(point) && foldable(end) && branch_of[end] === branch_of[point]) end++;
-    if (opened.some((open) => open >= point && open < end)) {
-      for (let inside = point; inside < end; inside++) lines.push({ point: inside, count: 1 });
-    } else {
-      lines.push({ point, count: end - point });
-    }
+export function storyTo(shape: Shape, end: number): Story {
+  const parts: { first: number; last: number; index: number }[] = [];
+  for (let last = end, stretch; (stretch = stretchAt(shape, last)); last = stretch.parent) {
+    parts.push({ first: stretch.first, last, index: 0 });
   }
-  return lines;
+  let length = 0;
+  for (const part of parts.reverse()) {
+    part.index = length;
+    length += part.last - part.first + 1;
+  }
+  return {
+    length,
+    at(index) {
+      const part = parts[lastUpTo(parts, (each) => each.index, index)];
+      return part && index < length ? part.first + index - part.index : undefined;
+    },
+    indexOf(point) {
+      const part = parts[lastUpTo(parts, (each) => each.first, point)];
+      return part && point <= part.last ? part.index + point - part.first : -1;
+    },
+  };
 }
 
-/** The position of the line that holds a point, or -1 when the point is filtered out. */
-export function lineOf(lines: Line[], point: number): number {
-  let [low, high] = [0, lines.length - 1];
-  while (low <= high) {
-    const middle = (low + high) >> 1;
-    const line = lines[middle]!;
-    if (point < line.point) high = middle - 1;
-    else if (point >= line.point + line.count) low = middle + 1;
-    else return middle;
-  }
-  return -1;
-}
+export const pointsOf = (story: Story) => Array.from({ length: story.length }, (_, index) => story.at(index)!);
 
-/** From the start of the thread to a point. */
-export function lineage({ parents }: Overview, point: number): number[] {
-  const line: number[] = [];
-  for (let at = point; at >= 0; at = parents[at] ?? -1) line.push(at);
-  return line.reverse();
-}
+/** A story point by point, for a replay file, which is short. */
+export const lineage = (shape: Shape, point: number) => pointsOf(storyTo(shape, point));
 
 /** The branch to follow from a point: the preferred one if the point is in its past, else the point's own. */
-export function branchThrough(overview: Overview, point: number, preferred: number): number {
-  let at = overview.branches[preferred]?.head ?? -1;
-  // A parent always comes before its child.
-  while (at > point) at = overview.parents[at] ?? -1;
-  return at === point ? preferred : (overview.branch_of[point] ?? preferred);
+export function branchThrough(shape: Shape, point: number, preferred: number): number {
+  const inPast = storyTo(shape, shape.branches[preferred]?.head ?? -1).indexOf(point) >= 0;
+  return inPast ? preferred : (branchOf(shape, point) ?? preferred);
 }
-
-export const currentBranch = (overview: Overview) => overview.branches.findIndex((branch) => branch.current);

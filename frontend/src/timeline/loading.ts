@@ -1,6 +1,7 @@
-import { useEffect, useState } from "react";
-import type { Overview, Row } from "../api/timeline";
+import { useEffect, useRef, useState } from "react";
+import type { Row, Shape } from "../api/timeline";
 import { messageOf } from "../shared";
+import { countOf } from "./layout";
 import type { Source } from "./source";
 
 const PAGE = 100;
@@ -27,20 +28,25 @@ export function useLoaded<Value>(load: () => Promise<Value>): Loaded<Value> {
 }
 
 /** Loads the rows of some points, a page at a time, and gives a way to look them up. */
-export function useRows(source: Source, overview: Overview, points: number[]): (point: number) => Row | undefined {
-  const [rows] = useState(() => new Map<string, Row>());
-  const [asked] = useState(() => new WeakMap<Overview, Set<number>>());
+export function useRows(source: Source, shape: Shape, points: number[]): (point: number) => Row | undefined {
+  // Those of an earlier shape show until they are replaced, so that nothing flickers while a thread runs.
+  const [rows] = useState(() => new Map<number, { row: Row; revision: number; total: number }>());
+  const [asked] = useState(() => new WeakMap<Shape, { pages: Set<number>; revision: number }>());
+  const revisions = useRef(0);
   const [, setArrivals] = useState(0);
   const wanted = [...new Set(points.filter((point) => point >= 0).map((point) => Math.floor(point / PAGE)))].join();
 
   useEffect(() => {
-    const pages = asked.get(overview) ?? new Set<number>();
-    asked.set(overview, pages);
+    if (!asked.has(shape)) asked.set(shape, { pages: new Set(), revision: ++revisions.current });
+    const { pages, revision } = asked.get(shape)!;
     const fetchPage = (page: number) => {
       pages.add(page);
       source.rows(page * PAGE, PAGE).then(
         (arrived) => {
-          for (const row of arrived) rows.set(row.id, row);
+          for (const [index, row] of arrived.entries()) {
+            const point = page * PAGE + index;
+            if ((rows.get(point)?.revision ?? 0) <= revision) rows.set(point, { row, revision, total: countOf(shape) });
+          }
           setArrivals((count) => count + 1);
         },
         () => pages.delete(page),
@@ -49,9 +55,13 @@ export function useRows(source: Source, overview: Overview, points: number[]): (
     const missing = (wanted ? wanted.split(",").map(Number) : []).filter((page) => !pages.has(page));
     const timer = setTimeout(() => missing.forEach(fetchPage), pages.size ? SCROLL_SETTLE_MS : 0);
     return () => clearTimeout(timer);
-  }, [source, overview, wanted, asked, rows]);
+  }, [source, shape, wanted, asked, rows]);
 
-  return (point) => rows.get(overview.ids[point] ?? "");
+  return (point) => {
+    const found = rows.get(point);
+    // With fewer points than before, the thread has been pruned, and its points have moved.
+    return found && found.total <= countOf(shape) ? found.row : undefined;
+  };
 }
 
 /** A value, once it has stopped changing. */

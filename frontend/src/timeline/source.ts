@@ -1,5 +1,5 @@
 /** Where the timeline's data comes from: the app's routes, or the inside of a replay file. */
-import type { Comparison, FindRequest, Overview, Point, Row, ModelCall, ToolEntry } from "../api/timeline";
+import type { Comparison, FindRequest, ModelCall, Point, Row, Shape, ToolEntry } from "../api/timeline";
 
 export type Mark = Row["marks"][number];
 export type Filter = FindRequest["filter"];
@@ -11,7 +11,9 @@ export interface Actions {
 }
 
 export interface Source {
-  overview(): Promise<Overview>;
+  shape(): Promise<Shape>;
+  /** The id of the point at a position. */
+  idOf(point: number): Promise<string>;
   rows(offset: number, limit: number): Promise<Row[]>;
   find(text: string, filter: Filter): Promise<number[]>;
   point(id: string): Promise<Point>;

@@ -1,11 +1,11 @@
 import { useMemo, useState } from "react";
-import type { Overview } from "../api/timeline";
-import { branchThrough, currentBranch, lineage } from "./layout";
+import type { Shape } from "../api/timeline";
+import { branchThrough, currentBranch, storyTo, type Story } from "./layout";
 
 /** The points of the branch being followed, start to end. Going back past a fork and forward again stays on it. */
-export function useStory(overview: Overview, selected: number): number[] {
-  const [followed, setFollowed] = useState(currentBranch(overview));
-  const branch = useMemo(() => branchThrough(overview, selected, followed), [overview, selected, followed]);
+export function useStory(shape: Shape, selected: number): Story {
+  const [followed, setFollowed] = useState(currentBranch(shape));
+  const branch = useMemo(() => branchThrough(shape, selected, followed), [shape, selected, followed]);
   if (branch !== followed) setFollowed(branch);
-  return useMemo(() => lineage(overview, overview.branches[branch]?.head ?? -1), [overview, branch]);
+  return useMemo(() => storyTo(shape, shape.branches[branch]?.head ?? -1), [shape, branch]);
 }

@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from branchline.service.history.trace import Trace
     from branchline.service.memory import MemoryService
     from branchline.service.programs.settings import ModelSettings
+    from branchline.storage.shapes import Shape
 
 
 class Workspace:
@@ -289,6 +290,14 @@ class Workspace:
     def skeleton(self, thread: str) -> list[tuple[str, str | None, str, bool]]:
         """The history's shape alone: each checkpoint's id, parent, branch, and whether it is routine."""
         return timeline.skeleton(self._access, thread)
+
+    def shape(self, thread: str) -> "Shape":
+        """What `skeleton` says, without the ids. It takes about as long for any length of history."""
+        return timeline.shape(self._access, thread)
+
+    def position(self, thread: str, at: str) -> int | None:
+        """A checkpoint's offset in `history`, or None if the thread has no such checkpoint."""
+        return timeline.position(self._access, thread, at)
 
     def branches(self, thread: str) -> list[Branch]:
         self._access.thread(thread)

@@ -3,13 +3,14 @@
 import json
 import time
 import uuid
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from branchline.records import Decision, Pause
 from branchline.storage.database import Database, Row, dump, filters, marks, page
 from branchline.storage.forms import DECISION, QUESTION
+from branchline.storage.shapes import Shapes
 
 _COLUMNS = ("id", "thread", "checkpoint", "created_at", "expires_at", "flow", "owner")
 # A graph that runs without the service has pauses, but no row in `threads`.
@@ -20,6 +21,8 @@ _UNANNOUNCED = (
     "NOT EXISTS (SELECT 1 FROM pause_notices n WHERE n.thread = p.thread AND n.pause = p.id "
     "AND (n.retry_at IS NULL OR n.retry_at > ?))"
 )
+# Beyond this many checkpoints, reading all of a thread's pauses is quicker than naming them.
+_MOST_NAMED = 1000
 _INSTRUCTIONS = {
     "tool": "Approve to run the call, edit its arguments, reject it with a reason, or respond in the tool's place.",
     "approval": "Approve or reject.",
@@ -94,6 +97,7 @@ class Pauses:
         )
         for name in set(pause.approvers or ()):
             self._db.insert("pause_approvers", thread=thread, pause=pause_id, name=name)
+        Shapes(self._db).renew(thread, pause.checkpoint)
         return _pause(self._db.rows(f"{_SELECT} WHERE p.id = ?", pause_id)[0])
 
     def latest(self, thread: str, task: str, topic: str) -> PauseRow | None:
@@ -130,8 +134,13 @@ class Pauses:
         """The last form of each question that was put at a checkpoint."""
         return [_typed(row) for row in self._last_forms(thread, checkpoint)]
 
-    def asked_among(self, thread: str, checkpoints: Container[str]) -> list[PauseRow]:
-        return [_typed(row) for row in self._last_forms(thread, None) if row["checkpoint"] in checkpoints]
+    def asked_among(self, thread: str, checkpoints: Collection[str]) -> list[PauseRow]:
+        if not 0 < len(checkpoints) <= _MOST_NAMED:
+            rows = self._last_forms(thread, None) if checkpoints else []
+            return [_typed(row) for row in rows if row["checkpoint"] in checkpoints]
+        query = f"{_SELECT} WHERE p.thread = ? AND p.checkpoint IN ({marks(checkpoints)}) ORDER BY p.position, p.number"
+        rows = self._db.rows(query, thread, *checkpoints)
+        return [_typed(row) for row in {(row["task"], row["topic"]): row for row in rows}.values()]
 
     def every_form(self, thread: str, checkpoint: str) -> list[PauseRow]:
         """Also the earlier forms of a question that was asked again, unless they were withdrawn."""

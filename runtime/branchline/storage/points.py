@@ -8,6 +8,7 @@ from branchline.records import Checkpoint, Json, Step, restored
 from branchline.storage.database import Database, dump, filters, load_column, page
 from branchline.storage.forms import STEP
 from branchline.storage.journal import Entries
+from branchline.storage.shapes import ROUTINE, Shapes
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class PointAge(NamedTuple):
 class Points:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.shapes = Shapes(db)
 
     def add(self, point: PointRow, steps: list[Step], *, routine: bool) -> None:
         self._db.insert(
@@ -92,10 +94,11 @@ class Points:
         self, thread: str, *, only: str | None = None, limit: int | None = None, offset: int = 0
     ) -> list[Checkpoint]:
         """Oldest first, each with an empty list of `pauses`. A row becomes its record, since there may be 100,000."""
-        where, values = filters({"thread = ?": thread, "id = ?": only})
+        edge = self.shapes.edge_before(thread, offset)
+        where, values = filters({"thread = ?": thread, "id = ?": only, "number > ?": edge.last or None})
         rows = self._db.rows(
             "SELECT id, parent, branch, next, steps, created_at, flow_version, error, name, pinned FROM points "
-            f"WHERE {where} ORDER BY number {page(limit, offset)}",
+            f"WHERE {where} ORDER BY number {page(limit, offset - edge.points)}",
             *values,
         )
         for row, steps, upcoming in zip(rows, load_column(rows, "steps"), load_column(rows, "next"), strict=True):
@@ -129,12 +132,8 @@ class Points:
         ]
 
     def skeleton(self, thread: str) -> list[tuple[str, str | None, str, bool]]:
-        routine = (
-            "routine = 1 AND pinned = 0 AND name IS NULL AND error IS NULL "
-            "AND id NOT IN (SELECT checkpoint FROM pauses WHERE thread = ?)"
-        )
-        query = f"SELECT id, parent, branch, {routine} FROM points WHERE thread = ? ORDER BY number"
-        rows = self._db.tuples(query, thread, thread)
+        query = f"SELECT id, parent, branch, {ROUTINE} FROM points WHERE thread = ? ORDER BY number"
+        rows = self._db.tuples(query, thread)
         # In place, so that the count of objects does not grow and set off the garbage collector.
         for index, (point, parent, branch, flag) in enumerate(rows):
             rows[index] = point, parent, branch, flag == 1
@@ -150,7 +149,9 @@ class Points:
         self._update(thread, checkpoint, pinned=int(pinned))
 
     def _update(self, thread: str, checkpoint: str, **columns: Any) -> None:
-        self._db.update("points", {"thread": thread, "id": checkpoint}, **columns)
+        with self._db.transaction():
+            self._db.update("points", {"thread": thread, "id": checkpoint}, **columns)
+            self.shapes.renew(thread, checkpoint)
 
     def remove(self, thread: str, doomed: dict[str, str | None]) -> None:
         """Drop these points, given with their parents. What hung from one now hangs from its nearest kept ancestor."""
@@ -169,3 +170,4 @@ class Points:
                         self._db.update(
                             table, {"thread": thread, "id": row["id"]}, **{column: heirs[row[column]]}, **also
                         )
+            self.shapes.rebuild(thread)

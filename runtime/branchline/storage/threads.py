@@ -13,7 +13,7 @@ from branchline.storage.database import Database, Row, dump, filters, marks, pag
 MAIN = "main"
 _HISTORY = (
     *("points", "branches", "pauses", "pause_approvers", "pause_notices", "thread_metadata", "runs"),
-    "journal",
+    *("journal", "point_blocks"),
 )
 # A new thread has had no message. A deleted one keeps its row, because its ledger and audit trail still have an owner.
 StoredStatus: TypeAlias = Status | Literal["new", "deleted"]

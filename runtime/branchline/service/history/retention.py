@@ -67,8 +67,8 @@ def _prune_thread(backend: Backend, thread: str, keep: int, cutoff: float, by: s
     if doomed and by:
         # The index goes first: a crash in between leaves unused rows, never a point that cannot be opened.
         with backend.db.transaction():
-            backend.points.remove(thread, doomed)
             backend.threads.touch(thread)
+            backend.points.remove(thread, doomed)
             audit.record(backend.db, thread, by, "prune", result={"removed": len(doomed)})
         backend.saver.delete_checkpoints(thread, list(doomed), [p.id for p in points if p.id not in doomed])
     return len(doomed)

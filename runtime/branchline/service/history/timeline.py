@@ -11,6 +11,7 @@ from branchline.service.runs import crashes, status
 from branchline.service.team.access import Access
 from branchline.storage import runs
 from branchline.storage.pauses import PauseRow
+from branchline.storage.shapes import Shape
 from branchline.storage.threads import ThreadRow
 
 _PAUSE_KEYS = ("kind", "node", "message", "tool_name", "current_args")
@@ -34,6 +35,19 @@ def skeleton(access: Access, thread: str) -> list[tuple[str, str | None, str, bo
     if row.crash_pending:
         return [(point, parent, branch, routine and point != row.head) for point, parent, branch, routine in points]
     return points
+
+
+def shape(access: Access, thread: str) -> Shape:
+    row = _reported(access, thread)
+    found = access.backend.points.shapes.of(thread)
+    if row.crash_pending and (head := found.heads().get(row.branch)) is not None:
+        return replace(found, routine=f"{found.routine[:head]}0{found.routine[head + 1 :]}")
+    return found
+
+
+def position(access: Access, thread: str, at: str) -> int | None:
+    access.thread(thread)
+    return access.backend.points.shapes.position(thread, at)
 
 
 def runs_of(access: Access, thread: str, run: str | None, limit: int | None, offset: int) -> list[Run]:

@@ -33,6 +33,7 @@ from branchline.storage.saver import CompactSaver, checkpoint_config
 from branchline.storage.threads import Threads
 
 _ROUTINE_KINDS = frozenset({"routine", "set", "python", "recall", "request", "subflow", "map"})
+_STEPS_BETWEEN_COUNTS = 32
 # In a run's config: its token. The two underscores keep it out of checkpoint metadata.
 RUN = "__branchline_run"
 # And its `ThreadJournal`.
@@ -218,11 +219,20 @@ class TimelineSaver(CompactSaver):
             next=self._plan_of(address["flow_version"]).running(checkpoint["channel_values"].get(GOING, [])),
             judged=arrival.judged,
         )
-        return self._put_in(self._for_point(config, point, arrival, also), config, checkpoint, metadata, versions)
+        # Counting the points at every step would cost a query. Any line of history comes by a fork or by these steps.
+        sum_up = metadata.get("source") == "fork" or (metadata.get("step", 0) + 1) % _STEPS_BETWEEN_COUNTS == 0
+        transaction = self._for_point(config, point, arrival, also, sum_up=sum_up)
+        return self._put_in(transaction, config, checkpoint, metadata, versions)
 
     @contextmanager
     def _for_point(
-        self, config: RunnableConfig, point: PointRow, arrival: _Arrival, also: Callable[[str], None] | None
+        self,
+        config: RunnableConfig,
+        point: PointRow,
+        arrival: _Arrival,
+        also: Callable[[str], None] | None,
+        *,
+        sum_up: bool,
     ) -> Iterator[BaseCheckpointSaver[str]]:
         # LangGraph does not wait for the last task's writes, so its entries may not be stored yet.
         with self._with_entries(config, None, (point.parent or "", point.id)) as saver:
@@ -232,3 +242,5 @@ class TimelineSaver(CompactSaver):
             yield saver
             self._points.add(point, arrival.steps, routine=is_routine(arrival.steps))
             self._threads.advance(point.thread, point.branch, point.id)
+            if sum_up:
+                self._points.shapes.extend(point.thread)

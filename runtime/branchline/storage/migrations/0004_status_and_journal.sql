@@ -64,3 +64,15 @@ CREATE INDEX effects_by_undo ON effects (thread, undo_tool) WHERE undo_scope IS 
 
 -- The effects whose undo this call is. Its success takes back the first of them that still stands.
 ALTER TABLE effects ADD COLUMN takes_back TEXT NOT NULL DEFAULT '[]';
+
+-- The shape of a thread's older points, some hundreds to a row. A block ends with the point whose number is `last`, which
+-- is the thread's `count`th. It can be worked out again from `points` and `pauses`.
+CREATE TABLE point_blocks (
+    thread TEXT NOT NULL,
+    last BIGINT NOT NULL,
+    count BIGINT NOT NULL,
+    routine TEXT NOT NULL,
+    stretches TEXT NOT NULL,
+    PRIMARY KEY (thread, last)
+);
+CREATE INDEX point_blocks_by_count ON point_blocks (thread, count);

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 from branchline.errors import Refused
 from branchline.storage.database import Database
+from branchline.storage.shapes import Shapes
+
+# What a format adds that SQL alone cannot fill in.
+_AFTERWARDS = {4: lambda db: Shapes(db).extend_all()}
 
 
 class Table(NamedTuple):
@@ -38,6 +42,8 @@ def migrate(db: Database, *, upgrade: bool = True) -> None:
                 for statement in scripts[version].read_text("utf-8").format(**db.column_types).split(";\n"):
                     if statement.strip():
                         db.execute(statement)
+                if version in _AFTERWARDS:
+                    _AFTERWARDS[version](db)
                 db.insert("branchline_migrations", version=version)
 
 

@@ -8,26 +8,23 @@ from branchline.records.journal import ToolEntry
 from branchline.service import plain
 from branchline.service.plain import labels
 from branchline.ui.display import shown_messages
-from branchline.ui.timeline.shapes import Branch, Comparison, EffectUse, Filter, Overview, Point, Row, Side
+from branchline.ui.timeline.shapes import Branch, Comparison, EffectUse, Filter, Point, Row, Shape, Side, Stretch
 from branchline.ui.words import LANGUAGES, catalog
 
 if TYPE_CHECKING:
     from branchline.service.workspace import Workspace
 
 
-def overview(workspace: "Workspace", thread: str) -> Overview:
+def shape(workspace: "Workspace", thread: str) -> Shape:
     """Enough to lay out every lane, and no labels."""
     # Branches first: a run in progress may add points between the two reads, and a head must be among them.
     branches = workspace.branches(thread)
-    skeleton = workspace.skeleton(thread)
-    position: dict[str | None, int] = {point[0]: index for index, point in enumerate(skeleton)}
-    number = {branch.id: index for index, branch in enumerate(branches)}
-    return Overview(
-        ids=[point[0] for point in skeleton],
-        parents=[position.get(point[1], -1) for point in skeleton],
-        branch_of=[number.get(point[2], -1) for point in skeleton],
-        routine=[1 if point[3] else 0 for point in skeleton],
-        branches=[Branch(b.id, b.name, position.get(b.head, -1), b.current, b.pinned) for b in branches],
+    found = workspace.shape(thread)
+    number, heads = {branch.id: index for index, branch in enumerate(branches)}, found.heads()
+    return Shape(
+        routine=found.routine,
+        stretches=[Stretch(first, parent, number.get(branch, -1)) for first, parent, branch in found.stretches],
+        branches=[Branch(b.id, b.name, heads.get(b.id, -1), b.current, b.pinned) for b in branches],
     )
 
 

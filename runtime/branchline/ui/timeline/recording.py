@@ -44,7 +44,7 @@ def declared_fields(loaded: LoadedFlow) -> list[str]:
 
 
 def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
-    if (count := len(workspace.skeleton(thread))) > MOST_CHECKPOINTS:
+    if (count := len(workspace.shape(thread).routine)) > MOST_CHECKPOINTS:
         raise Refused(
             f"a replay holds at most {MOST_CHECKPOINTS:,} checkpoints, and this thread has {count:,}. "
             "Show it in the app, or prune it first (see `branchline prune --help`)"
@@ -53,8 +53,8 @@ def refuse_if_too_long(workspace: "Workspace", thread: str) -> None:
 
 def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) -> Recording:
     refuse_if_too_long(workspace, thread)
-    overview = payloads.overview(workspace, thread)
-    moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(overview.ids))))
+    shape = payloads.shape(workspace, thread)
+    moments = list(_moments(workspace, thread, workspace.history(thread, limit=len(shape.routine))))
     examples = {moment.checkpoint.flow_version: moment.checkpoint.id for moment in moments}
     flows = {version: workspace.flow_of(thread, at) for version, at in examples.items()}
     effects = workspace.effects(thread)
@@ -76,12 +76,11 @@ def record(workspace: "Workspace", thread: str, left_out: Sequence[str] = ()) ->
         flow=latest.flow.name or latest.source.id,
         scripted=any(step.model == "demo" for moment in moments for step in moment.checkpoint.steps),
         left_out=list(left_out),
-        overview=replace(
-            overview,
-            ids=[str(position) for position in range(len(moments))],
+        shape=replace(
+            shape,
             branches=[
                 replace(branch, id=str(number), name=hide.apply(branch.name))
-                for number, branch in enumerate(overview.branches)
+                for number, branch in enumerate(shape.branches)
             ],
         ),
         frames=[

@@ -10,7 +10,7 @@ from branchline.records.journal import ToolEntry
 from branchline.ui.timeline import payloads, replay_file
 from branchline.ui.timeline.branch_map import BranchBox, branch_map
 from branchline.ui.timeline.recording import declared_fields, refuse_if_too_long
-from branchline.ui.timeline.shapes import Comparison, Filter, Overview, Point, Recording, Row
+from branchline.ui.timeline.shapes import Comparison, Filter, Point, Recording, Row, Shape
 from branchline.web.payloads import Payload
 from branchline.web.routes import get, post
 
@@ -57,8 +57,12 @@ class ReplayFile:
     html: str
 
 
-def _overview(workspace: "Workspace", request: ThreadRequest) -> Overview:
-    return payloads.overview(workspace, request.thread)
+def _shape(workspace: "Workspace", request: ThreadRequest) -> Shape:
+    return payloads.shape(workspace, request.thread)
+
+
+def _position(workspace: "Workspace", request: PointRequest) -> int | None:
+    return workspace.position(request.thread, request.at)
 
 
 def _rows(workspace: "Workspace", request: RowsRequest) -> list[Row]:
@@ -105,7 +109,8 @@ def _replay(workspace: "Workspace", request: ReplayRequest) -> ReplayFile:
 
 
 ROUTES = [
-    get("/timeline/overview", _overview),
+    get("/timeline/shape", _shape),
+    get("/timeline/position", _position),
     get("/timeline/rows", _rows, long_numbers_as_text=True),
     get("/timeline/find", _find),
     get("/timeline/point", _point, long_numbers_as_text=True),

@@ -21,13 +21,21 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Overview:
-    """The shape of a whole thread, in columns. A point is its position in them, oldest first; -1 is no point."""
+class Stretch:
+    """Points of one branch, each the parent of the next, up to where the next stretch begins."""
 
-    ids: list[str]
-    parents: list[int]
-    branch_of: list[int]
-    routine: list[int]
+    first: int
+    parent: int
+    branch: int
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The shape of a whole thread. A point is its position in it, oldest first; -1 is no point."""
+
+    # A character for each point: "1" if it is routine, else "0".
+    routine: str
+    stretches: list[Stretch]
     branches: list[Branch]
 
 
@@ -126,7 +134,7 @@ class Recording:
     flow: str
     scripted: bool
     left_out: list[str]
-    overview: Overview
+    shape: Shape
     frames: list[Frame]
     outlines: list[Outline]
     languages: dict[str, str]

@@ -15,6 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import branchline
 from benchmarks import (
     assistants,
+    chat,
     check,
     clicks,
     design,
@@ -55,6 +56,7 @@ GROWTH: dict[str, Callable[[Site, float], Iterator[Result]]] = {
     "unchanged": values.unchanged,
     "merge": values.merged,
     "map": maps.decisions,
+    "long-chat": chat.turns,
     "timeline": timeline.against_history,
     "long-timeline": timeline.tenfold,
 }

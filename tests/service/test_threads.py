@@ -17,7 +17,17 @@ def test_every_call_on_another_users_thread_is_refused(ws, world):
     attempts = [(name, ("t",)) for name in [*alone, "shape", "effects", "audit", "journal", "delete"]]
     attempts += [
         (name, ("t", at))
-        for name in ("fork", "switch", "checkpoint", "position", "label", "model_calls", "journal_at", "undo")
+        for name in (
+            "fork",
+            "switch",
+            "checkpoint",
+            "position",
+            "new_messages",
+            "label",
+            "model_calls",
+            "journal_at",
+            "undo",
+        )
     ]
     for name, arguments in attempts:
         with pytest.raises(Forbidden):

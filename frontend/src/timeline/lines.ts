@@ -24,9 +24,10 @@ export function findFolds(shape: Shape, tracks: Map<number, Track>): Line[] {
   const folds: Line[] = [];
   edges.forEach((start, index) => {
     const part = `${shape.routine.slice(start, edges[index + 1])}0`;
-    for (let first = 0, end = 0; (first = part.indexOf("11", end)) >= 0; ) {
-      end = part.indexOf("0", first);
+    for (let first = part.indexOf("11"); first >= 0; ) {
+      const end = part.indexOf("0", first);
       folds.push({ point: start + first, count: end - first });
+      first = part.indexOf("11", end);
     }
   });
   return folds;

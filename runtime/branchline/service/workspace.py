@@ -263,6 +263,12 @@ class Workspace:
             self._access.point(thread, at)
         return view_of(self._backend, thread, at, self._access.extent)
 
+    def new_messages(self, thread: str, at: str) -> int:
+        """How many messages the step that led to a checkpoint added or rewrote."""
+        from branchline.service.runs.views import new_messages
+
+        return new_messages(self._backend, self._access.point(thread, at))
+
     def progress(self, thread: str) -> Progress | None:
         """What a running thread is doing. Text streams only from a run in this process."""
         row = self._row(thread)

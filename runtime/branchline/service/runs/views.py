@@ -1,8 +1,11 @@
 """A thread at one checkpoint, as users see it."""
 
+import operator
 from dataclasses import replace
+from itertools import compress, count
 
 from branchline.errors import NotFound
+from branchline.graph.messages import to_plain
 from branchline.graph.state import MESSAGES
 from branchline.records import Pause, Status, View
 from branchline.service.backend import Backend
@@ -72,6 +75,18 @@ def _asked(backend: Backend, point: PointRow, most: int | None, *, current: bool
         return every[:most], len(every) - len(every[:most])
     first = backend.pauses.open_at(point.thread, point.id, most)
     return first, max(backend.pauses.count_open(point.thread, point.id) - len(first), 0) if len(first) == most else 0
+
+
+def new_messages(backend: Backend, point: PointRow) -> int:
+    """How many of the messages at a point follow those that it shares with its parent."""
+    plan = backend.programs.at(point.flow_version).plan
+    before, now = (
+        backend.saver.position(point.thread, at, plan).values[MESSAGES] if at else [] for at in (point.parent, point.id)
+    )
+    # Checkpoints share the messages that are unchanged, so few need a closer look.
+    others = compress(count(), map(operator.is_not, before, now))
+    changed = (index for index in others if to_plain(before[index]) != to_plain(now[index]))
+    return len(now) - next(changed, min(len(before), len(now)))
 
 
 def status_at(point: PointRow, *, paused: bool) -> Status:

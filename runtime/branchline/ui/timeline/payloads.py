@@ -68,14 +68,14 @@ def find(workspace: "Workspace", thread: str, text: str, only: Filter) -> list[i
 
 
 def point(workspace: "Workspace", thread: str, at: str) -> Point:
-    checkpoint = workspace.checkpoint(thread, at)
-    state = workspace.view(thread, at).state
-    before = workspace.view(thread, checkpoint.parent).state if checkpoint.parent else {"messages": []}
+    checkpoint, brief = workspace.checkpoint(thread, at), workspace.abridged(messages=0, pauses=0)
+    state = brief.view(thread, at).state
+    before = brief.view(thread, checkpoint.parent).state if checkpoint.parent else {}
     return Point(
         row=rows(workspace, thread, [checkpoint])[0],
         fields={name: value for name, value in state.items() if name != "messages"},
         changes=plain.state_changes(before, state),
-        new_messages=len(state["messages"]) - plain.shared_length(before["messages"], state["messages"]),
+        new_messages=workspace.new_messages(thread, at),
         called_model=any(step.model for step in checkpoint.steps),
         called_tool=any(step.kind == "tool" for step in checkpoint.steps)
         or bool(checkpoint.error and tool_calls(workspace, thread, at)),

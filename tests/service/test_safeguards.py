@@ -168,6 +168,16 @@ def test_an_undo_takes_todays_approvals(ws, world, ann, today):
     assert ws.undo("t", effect.id).status == "done"
 
 
+def test_an_approver_whom_only_today_names_can_undo(ws, world, ann):
+    ann.run(world.flow(FLOW), "go", thread="t")
+    world.flow(FLOW.replace("effect: true", "approval: {by: [boss]}"))
+    ws.team.set_member("boss", ["approve"])
+    [effect] = ann.effects("t")
+    with pytest.raises(Forbidden, match="Ask boss to undo it"):
+        ann.undo("t", effect.id)
+    assert ws.as_user("boss").undo("t", effect.id).status == "done"
+
+
 def test_a_thread_inside_a_subflow_is_bound_by_what_follows_it(world, ann):
     world.flow("nodes: {wait: {type: ask, fields: [note]}}\nstate: {note: string}", "inner")
     text = FLOW.replace("type: tool, tool: check", "type: flow, flow: inner.yaml")

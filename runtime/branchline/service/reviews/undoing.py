@@ -51,12 +51,13 @@ def _entitled(access: Access, thread: str, effect_id: int | str) -> ThreadRow:
     backend = access.backend
     row = backend.threads.find(checked_id("thread id", thread))
     ran = ledger.find(backend.db, thread, int(effect_id)) if re.fullmatch(r"\d{1,18}", str(effect_id)) else None
-    gates = []
+    gates, added = [], []
     if row and ran and ran.undo_scope is not None:
         tools = backend.programs.at(ran.flow_version).plan.nodes[ran.node].within.flow.tools
         tool = tools[ran.effect.tool]
         gates = [gate for gate in (tool.gate, tool.undo and tools[tool.undo.tool].gate) if gate]
-    named = [gate for gate in gates if gate.approvers]
+        added = safeguards.new_gates_for_undo(access, ran)
+    named = [gate for gate in (*gates, *added) if gate.approvers]
     if row and named and all(access.may_approve(gate, row.owner) for gate in named):
         return row
     row = access.own(thread, or_empty=True)

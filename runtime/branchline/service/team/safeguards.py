@@ -14,6 +14,7 @@ from branchline.graph.plan import EXIT, Plan, helper, owner
 from branchline.language.ledger_rules import EffectRow
 from branchline.language.loading import FlowError
 from branchline.language.safeguards import Gap, Gaps, leaving
+from branchline.language.tools import ToolApproval
 from branchline.records import Pause
 from branchline.service.team.access import Access
 from branchline.service.team.members import roles_of
@@ -70,14 +71,18 @@ def require_for_going_on(access: Access, thread: str, checkpoint: str) -> None:
         _refuse(access, point, gaps, gaps.ahead_of(_places(going)), going)
 
 
+def new_gates_for_undo(access: Access, ran: EffectRow) -> list[ToolApproval]:
+    gaps = binding_gaps(access, ran.flow_version)
+    return list(gaps.gates_for_undoing(ran.node, ran.effect.tool)) if gaps else []
+
+
 def require_for_undo(access: Access, thread_owner: str, ran: EffectRow) -> None:
-    if gaps := binding_gaps(access, ran.flow_version):
-        for gate in gaps.gates_for_undoing(ran.node, ran.effect.tool):
-            if not access.may_approve(gate, thread_owner):
-                raise Forbidden(
-                    f"undoing effect {ran.effect.id} ({ran.effect.tool}) now takes an approval that {access.user!r} "
-                    "may not give. Ask the administrator to undo it"
-                )
+    for gate in new_gates_for_undo(access, ran):
+        if not access.may_approve(gate, thread_owner):
+            raise Forbidden(
+                f"undoing effect {ran.effect.id} ({ran.effect.tool}) now takes an approval that {access.user!r} "
+                f"may not give. Ask {' or '.join(gate.approvers or ['the administrator'])} to undo it"
+            )
 
 
 def _places(going: Iterable[str]) -> list[str]:

@@ -59,7 +59,14 @@ class Desks:
         fault = self.faults.pop(0) if self.faults else "none"
         if fault != "none":
             self._counts[f"fault: {fault}"] += 1
-        return self._suffer(call, fault)
+        written_off, call.written_off, call.refused = call.written_off, False, False
+        try:
+            return self._suffer(call, fault)
+        except ToolError:
+            call.refused = True
+            if written_off:
+                call.written_off = call.settled = call.given_up = True
+            raise
 
     def end_late(self, straggler, end):
         self.stragglers.remove(straggler)

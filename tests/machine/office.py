@@ -80,6 +80,11 @@ class Office:
             decision = {"type": "respond", "message": receipt}
         else:
             decision = {"type": "approve" if retry else "reject"}
+        view, user = self.seen.view, REVIEWER if pause.approvers else self.owner
+        if decision["type"] == "approve" and pause.tool_name in self.today.guarded - occasion.guarded:
+            refusal = self._send("barred retry", pause, decision, self._at(view, user), trouble)
+            assert refusal or self._crashed, f"unapproved: {user} could run {pause.tool_name} again"
+            return
         if decision["type"] == "approve":
             self.wishes.approve_retry(key, pause.quote)
             occasion.line.approvals += [] if call else [(pause.tool_name, room, pause.quote)]
@@ -134,6 +139,7 @@ class Office:
             happened = bool(self.desks.look_for(call))
             if call:
                 call.settled, call.given_up = True, not happened
+                call.written_off = call.refused and not happened
 
         def as_whoever_may():
             try:
@@ -141,11 +147,11 @@ class Office:
             except Forbidden:
                 self._as(REVIEWER).undo(self.thread, effect.id, happened=happened)
 
-        excused = self.seen.doubts or self.today.renamed_argument
+        excused, attempts = self.seen.doubts or self.today.renamed_argument, self.counts["attempts"]
         name = "undo" if happened is None else "settle an undo"
         refusal = self._act(name, as_whoever_may, replace(self._here(), undoing=booking), trouble, may_fail=True)
         if effect.status == "undone":
-            assert refusal or self._crashed, f"twice: effect {effect.id} could be undone again"
+            assert self.counts["attempts"] == attempts, f"twice: effect {effect.id} was undone again"
         else:
             assert not refusal or excused, f"stuck: an undo got {refusal!r}"
 

@@ -13,6 +13,7 @@ from branchline import Refused, Workspace
 from branchline.errors import StorageUnavailable
 from branchline.graph import monitor
 from branchline.service.programs import compiling
+from branchline.service.runs import stopping
 from machine.flows import files_of
 
 REVIEWER, DESIGNER = "reviewer", "local"
@@ -62,6 +63,10 @@ class Rig:
             patch.object(monitor, "wait", self._wait),
             patch.object(monitor.Monitor, "back_off", lambda run, *_: run.check() or True),
             patch.object(monitor.Monitor, "stop", lambda run: (real_stop(run), self._stop_was_heard.set())),
+            # Whoever stops an undo waits here for its end.
+            patch.object(
+                stopping, "time", SimpleNamespace(sleep=lambda _: (self._stop_was_heard.set(), time.sleep(0.001)))
+            ),
             patch.object(logging.getLogger("branchline.service.runs.runner"), "disabled", True),
             *self._remembering_flows(),
         ):

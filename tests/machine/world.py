@@ -39,6 +39,10 @@ class Call:
     settled: bool = False
     # A person has said that it did not happen, and wants no further attempt.
     given_up: bool = False
+    # Its latest attempt was refused.
+    refused: bool = False
+    # In sight of that refusal, a person has said that an undo did not happen. Their word outlasts further refusals.
+    written_off: bool = False
 
     def __repr__(self):
         return self.receipt or f"{' '.join(self.deed)} (not made)"

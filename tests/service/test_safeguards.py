@@ -107,16 +107,30 @@ def test_an_open_approval_can_still_be_decided(world, ann):
     assert ann.resume("t", "approve").status == "done"
 
 
-def test_a_doubt_can_still_be_settled(ws, world, ann):
+@pytest.mark.parametrize("idempotent", ["false", "true"])
+def test_a_doubt_is_no_way_round_a_new_approval(ws, world, ann, idempotent):
+    text = FLOW.replace("    undo:", f"    idempotent: {idempotent}\n    undo:")
     world.set("hang")
-    ann.run(world.flow(FLOW), "go", thread="t", wait=False)
+    ann.run(world.flow(text), "go", thread="t", wait=False)
     while not world.paid():
         assert ann.thread("t").status == "running"
     assert ann.stop("t").status == "failed"
-    world.flow(gated(FLOW))
-    assert ann.resume("t").pending[0].kind == "unknown_outcome"
-    assert ann.resume("t", {"type": "respond", "message": "paid"}).status == "done"
+    world.flow(gated(text))
+    with pytest.raises(Forbidden, match=r"needs an approval.*Nobody knows whether pay.*ask one of them"):
+        ann.resume("t")
     assert world.paid() == ["shop"]
+
+
+@pytest.mark.parametrize("found", [{"type": "respond", "message": "paid"}, "reject"])
+def test_a_requester_may_settle_a_doubt_but_not_run_the_call_again(world, ann, found):
+    text = FLOW.replace("next: tell}", "timeout: 0.05, next: tell}")
+    world.set("hang")
+    assert ann.run(world.flow(text), "go", thread="t").pending[0].kind == "unknown_outcome"
+    world.flow(gated(text))
+    with pytest.raises(Forbidden, match=r"needs an approval.*may run it again"):
+        ann.resume("t", "approve")
+    assert ann.resume("t", found).status == "done"
+    assert len(world.paid()) <= 1
 
 
 @pytest.mark.parametrize("terms", ["by: [boss]", "message: Sure"])

@@ -54,7 +54,7 @@ def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bo
             access.require_decider(pause)
         if not answers:
             access.own(thread)
-        safeguards.require_for_resume(access, thread, row.head, [pause for pause, _ in answers])
+        safeguards.require_for_resume(access, thread, row.head, answers)
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
         only = _record(backend, row, answers, access.user, run_on=True)

@@ -15,7 +15,7 @@ from branchline.language.ledger_rules import EffectRow
 from branchline.language.loading import FlowError
 from branchline.language.safeguards import Gap, Gaps, leaving
 from branchline.language.tools import ToolApproval
-from branchline.records import Pause
+from branchline.records import Decision, Pause
 from branchline.service.team.access import Access
 from branchline.service.team.members import roles_of
 from branchline.service.team.reserved import require_forkable
@@ -54,14 +54,33 @@ def require_for_fork(access: Access, point: PointRow, position: "Position", *, l
         _refuse(access, point, gaps, found, position.going)
 
 
-def require_for_resume(access: Access, thread: str, head: str, answered: Sequence[Pause]) -> None:
-    """With no pause answered, the run goes on from a failure. That is also the only way to settle a doubt."""
-    if answered:
-        is_free = all(pause.kind in _STILL_OPEN for pause in answered)
-    else:
-        is_free = any(effect.undo_of is None for effect in ledger.unsettled(access.backend.db, thread))
-    if not is_free:
+def require_for_resume(access: Access, thread: str, head: str, answers: Sequence[tuple[Pause, Decision]]) -> None:
+    """With no pause answered, the run goes on from a failure."""
+    for pause, decision in answers:
+        if pause.kind == "unknown_outcome" and decision.type == "approve":
+            _require_for_running_again(access, access.point(thread, head), pause)
+    if answers and all(pause.kind in _STILL_OPEN for pause, _ in answers):
+        return
+    try:
         require_for_going_on(access, thread, head)
+    except Outdated as refusal:
+        # No fork gets past a doubt, so today's version is no way out.
+        for effect in ledger.unsettled(access.backend.db, thread):
+            raise Forbidden(
+                f"{refusal.reason}. Nobody knows whether {effect.tool} (effect {effect.id}) happened, "
+                "so ask one of them to resume the thread"
+            ) from None
+        raise
+
+
+def _require_for_running_again(access: Access, point: PointRow, pause: Pause) -> None:
+    gaps = binding_gaps(access, point.flow_version)
+    for gap in gaps.ahead_of([pause.node]) if gaps else []:
+        if (gap.call.node, gap.call.name) == (pause.node, pause.tool_name):
+            raise Forbidden(
+                f"in today's version of the flow, {gap}. Only someone with the role 'design' may run it again "
+                "without that. You can still say that it happened, or that it did not"
+            )
 
 
 def require_for_going_on(access: Access, thread: str, checkpoint: str) -> None:

@@ -29,6 +29,10 @@ class Observer:
         return [pause for pause in self.view.pending if pause.kind == "unknown_outcome"]
 
     @property
+    def waits(self):
+        return [pause for pause in self.view.pending if pause.kind == "breakpoint"]
+
+    @property
     def overdue(self):
         return any(pause.expires_at <= time.time() for pause in self.cards)
 

@@ -93,9 +93,10 @@ class Office:
         refusal = self._send(f"settle by {decision['type']}", pause, decision, occasion, trouble)
         assert not refusal or (retry and len(self.seen.doubts) > 1), f"stuck: settling a doubt got {refusal!r}"
 
-    def go_on(self, user, trouble=()):
-        view = self.seen.view
-        refusal = self._act("resume", lambda: self._resume(user), self._at(view, user), trouble)
+    def go_on(self, user, wait=None, trouble=()):
+        """From a failure, or from the breakpoint at which a call waits for a doubt to be settled."""
+        view, name = self.seen.view, "end a wait" if wait else "resume"
+        refusal = self._act(name, lambda: self._resume(user, wait and "approve", wait), self._at(view, user), trouble)
         self._require_reason(refusal, view, user)
         return refusal
 
@@ -177,8 +178,11 @@ class Office:
                 self.undo(next(effect for effect in self.seen.effects if effect.id == undos[0].undo_of))
             elif self.seen.questions:
                 self.settle(self.seen.questions[0], retry=False)
+            elif view.status == "paused" and self.seen.cards:
+                self.decide(self.seen.cards[0], {"type": "reject"})
             elif view.status == "paused":
-                self.decide(view.pending[0], {"type": "reject"})
+                if self.go_on(self.owner, self.seen.waits[0]):
+                    self.go_on(DESIGNER, self.seen.waits[0])
             elif doubts:
                 if self.go_on(self.owner):
                     self.go_on(DESIGNER)

@@ -119,7 +119,12 @@ class Bookings(RuleBasedStateMachine):
     @when(lambda seen: seen.view.status == "failed")
     @rule(designer=SELDOM, trouble=TROUBLE)
     def resume(self, designer, trouble):
-        self.office.go_on(self._user(designer), trouble)
+        self.office.go_on(self._user(designer), None, trouble)
+
+    @when(lambda seen: seen.waits)
+    @rule(pick=PICK, designer=SELDOM, trouble=TROUBLE)
+    def end_a_wait(self, pick, designer, trouble):
+        self.office.go_on(self._user(designer), picked(self.office.seen.waits, pick), trouble)
 
     @when(lambda seen: not seen.doubts)
     @rule(

@@ -48,8 +48,8 @@ class Observer:
         assert self.view.pending or self.view.status != "paused"
         self.faults += reports.ledger_faults(self._world, self.effects, answered)
         self.faults += reports.standing_faults(self._world, self.effects)
-        self._read_reuses(line)
         self._read_steps()
+        self._read_reuses(line)
         self._read_cards()
         if self.view.status == "done":
             self._remember(self.view)
@@ -75,7 +75,7 @@ class Observer:
         for entry in entries[self._audited :]:
             if entry.action == "effect reused":
                 call = self._world.find(entry.args["key"], entry.subject.split()[0], entry.args["room"])
-                self.faults += reports.no_longer_holding(self._world, call, "reused")
+                self.faults += reports.no_longer_holding(self._world, call, "reused", self.pasts[self.view.checkpoint])
                 self._counts["results reused"] += 1
                 line.used.add(call)
         self._audited = len(entries)
@@ -99,4 +99,4 @@ class Observer:
                 self._cards_seen.add(pause.id)
                 self._counts["cards asked again at a new price"] += bool(pause.previous)
                 self._counts["cards that tell of other branches"] += bool(pause.recorded or pause.standing)
-                self.faults += reports.card_faults(self._world, self.effects, pause)
+                self.faults += reports.card_faults(self._world, self.effects, pause, self.pasts[self.view.checkpoint])

@@ -44,12 +44,12 @@ def standing_faults(world, effects):
             yield f"taken back: {booking} is in the ledger as standing"
 
 
-def card_faults(world, effects, pause):
+def card_faults(world, effects, pause, past):
     rows = {effect.id: effect for effect in effects}
     for note in [*(pause.standing or []), *filter(None, [pause.recorded])]:
         call = call_of(world, rows[note["effect"]])
         if not _cancellation_in_doubt(effects, call):
-            yield from no_longer_holding(world, call, "on a card")
+            yield from no_longer_holding(world, call, "on a card", past)
         if note is pause.recorded and call.deed != _asked(pause.node, pause.tool_name, pause.current_args):
             yield f"wrong result: the card at {pause.node} for {pause.current_args} offers {call}"
 
@@ -61,12 +61,13 @@ def step_faults(call, step, past):
         yield f"swallowed: {call} answers two requests on one line of history"
 
 
-def no_longer_holding(world, call, where):
+def no_longer_holding(world, call, where, past):
+    """A cancellation that found nothing was no undo. Else a fork of "cancel, then book" would do both again."""
     if not call.stands:
         yield f"taken back: {call} is {where}"
     if call.deed.verb == "cancel":
         for booking in world.standing(call.deed.place):
-            if booking.happened_at > call.happened_at:
+            if booking.happened_at > call.happened_at and (booking in past or not call.in_vain):
                 yield f"swallowed: {call} is {where}, although {booking} was made since"
 
 

@@ -31,6 +31,8 @@ class Call:
     happened_at: int = 0
     receipt: str | None = None
     taken_back: bool = False
+    # A cancellation that found no booking.
+    in_vain: bool = False
     # An attempt has reached the shop, which is still at work on it.
     in_flight: bool = False
     # The attempts whose caller has had neither a result nor a refusal.
@@ -99,6 +101,7 @@ class World:
 
     def _cancel(self, call):
         place = call.deed.place
+        call.in_vain = not self.standing(place)
         if call.undoes and call.undoes.stands:
             call.undoes.taken_back = True
         elif not call.undoes:

@@ -88,7 +88,7 @@ class Wishes:
             yield f"twice: {call} is attempted, although {serving} stands for it"
 
     def _would_serve(self, call):
-        if not (call.stands or (call.in_flight and not call.given_up)):
+        if call.taken_back or not (call.receipt or (call.in_flight and not call.given_up)):
             return False
         bookings = self._world.bookings(call.deed.place)
         booked_since = any(max(each.tried_at, each.happened_at) > call.began_at for each in bookings)

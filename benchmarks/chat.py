@@ -1,4 +1,4 @@
-"""A turn of a long chat, in the app and over HTTP. The model is the scripted one, and is sent the latest 20 messages."""
+"""A turn of a long chat, in the app and over HTTP. The scripted model is sent the latest 20 messages."""
 
 import statistics
 import time

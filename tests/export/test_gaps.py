@@ -92,15 +92,30 @@ nodes:
     assert "`retry` of the node a: a call that needs approval is tried once." in run.notes
 
 
-def test_a_failed_item_takes_both_ways_as_its_note_says(flow, exported):
+def test_a_condition_that_fails_after_an_effect_repeats_nothing(flow, exported, tmp_path):
+    file = flow(
+        "a: {type: tool, tool: pay, retry: 1, on_error: b, next: [{if: 1 // n, to: b}]}",
+        "b: {type: tool, tool: pay}",
+        more="state: {n: integer}",
+    )
+    file.write_text(file.read_text().replace("result: paid", "python: 'pay.py:pay'"))
+    paid = tmp_path / "paid"
+    (file.parent / "pay.py").write_text(
+        f"def pay():\n    with open({str(paid)!r}, 'a') as log:\n        log.write('x')\n"
+    )
+    with pytest.raises(Exception, match="the call was made, and then"):
+        exported(file).act("go")
+    assert paid.read_text() == "x"
+
+
+def test_a_failed_item_leads_to_on_error_alone(flow, exported):
     file = flow(
         "a: {type: map, over: [1, 0], node: {type: reply, text: '{{ 1 // item }}'}, next: b, on_error: c}",
         "b: {type: reply, text: next}",
         "c: {type: reply, text: failed}",
     )
     run = exported(file).act("go")
-    assert {"next", "failed"} <= {message.text for message in run.state["messages"]}
-    assert any(note.startswith("A failed item of the map a:") for note in run.notes)
+    assert [message.text for message in run.state["messages"]] == ["go", "1", "failed"]
 
 
 @pytest.mark.parametrize(

@@ -47,11 +47,6 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
             yield from _unknown_keys(f"the node {prefix}{name}", step)
         if isinstance(node, MapNode):
             yield f"The limit on the items of the map {prefix}{name}."
-            if node.on_error:
-                yield (
-                    f"A failed item of the map {prefix}{name}: `on_error` is taken, but so is `next` if another "
-                    "item succeeds."
-                )
         if node.holds_nodes and can_be_refused(loaded, name):
             yield f"A rejection inside {prefix}{name}: the run goes on after that node, where Branchline would stop."
     if any(node.uses_model for node in flow.nodes.values()):
@@ -69,6 +64,8 @@ def gaps(loaded: LoadedFlow, prefix: str = "") -> Iterator[str]:
         )
     for name, subflow in loaded.subflows.items():
         yield f"The steps inside the subflow {prefix}{name}: it is one step, and its messages arrive if it finishes."
+        if flow.nodes[name].on_error:
+            yield f"A failure inside {prefix}{name}: `on_error` is taken at once, and what runs beside it is dropped."
         yield from gaps(subflow, f"{prefix}{name}/")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from branchline.export.code import Code, call, enclosed, function, indented, literal
 from branchline.export.exported import ExportedFlow, target
-from branchline.export.state import catches, starts_by_itself, state_blocks
+from branchline.export.state import catches, item_error, starts_by_itself, state_blocks
 from branchline.export.steps import STATE, ExportedNode, Statements, statements_of
 from branchline.export.tools import write_tools
 from branchline.language import nodes
@@ -143,14 +143,17 @@ class _Node:
         elif retry and any(use.args is not None and self.parent.flow.tools[use.tool].gate for use in node.tool_uses()):
             retry = 0
             self.parent.note(f"`retry` of the node {self.exported.name}: a call that needs approval is tried once.")
-        on_error = node.on_error and target(node.on_error)
-        guards = [call("guarded", retry=retry or None, on_error=on_error)] if guard and (retry or on_error) else []
+        on_error, field = node.on_error, None
+        if on_error and role == "item":
+            on_error, field = self.helper("done"), item_error(self.name)
+        guarding = call("guarded", retry=retry or None, on_error=on_error and target(on_error), field=field)
+        guards = [guarding] if guard and (retry or on_error) else []
         if is_main and self.name in self.parent.flow.interrupt_before:
             guards.insert(0, call("pauses_before", self.exported.name))
         wanted, about = (self.name, node.description) if is_main else (f"{self.name}_{role}", "")
         action = self.graph.define(wanted, lines, about=about, decorators=guards)
-        if goes_to is not None and node.on_error and guard:
-            goes_to = [*goes_to, node.on_error]
+        if goes_to is not None and on_error and guard:
+            goes_to = [*goes_to, on_error]
         self.graph.add(
             self.name if is_main else self.helper(role), action, goes_to=goes_to, defer=is_main and node.join
         )
@@ -162,9 +165,9 @@ class _Node:
         self.chooser = self.chooser or self.graph.chooser(self.name, self.node.next)
         return Code(f"{self.chooser}({state})")
 
-    def _leaving(self, update: str, place: Code | None = None) -> str:
+    def _leaving(self, update: str, place: Code | None = None, *, pausing: bool = True) -> str:
         """The statement that ends the node's work: by `next`, unless a place is given."""
-        if self.pauses_after:
+        if self.pauses_after and pausing:
             after = self.helper("after")
             place = (
                 literal(after) if place is None else self.graph.sending(f"[{call('Send', after, {'_goto': place})}]")
@@ -181,16 +184,21 @@ class _Node:
         return [self.helper("after")] if self.pauses_after else [*_successors(self.node.next), *others]
 
     def _step(self, role: str, body: Statements) -> None:
-        if not (body.detour or self.node.on_error or self.pauses_after):
+        judges_after_effect = body.is_effect and _is_conditional(self.node.next) and not self.pauses_after
+        if not (body.detour or self.node.on_error or self.pauses_after or judges_after_effect):
             self._add(role, [*body.lines, f"return {body.update}"], None)
             self.graph.edges(self.helper(role) if role else self.name, self.name, self.node.next)
             return
         lines, others = list(body.lines), []
         if body.detour:
             condition, update, place = body.detour
-            lines += [f"if {condition}:", indented(self._leaving(update, target(place)))]
+            # A rejected approval ends its path, with no breakpoint after it.
+            ends = isinstance(self.node, nodes.ApprovalNode)
+            lines += [f"if {condition}:", indented(self._leaving(update, target(place), pausing=not ends))]
             others = [place]
-        self._add(role, [*lines, self._leaving(body.update)], self._exits(*others))
+        leaving = self._leaving(body.update)
+        lines += ["with after_effect(done):", indented(leaving)] if judges_after_effect else [leaving]
+        self._add(role, lines, self._exits(*others))
 
     def write_router(self, node: nodes.RouterNode) -> None:
         exported = self.exported
@@ -202,12 +210,14 @@ class _Node:
 
     def write_map(self, node: nodes.MapNode) -> None:
         item, done = self.helper("item"), self.helper("done")
+        failure = item_error(self.name)
+        fresh = f"update={literal({failure: ''})}, " if node.on_error else ""
         lines = [
             f"items = {self.exported.scope.value(node.over)}",
             "if not isinstance(items, list):",
             '    raise TypeError("a map goes over a list")',
             f"calls = [Send({literal(item)}, {{**state, {literal(node.item)}: item}}) for item in items]",
-            f"return Command(goto={self.graph.sending('calls')} if items else {literal(done)})",
+            f"return Command({fresh}goto={self.graph.sending('calls')} if items else {literal(done)})",
         ]
         self._add("", lines, [item, done])
         scope = self.exported.scope.plus(**{node.item: f"state[{literal(node.item)}]"})
@@ -217,7 +227,12 @@ class _Node:
             skipping = call("Command", update=Code(body.detour[1]), goto=done)
             lines += [f"if {body.detour[0]}:", indented(f"return {skipping}")]
         self._add("item", [*lines, f"return {call('Command', update=Code(body.update), goto=done)}"], [done])
-        self._step("done", Statements())
+        ending = []
+        if node.on_error:
+            message = Code(f"state[{literal(failure)}]")
+            failing = call("Command", update={"error": message}, goto=target(node.on_error))
+            ending = [f"if {message}:", indented(f"return {failing}")]
+        self._step("done", Statements(ending))
 
     def write_agent(self, node: nodes.AgentNode) -> None:
         flow, full_name = self.parent.flow, self.exported.name

@@ -3,6 +3,7 @@
 from branchline.export.code import Code, call, literal
 from branchline.export.exported import ExportedFlow
 from branchline.language.fields import StateField
+from branchline.language.nodes import MapNode
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "list": "list", "object": "dict"}
 _REDUCERS = {"append": "appended", "add": "added", "merge": "merged"}
@@ -10,6 +11,11 @@ _REDUCERS = {"append": "appended", "add": "added", "merge": "merged"}
 
 def catches(exported: ExportedFlow) -> bool:
     return any(node.on_error for node in exported.flow.nodes.values())
+
+
+def item_error(map_name: str) -> str:
+    """The field in which a map's items leave a failure, so that `on_error` is taken once all have ended."""
+    return f"{map_name}#error"
 
 
 def _reducer(spec: StateField) -> str:
@@ -33,7 +39,9 @@ def state_blocks(exported: ExportedFlow, name: str, *, with_table: bool) -> list
             # It starts at 0, not 0.0, so that whole numbers print as such.
             types[key] = "int"
     if catches(exported):
-        types["error"], reducers["error"] = "str", "newest"
+        maps = [name for name, node in flow.nodes.items() if isinstance(node, MapNode) and node.on_error]
+        for key in ("error", *map(item_error, maps)):
+            types[key], reducers[key] = "str", "newest"
     fields = {
         key: Code(f"Annotated[{kind}, {reducers[key]}]" if key in reducers else kind) for key, kind in types.items()
     }

@@ -22,6 +22,8 @@ class Statements:
     update: str = "{}"
     # The condition under which it leaves by another way than `next`, what it then writes, and where it goes.
     detour: tuple[str, str, str] | None = None
+    # The lines leave an effect's outcome in `done`.
+    is_effect: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,15 @@ def _llm(exported: ExportedNode, node: nodes.LlmNode) -> Statements:
 def _tool(exported: ExportedNode, node: nodes.ToolNode) -> Statements:
     tool = exported.flow.tools[node.tool]
     called = call(f"{exported.parent.tools[node.tool]}.call", STATE, exported.scope.value(node.args), exported.name)
-    lines = [f"done = {called}" if node.output or tool.gate else called]
+    lines = [f"done = {called}" if node.output or tool.gate or tool.is_effect else called]
     if node.output and tool.gate and "respond" in (tool.gate.allow or ["respond"]):
         spec = exported.flow.state[node.output]
         if spec.type not in ("string", "any") and spec.reducer != "append":
             lines += ['if done["type"] == "respond":', indented('done["result"] = json.loads(done["result"])')]
     detour = ('done["type"] == "reject"', "{}", node.on_reject or nodes.END) if tool.gate else None
-    return Statements(lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour)
+    return Statements(
+        lines, literal({node.output: Code('done["result"]')} if node.output else {}), detour, tool.is_effect
+    )
 
 
 def _approval(exported: ExportedNode, node: nodes.ApprovalNode) -> Statements:

@@ -7,7 +7,8 @@ import inspect
 import runpy
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -110,16 +111,30 @@ def pauses_before(name: str) -> Callable[[Any], Any]:
     return wrap
 
 
-class UnknownOutcome(Exception):
-    """An effect raised, so it may or may not have happened. Nothing retries it or goes on past it."""
+class Halt(Exception):
+    """Ends the run. Neither `retry` nor `on_error` applies, since either could repeat an effect."""
+
+
+class UnknownOutcome(Halt):
+    """An effect raised, so it may or may not have happened."""
 
 
 def in_words(error: Exception) -> str:
     return str(error) if type(error).__name__ == "ToolError" else f"{type(error).__name__}: {error}"
 
 
-def guarded(retry: int = 0, on_error: str | None = None) -> Callable[[Any], Any]:
-    """Try a node again after a failure, and then go to `on_error`."""
+@contextmanager
+def after_effect(done: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if done["type"] in ("reject", "respond"):
+            raise
+        raise Halt(f"the call was made, and then: {in_words(error)}") from error
+
+
+def guarded(retry: int = 0, on_error: str | None = None, field: str = "error") -> Callable[[Any], Any]:
+    """Try a node again after a failure, and then go to `on_error`, with the error in `field`."""
 
     def guard(node: Any) -> Any:
         @functools.wraps(node)
@@ -127,13 +142,13 @@ def guarded(retry: int = 0, on_error: str | None = None) -> Callable[[Any], Any]
             for attempt in range(retry + 1):
                 try:
                     return node(state)
-                except (GraphBubbleUp, UnknownOutcome):
+                except (GraphBubbleUp, Halt):
                     raise
                 except Exception as error:
                     if attempt < retry:
                         time.sleep(min(0.25 * 2**attempt, 5))
                     elif on_error:
-                        return Command(update={"error": in_words(error)}, goto=on_error)
+                        return Command(update={field: in_words(error)}, goto=on_error)
                     else:
                         raise
             return None

@@ -18,7 +18,14 @@ from langgraph.func import task
 from langgraph.graph.message import add_messages
 from w3lib.encoding import html_to_unicode
 
-from branchline.export.support.running import UnknownOutcome, decision_on, idempotency_key, in_words, names_in_file
+from branchline.export.support.running import (
+    Halt,
+    UnknownOutcome,
+    decision_on,
+    idempotency_key,
+    in_words,
+    names_in_file,
+)
 from branchline.export.support.values import as_text, checked
 
 
@@ -117,7 +124,7 @@ def answer_call(state: Any, tools: list[Tool], node: str) -> dict[str, Any]:
         if asked["name"] not in by_name:
             raise ToolError(f"unknown tool {asked['name']!r}")
         done = by_name[asked["name"]].call(state, asked["args"], node)
-    except (GraphBubbleUp, UnknownOutcome):
+    except (GraphBubbleUp, Halt):
         raise
     except Exception as error:
         reply["content"] = f"Error: {in_words(error)}"

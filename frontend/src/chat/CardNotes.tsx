@@ -5,6 +5,9 @@ import { capitalised, inOneLine } from "./format";
 import { Undo } from "./Undo";
 import { Value } from "./Value";
 
+// More would push the question out of sight.
+const STANDING_UNFOLDED = 3;
+
 export function Impact({ pause }: { pause: Pause }) {
   const { previous, impact, quote } = pause;
   if (!previous) {
@@ -73,12 +76,21 @@ export function OtherBranches({ card: { pause, recorded, standing }, editing, pl
   const repeat = pause.recorded?.other_conversation
     ? t("This call already ran on another branch, where the conversation was different.")
     : t("This very call already ran on another branch.");
+  const earlier = standing.slice(0, -STANDING_UNFOLDED);
   return (
     <>
       {recorded && (editing ? stillStands(recorded) : note(recorded, repeat, reuse))}
-      {standing.map(stillStands)}
-      {pause.more_standing && (
-        <p className="quiet">{t("Earlier ones that stand too: {count}. See Effects.", { count: pause.more_standing })}</p>
+      {standing.slice(-STANDING_UNFOLDED).map(stillStands)}
+      {earlier.length > 0 && (
+        <details>
+          <summary>
+            {t("Earlier ones that stand too: {count}", { count: earlier.length + (pause.more_standing ?? 0) })}
+          </summary>
+          <div className="stack">
+            {earlier.map(stillStands)}
+            {pause.more_standing && <p className="quiet">{t("The rest are under Effects.")}</p>}
+          </div>
+        </details>
       )}
     </>
   );

@@ -34,6 +34,9 @@ export function Ending({ thread, busy, carryOn }: { thread: ShownThread; busy: b
       <div className="stack tight">
         <b>{thread.interrupted ? t("The run was interrupted.") : t("The run failed.")}</b>
         <span className="verbatim">{thread.error}</span>
+        {thread.cards.length > 0 && (
+          <span>{t("You can still decide the questions above. A new message drops them.")}</span>
+        )}
         <div className="row">
           <button className="bl-button" disabled={busy} onClick={carryOn}>
             <Play size="1em" aria-hidden />

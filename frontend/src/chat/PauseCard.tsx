@@ -136,11 +136,17 @@ function Frame({ pause, hidden = [], heading = kindInWords(pause), past = false,
         <p>{t("It was cut short, so it may or may not have happened. Check in the other system, then choose.")}</p>
       )}
       {unknown && <p className="quiet verbatim">{pause.message}</p>}
+      {waitsForDoubt(pause) && !past && (
+        <p>{t("The same call may already have happened. Settle that in the Inbox or under Effects, then continue.")}</p>
+      )}
       {shown.length > 0 && <Value value={Object.fromEntries(shown)} whole />}
       {children}
     </section>
   );
 }
+
+/** The only breakpoint that names a tool. */
+const waitsForDoubt = (pause: Pause) => pause.kind === "breakpoint" && Boolean(pause.tool_name);
 
 function kindInWords({ kind }: Pause): string {
   if (kind === "unknown_outcome") return t("Unknown outcome");
@@ -151,5 +157,6 @@ function kindInWords({ kind }: Pause): string {
 export function titleOf(pause: Pause): string {
   const action = spoken(pause.tool_name ?? pause.node);
   if (pause.kind === "unknown_outcome") return t("Did “{action}” happen?", { action });
+  if (waitsForDoubt(pause)) return t("“{action}” has to wait.", { action });
   return pause.message || t("Go ahead with “{action}”?", { action });
 }

@@ -153,7 +153,10 @@ class Gate:
         task = self._task
         while doubt := (known := Precedents(task, call)).doubt:
             task.earlier_answer(_WAIT_TOPIC)
-            words = f"{call.name} waits until it is known whether {doubt.tool} (effect {doubt.id}) happened."
+            words = (
+                f"{call.name} waits until it is known whether {doubt.tool} (effect {doubt.id}) happened. "
+                "Settle that, then continue."
+            )
             task.ask(_WAIT_TOPIC, Pause("breakpoint", task.name, words, ["approve"], tool_name=call.name))
         return known
 

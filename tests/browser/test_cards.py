@@ -100,6 +100,40 @@ def ledger(workspace, thread):
     return [(effect.tool, effect.args.get("payee"), effect.status) for effect in workspace.effects(thread)]
 
 
+WIDE = """
+state: {first: integer}
+tools:
+  pay: {args: {n: integer}, result: "{{ 100 // args.n }}", approval: {message: "Pay {{ args.n }}?"}}
+  decline: {args: {n: integer}, result: "{{ 100 // args.n }}", effect: false, approval: {message: "Try {{ args.n }}?"}}
+nodes:
+  each: {type: map, over: "{{ range(first, 25) | list }}", node: {type: tool, tool: TOOL, args: {n: "{{ item }}"}}}
+"""
+
+
+def test_a_wide_map_shows_its_first_cards_and_goes_on_beside_a_failed_item(app, start):
+    app.write_flow("wide", WIDE.replace("TOOL", "decline"))
+    page, _ = start("wide")
+    button(card(page, "Try 0?"), "Approve").click()
+    expect(chat(page)).to_contain_text("You can still decide the questions above.")
+    expect(card(page, "Try 24?")).to_have_count(0)
+    button(page, "Show more (4 left)").click()
+    button(card(page, "Try 24?"), "Approve").click()
+    expect(chat(page).get_by_role("button", name="Approve")).to_have_count(23)
+
+
+def test_a_card_folds_all_but_the_latest_of_what_other_branches_did(app, workspace, visit):
+    app.write_flow("many", WIDE.replace("TOOL", "pay").replace("range(first, 25)", "range(first, first + 5)"))
+    thread = workspace.run("many", input={"first": 1}).thread
+    workspace.resume(thread, ["approve"] * 5)
+    workspace.fork(thread, workspace.history(thread)[0].id, values={"first": 11})
+    asked = card(visit(app, f"/run?thread={thread}"), "Pay 11?")
+    expect(button(asked, "Approve")).to_be_visible()
+    shown = asked.get_by_text("It still stands").filter(visible=True)
+    expect(shown).to_have_count(3)
+    asked.get_by_text("Earlier ones that stand too: 2").click()
+    expect(shown).to_have_count(5)
+
+
 def test_two_calls_of_one_step_are_decided_alone(start, workspace):
     page, thread = start("payments", "pay both")
     button(card(page, "Pay Bob?"), "Approve").click()

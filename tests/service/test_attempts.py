@@ -6,6 +6,7 @@ import pytest
 
 from branchline import BranchlineError, Refused, ToolError, Workspace
 from branchline.graph.monitor import Monitor
+from branchline.language.checks import check_text
 from support.model_server import call
 from support.running_app import wait_until
 from support.world import PAY, PAY_AGENT, PAY_UNASKED, said
@@ -211,6 +212,14 @@ def test_stop_ends_the_wait_for_an_undo(served, server, world):
 
 
 READ = PAY_AGENT.replace('    undo: {tool: refund, args: {receipt: "{{ result }}"}}\n', "    effect: false\n")
+
+
+def test_beside_an_undo_effect_false_is_a_warning_and_the_tool_stays_an_effect(ws, world):
+    flow = world.flow(PAY.replace("    undo:", "    effect: false\n    undo:"))
+    assert [problem.code for problem in check_text(flow.read_text(), flow)] == ["unused-key"]
+    ws.run(flow, "ann", thread="t")
+    ws.resume("t", "approve")
+    assert [effect.status for effect in ws.effects("t")] == ["done"]
 
 
 def test_a_gated_read_is_asked_for_and_fails_like_any_read(ws, world, model):

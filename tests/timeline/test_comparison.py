@@ -7,6 +7,7 @@ from branchline.service.history.comparison import Change, compare, state_changes
 from branchline.ui.timeline import payloads
 from branchline.ui.timeline.branch_map import branch_map, places
 from support.forked_trip import forked_trip
+from support.world import PARROT
 
 
 def test_a_difference_is_found_down_to_the_key_or_item():
@@ -89,3 +90,22 @@ def test_a_thread_with_one_branch_says_how_to_get_something_to_compare(workspace
 
 def test_no_two_branches_share_a_place_on_the_map():
     assert places(6, {1: 0, 2: 0, 3: 1, 4: 1}) == {0: (0, 0), 1: (1, 0), 3: (2, 0), 4: (2, 1), 2: (1, 2), 5: (0, 3)}
+
+
+def test_a_point_counts_the_messages_that_its_step_added_or_rewrote(workspace, world):
+    flow = world.flow(PARROT)
+    workspace.run(flow, "a", thread="t")
+    said = workspace.run(flow, "b", thread="t")
+    messages = said.state["messages"]
+    workspace.fork(
+        "t", said.checkpoint, values={"messages": [messages[0], messages[1] | {"content": "x"}, *messages[2:]]}
+    )
+    workspace.fork("t", said.checkpoint)
+    assert [payloads.point(workspace, "t", point.id).new_messages for point in workspace.history("t")] == [
+        1,
+        1,
+        1,
+        1,
+        3,
+        0,
+    ]

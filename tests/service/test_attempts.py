@@ -238,3 +238,19 @@ def test_a_call_in_the_ledger_stays_there_when_its_tool_becomes_a_gated_read(ws,
     world.flow(READ)
     assert ws.fork("t", paused.checkpoint, latest=True).pending[0].recorded
     assert (ws.resume("t", "approve").status, world.paid()) == ("done", ["ann"])
+
+
+@pytest.mark.parametrize(
+    "raised", ["asyncio.CancelledError()", "BaseExceptionGroup('all', [asyncio.CancelledError()])"]
+)
+def test_a_cancelled_coroutine_fails_like_any_other_call(ws, world, raised):
+    world.set("wire.py", f"import asyncio\nasync def wire(): raise {raised}")
+    text = """
+    tools: {wire: {python: "wire.py:wire", effect: true}}
+    nodes:
+      send: {type: tool, tool: wire, on_error: sorry}
+      sorry: {type: reply, text: sorry}
+    """
+    [pause] = ws.run(world.flow(text), "go").pending
+    assert (pause.kind, "CancelledError" in pause.message) == ("unknown_outcome", True)
+    assert said(ws.run(world.flow(text.replace("true", "false")), "go")) == ["go", "sorry"]

@@ -182,6 +182,19 @@ def test_an_undo_takes_todays_approvals(ws, world, ann, today):
     assert ws.undo("t", effect.id).status == "done"
 
 
+@pytest.mark.parametrize("decider", ["ann", "clerk"])
+def test_deciding_beside_a_failed_call_does_not_run_it(ws, world, ann, decider):
+    beside = FLOW.replace(
+        "nodes:\n", f"start: [transfer, other]\nnodes:\n  other: {{type: approval, by: [{decider}]}}\n"
+    )
+    world.set("decline")
+    [pause] = ann.run(world.flow(beside), "go", thread="t").pending
+    world.flow(gated(beside))
+    view = ws.as_user(decider).resume("t", "reject", pause=pause.id)
+    assert (view.status, view.error, view.pending, world.paid()) == ("failed", "transfer: card declined", [], [])
+    assert (ws.resume("t").status, world.paid()) == ("done", ["shop"])
+
+
 def test_an_approver_whom_only_today_names_can_undo(ws, world, ann):
     ann.run(world.flow(FLOW), "go", thread="t")
     world.flow(FLOW.replace("effect: true", "approval: {by: [boss]}"))

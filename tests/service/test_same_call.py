@@ -112,10 +112,11 @@ def test_moving_the_code_or_renaming_the_subflow_makes_no_call_new(ws, world, pa
     assert sent(world) == ["eu", "us"]
 
 
-def test_a_node_that_is_pointed_at_another_bank_makes_a_new_call(ws, world):
+def test_a_node_that_is_pointed_at_another_bank_makes_a_new_call(ws, world, recorded):
     bank(world, "eu")
     bank(world, "us")
     ws.run(world.flow("nodes: {pay: {type: flow, flow: eu/pay.yaml}}"), "go", thread="t")
+    recorded()
     world.flow("nodes: {pay: {type: flow, flow: us/pay.yaml}}")
     fork(ws, latest=True)
     assert sent(world) == ["eu", "us"]
@@ -195,3 +196,22 @@ def test_a_person_is_asked_when_only_the_conversation_differs(ws, world, mailing
     assert card.recorded == {"effect": 1, "result": "sent go", "other_conversation": True}
     view = ws.resume("t", decision)
     assert (view.status, view.state["note"], mails(world)) == ("done", note, count)
+
+
+NOTICE = """
+state: {id: {type: string, default: u1}}
+tools: {pay: {args: {to: string, notice: any}, python: "world.py:pay", effect: true}}
+nodes:
+  tell: {type: tool, tool: pay, args: {to: all, notice: NOTICE}}
+"""
+
+
+@pytest.mark.parametrize("shape", ["{}", "[{}]"])
+def test_the_id_of_data_that_only_looks_like_a_message_counts(ws, world, recorded, shape):
+    notice = shape.format('{id: "{{ id }}", role: user, content: Welcome}')
+    ws.run(world.flow(NOTICE.replace("NOTICE", notice)), "go", thread="t")
+    recorded()
+    fork(ws)
+    assert len(world.paid()) == 1
+    fork(ws, id="u2")
+    assert len(world.paid()) == 2

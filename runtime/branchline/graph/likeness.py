@@ -1,18 +1,20 @@
 """Describing a call so that it can be compared, and comparing it with a recorded one."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from branchline.graph.bodies import body_of, state_read
 from branchline.graph.calls import CheckedCall
+from branchline.graph.plan import Plan, PlannedFlow
 from branchline.graph.scope import Scope
+from branchline.graph.state import MESSAGES
 from branchline.language import identities
 from branchline.language.flow import LoadedFlow
 from branchline.language.fractions import to_15_digits, whole_numbers
-from branchline.language.identities import Definition, Likeness, Match, digest_of, without_ids
+from branchline.language.identities import Definition, Likeness, Match, digest_of, messages_in, without_ids
 from branchline.language.templates import names_in
 
 _ANY_KEY = "key"
@@ -22,6 +24,7 @@ _ANY_KEY = "key"
 class ComparedCall:
     call: CheckedCall
     node: str
+    plan_at: Callable[[str], Plan]
 
     @cached_property
     def likeness(self) -> Likeness:
@@ -44,7 +47,30 @@ class ComparedCall:
 
     def match(self, recorded: Likeness) -> Match | None:
         found = identities.match_of(recorded, self.likeness) or self._match_by_request(recorded)
-        return found if found and identities.same_tool(recorded, self._own, self._definitions, self._exists) else None
+        if not found or (self._lookalikes and not self._has_lookalikes(recorded)):
+            return None
+        is_same = identities.same_tool(self._with_definition(recorded), self._own, self._definitions, self._exists)
+        return found if is_same else None
+
+    @cached_property
+    def _lookalikes(self) -> list[dict[str, Any]]:
+        """Data that is shaped like a message, but is none of this thread's. Its id counts like any other value."""
+        shaped = list(messages_in(self.likeness.values))
+        ids = {message.id for message in self.call.outer.state.get(MESSAGES, [])} if shaped else set()
+        # An undo has no conversation at hand.
+        return [each for each in shaped if str(each["id"]) not in ids] if MESSAGES in self.call.outer.state else []
+
+    def _has_lookalikes(self, recorded: Likeness) -> bool:
+        theirs = list(messages_in(recorded.values))
+        return all(each in theirs for each in self._lookalikes)
+
+    def _with_definition(self, recorded: Likeness) -> Likeness:
+        is_noted = recorded.subflow is not None or not recorded.flow_version
+        node = None if is_noted else self.plan_at(recorded.flow_version).nodes.get(recorded.node)
+        if node is None or recorded.tool not in node.within.flow.tools:
+            return recorded
+        then = self._definition(node.within.loaded, _outermost(node.within))
+        return replace(recorded, subflow=then.subflow, body=then.body)
 
     def _match_by_request(self, recorded: Likeness) -> Match | None:
         """Format 3 kept what a request was made from, and not the request."""
@@ -71,27 +97,30 @@ class ComparedCall:
 
     @cached_property
     def _own(self) -> Definition:
-        return self._definition(self.call.outer.within.loaded)
+        return self._definition(self.call.outer.within.loaded, self._root)
 
     @cached_property
     def _definitions(self) -> dict[str, Definition]:
-        flows = _with_subflows("", self._outermost)
-        return {prefix: self._definition(loaded) for prefix, loaded in flows if self.call.name in loaded.flow.tools}
+        flows = [each for each in _with_subflows("", self._root) if self.call.name in each[1].flow.tools]
+        return {prefix: self._definition(loaded, self._root) for prefix, loaded in flows}
 
-    def _definition(self, loaded: LoadedFlow) -> Definition:
-        file, body = loaded.source.path.relative_to(self._outermost.folder), loaded.flow.tools[self.call.name].body
+    def _definition(self, loaded: LoadedFlow, root: LoadedFlow) -> Definition:
+        file, body = loaded.source.path.relative_to(root.folder), loaded.flow.tools[self.call.name].body
         written = [body.tool_key, body.definition(file.parent.as_posix())]
-        return Definition("" if loaded is self._outermost else file.as_posix(), digest_of(written))
+        return Definition("" if loaded is root else file.as_posix(), digest_of(written))
 
     def _exists(self, subflow: str) -> bool:
-        return (self._outermost.folder / subflow).exists()
+        return (self._root.folder / subflow).exists()
 
     @cached_property
-    def _outermost(self) -> LoadedFlow:
-        within = self.call.outer.within
-        while within.caller:
-            within = within.caller.within
-        return within.loaded
+    def _root(self) -> LoadedFlow:
+        return _outermost(self.call.outer.within)
+
+
+def _outermost(within: PlannedFlow) -> LoadedFlow:
+    while within.caller:
+        within = within.caller.within
+    return within.loaded
 
 
 def _with_subflows(prefix: str, loaded: LoadedFlow) -> Iterator[tuple[str, LoadedFlow]]:

@@ -55,7 +55,7 @@ def describe_undos(ledger: Ledger, tool: str, plan_at: Callable[[str], Plan], us
         try:
             scope = scope_of_undo(row, plan_at(row.flow_version), user, thread)
             name = _declared(row, scope).tool
-            undo = ComparedCall(undo_call(row, scope), row.node)
+            undo = ComparedCall(undo_call(row, scope), row.node, plan_at)
             later = later_calls(ledger, row.effect, undo)
         except Halt:
             raise

@@ -5,7 +5,7 @@ Ids of messages never count, and nor does the error of a fraction that was worke
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -38,6 +38,8 @@ class Likeness:
     body: str | None = None
     request: str | None = None
     conversation: str | None = None
+    # Of a recorded call. Its text tells what that release did not note: the subflow and the body.
+    flow_version: str = ""
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -91,6 +93,15 @@ def same_tool(
 
 def digest_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def messages_in(value: Any) -> Iterator[dict[str, Any]]:
+    """All that has the shape of a message, which other data may have too."""
+    if _is_message(value):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from messages_in(item)
 
 
 def without_ids(value: Any) -> Any:

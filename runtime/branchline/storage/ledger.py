@@ -110,10 +110,12 @@ def _candidates(db: Database, thread: str, call: Likeness, condition: str, *valu
         f"SELECT * FROM effects e WHERE thread = ? AND tool = ? AND {_may_match('digest')} AND {condition} ORDER BY id",
         *(thread, call.tool, call.digest, call.digest[0], *values),
     )
-    return [
-        Recorded(effect_in(row), Likeness(row["tool"], row["identity"], row["node"], **json.loads(row["likeness"])))
-        for row in rows
-    ]
+    return [Recorded(effect_in(row), _likeness_in(row)) for row in rows]
+
+
+def _likeness_in(row: Row) -> Likeness:
+    noted = json.loads(row["likeness"])
+    return Likeness(row["tool"], row["identity"], row["node"], flow_version=row["flow_version"], **noted)
 
 
 def undone_by(db: Database, thread: str, call: Likeness, since: int | None) -> list[Recorded]:

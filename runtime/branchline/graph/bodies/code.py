@@ -100,3 +100,6 @@ def without_control(name: str) -> Iterator[None]:
             f"{name} called LangGraph's interrupt(), which cannot pause a flow. Take it out, "
             "and ask with an `ask` or `approval` node, or with `approval` on the tool"
         ) from None
+    except (asyncio.CancelledError, BaseExceptionGroup) as error:
+        # Neither is an `Exception`, so they would pass by `on_error` and the ledger.
+        raise RuntimeError(f"{name} ended with {error!r}") from error

@@ -57,7 +57,9 @@ def resume(access: Access, thread: str, sent: Any, named: list[str], *, wait: bo
         safeguards.require_for_resume(access, thread, row.head, answers)
         if any(is_overdue(pause) for pause, _ in answers):
             raise Conflict("the pause has just expired, and can no longer be decided")
-        only = _record(backend, row, answers, access.user, run_on=True)
+        # Else a decision on another task would be a way to run the failed one.
+        leaves_failure = row.status == "failed" and not safeguards.may_go_on(access, thread, row.head)
+        only = _record(backend, row, answers, access.user, run_on=True, leaves_failure=leaves_failure)
         return launch(access, held, wait=wait, only=only)
 
 
@@ -135,7 +137,13 @@ def _paired(row: ThreadRow, pauses: list[Pause], decisions: list[Decision]) -> l
 
 
 def _record(
-    backend: Backend, row: ThreadRow, answers: list[tuple[Pause, Decision]], user: str, *, run_on: bool
+    backend: Backend,
+    row: ThreadRow,
+    answers: list[tuple[Pause, Decision]],
+    user: str,
+    *,
+    run_on: bool,
+    leaves_failure: bool = False,
 ) -> Decided | None:
     """Returns the tasks that the run is for, or None if it is for the whole step."""
     head, tasks = backend.points.find(row.id, row.head), set()
@@ -167,6 +175,6 @@ def _record(
         if run_on:
             status.begin_run(backend, row.id, row.head)
     # After a crash or a stop, any of the others may have been cut short.
-    if tasks and not row.interrupted and backend.pauses.count_open(row.id, row.head):
+    if leaves_failure or (tasks and not row.interrupted and backend.pauses.count_open(row.id, row.head)):
         return Decided(row.head, frozenset(tasks), head.error)
     return None

@@ -113,7 +113,8 @@ class _Undo:
         node = self._plan.nodes[self.original.node]
         timeout = node.setting("timeout")
         with self.monitor.working(node.name, timeout):
-            return self._attempt(ComparedCall(undo_call(self.original, self._scope), node.name), earlier, timeout)
+            call = ComparedCall(undo_call(self.original, self._scope), node.name, self._plan_at)
+            return self._attempt(call, earlier, timeout)
 
     def _settled(self, earlier: Effect, happened: bool | None) -> Effect:
         """By the person's word alone, since the tool's code may have changed."""
@@ -168,7 +169,10 @@ class _Undo:
 
     @property
     def _plan(self) -> Plan:
-        return self.access.backend.programs.at(self.original.flow_version).plan
+        return self._plan_at(self.original.flow_version)
+
+    def _plan_at(self, version: str) -> Plan:
+        return self.access.backend.programs.at(version).plan
 
     @property
     def _scope(self) -> Scope:

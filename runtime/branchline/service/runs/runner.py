@@ -94,7 +94,7 @@ class _Run:
 
     def _drive_decided(self, only: Decided) -> Exception | None:
         error = self._drive(only)
-        if error is None and not self._backend.pauses.count_open(self._thread, only.checkpoint):
+        if not (error or only.error) and not self._backend.pauses.count_open(self._thread, only.checkpoint):
             # The other questions were closed meanwhile, so no later decision would end the step.
             return self._drive(None)
         if self._events.wants_values:

@@ -12,7 +12,7 @@ class Decided:
 
     checkpoint: str
     tasks: frozenset[str]
-    # Why another of them failed earlier. That one is left for `resume`, so the thread goes on saying so.
+    # Why another of them failed earlier. This run leaves that one alone, so the thread goes on saying so.
     error: str | None = None
 
 

@@ -80,9 +80,8 @@ def _asked(backend: Backend, point: PointRow, most: int | None, *, current: bool
 def new_messages(backend: Backend, point: PointRow) -> int:
     """How many of the messages at a point follow those that it shares with its parent."""
     plan = backend.programs.at(point.flow_version).plan
-    before, now = (
-        backend.saver.position(point.thread, at, plan).values[MESSAGES] if at else [] for at in (point.parent, point.id)
-    )
+    now = backend.saver.position(point.thread, point.id, plan).values[MESSAGES]
+    before = backend.saver.position(point.thread, point.parent, plan).values[MESSAGES] if point.parent else []
     # Checkpoints share the messages that are unchanged, so few need a closer look.
     others = compress(count(), map(operator.is_not, before, now))
     changed = (index for index in others if to_plain(before[index]) != to_plain(now[index]))

@@ -83,6 +83,14 @@ def _require_for_running_again(access: Access, point: PointRow, pause: Pause) ->
             )
 
 
+def may_go_on(access: Access, thread: str, head: str) -> bool:
+    try:
+        require_for_going_on(access, thread, head)
+    except Outdated:
+        return False
+    return True
+
+
 def require_for_going_on(access: Access, thread: str, checkpoint: str) -> None:
     backend, point = access.backend, access.point(thread, checkpoint)
     if gaps := binding_gaps(access, point.flow_version):

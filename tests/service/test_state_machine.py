@@ -96,3 +96,17 @@ def test_the_model_objects_when_a_rule_is_taken_out(tmp_path, fix):
         to_the_end()
         with without(fix), pytest.raises(AssertionError, match=f"^{objection}: "):
             to_the_end()
+
+
+@pytest.mark.parametrize("first", [0, 1], ids=["the booking lands first", "the cancellation lands first"])
+def test_calls_that_were_given_up_count_in_the_order_in_which_they_land(tmp_path, first):
+    with Rig(tmp_path / "data.db", tmp_path / "flows") as rig:
+        office = Office(rig, Edition(), Counter())
+        for verb in ("book", "cancel"):
+            office.run(verb, "a", "left", ["timeout"])
+            office.settle(office.seen.questions[0], retry=False)
+        office.end_late(office.desks.stragglers[first], "success")
+        office.end_late(office.desks.stragglers[0], "success")
+        office.run("cancel", "b", "left")
+    assert office.faults == []
+    assert office.seen.effects[0].status == ("undone", "done")[first]

@@ -12,6 +12,7 @@ from branchline.graph.calls import CheckedCall
 from branchline.graph.host import Ledger
 from branchline.graph.journal import TaskJournal, failure
 from branchline.graph.monitor import Monitor, TimedOut
+from branchline.graph.precedents import Precedents
 from branchline.graph.task import Task
 from branchline.graph.undos import undo_scope
 from branchline.language.identities import Likeness
@@ -27,10 +28,12 @@ class CallLedger:
     journal: TaskJournal
     call: CheckedCall
     purpose: Purpose = "call"
+    # The effects that a success of the call would take back, were it made now.
+    undoes_now: Callable[[], Sequence[int]] = tuple
 
     @classmethod
     def of(cls, task: Task, call: CheckedCall) -> "CallLedger":
-        return cls(task.host.ledger, task.journal, call)
+        return cls(task.host.ledger, task.journal, call, undoes_now=lambda: Precedents(task, call).takes_back)
 
     def begin(self, likeness: Likeness, checkpoint: str, call_id: str | None, takes_back: Sequence[int]) -> Effect:
         row = replace(self._row(likeness, checkpoint), call_id=call_id, undo_scope=undo_scope(self.call))
@@ -94,7 +97,12 @@ class CallLedger:
             # The ledger keeps only the error's words.
             monitor.heed(self.journal.task, error)
             return (self.fail if isinstance(error, ToolError) else self.doubt)(effect, failure(error))
-        return self.finish(effect, result)
+        (before,) = self.ledger.numbered([effect.id])
+        done = self.finish(effect, result)
+        if before.given_up and done.undo_of is None:
+            # It counts as made now, and the thread has moved on since it began.
+            any(self.ledger.take_back(original, done.id) for original in self.undoes_now())
+        return done
 
     def _row(self, likeness: Likeness, checkpoint: str) -> EffectCall:
         call = self.call

@@ -176,6 +176,8 @@ class BranchLedger:
         if before["given_up"]:
             # Its branch was told that it failed, so for the next such call there it is news.
             self.db.execute("DELETE FROM effect_uses WHERE effect = ?", before["id"])
+            # Someone looked, and it had not happened then.
+            self.db.update("effects", {"id": before["id"]}, turn=self._next_turn())
 
     def _locked(self, number: int) -> Row:
         """A late answer comes on another Python thread. The write makes it wait its turn."""

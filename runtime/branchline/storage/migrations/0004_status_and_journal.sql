@@ -48,7 +48,8 @@ CREATE TABLE shared_values (
 CREATE INDEX shared_values_by_size ON shared_values (thread, size) WHERE size >= 4096;
 
 
--- `refused` lists the attempts that did nothing. `turn` orders a thread's effects by the start of their latest attempt.
+-- `refused` lists the attempts that did nothing. `turn` orders a thread's effects by the start of their latest attempt,
+-- or by their success if they had been given up.
 ALTER TABLE effects ADD COLUMN refused TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE effects ADD COLUMN turn BIGINT NOT NULL DEFAULT 0;
 UPDATE effects SET turn = id;

@@ -26,11 +26,12 @@ nodes:
 """
 _TURNS_RUN = 40
 # In the page: from a change of address to the frame in which the timeline's last line has its label.
-OPEN = """async ([thread, label]) => {
+OPEN = """async (list, [thread, label]) => {
+    const root = list.getRootNode();
     const started = performance.now();
     history.pushState(null, "", `?thread=${thread}`);
     dispatchEvent(new PopStateEvent("popstate"));
-    while (!document.querySelector(".tl-line[aria-selected=true]")?.textContent.includes(label)) {
+    while (!root.querySelector(".tl-line[aria-selected=true]")?.textContent.includes(label)) {
         if (performance.now() - started > 30000) throw new Error("the timeline did not show");
         await new Promise(requestAnimationFrame);
     }
@@ -97,7 +98,8 @@ def tenfold(site: Site, scale: float) -> Iterator[Result]:
     yield Result(f"{work}: all lanes, 100 labels", "ms", *times, peer, 2)
 
     def opened(page: Page, number: int, thread: str) -> float:
-        elapsed = float(page.evaluate(OPEN, [thread, f"Counted to {3 * (_TURNS_RUN + number)}"]))
+        label = f"Counted to {3 * (_TURNS_RUN + number)}"
+        elapsed = float(page.get_by_role("listbox").evaluate(OPEN, [thread, label]))
         # Lets the rest of the page finish, so that it does not slow the next.
         page.wait_for_timeout(200)
         return elapsed

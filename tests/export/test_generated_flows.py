@@ -157,8 +157,10 @@ def no_waiting(monkeypatch):
     monkeypatch.setattr(Monitor, "back_off", lambda *_: True)
 
 
-def test_the_export_does_what_the_engine_does():
-    SETTINGS(given(flows(), st.data())(compare))()
+@SETTINGS
+@given(flows(), st.data())
+def test_the_export_does_what_the_engine_does(files, data):
+    compare(files, data)
 
 
 def test_without_its_refusal_the_export_is_found_to_act_after_a_rejection(monkeypatch):

@@ -138,7 +138,8 @@ def test_new_flows_and_tool_files_appear_by_themselves_over_one_socket(app, visi
 
 
 def test_a_page_left_open_through_a_restart_shows_what_changed_meanwhile(app, visit):
-    visit.allow("ERR_CONNECTION|WebSocket connection")
+    # Streamlit logs the last two once the server has been away for several of its pings.
+    visit.allow("ERR_CONNECTION|WebSocket connection|reaching server endpoint|server is not responding")
     design = open_designer(app, visit, FLOW)
     expect(design.node("bye")).to_contain_text("Bye")
     app.before_stop.clear()

@@ -85,6 +85,11 @@ def workspace(app):
         yield workspace
 
 
+@pytest.fixture(autouse=True)
+def no_threads(app):
+    app.delete_threads()
+
+
 @pytest.fixture
 def start(app, workspace, visit, request):
     """Run a flow to its first stop, and open the thread, which is named after the test."""
@@ -161,9 +166,6 @@ def test_a_bad_edit_is_refused_on_the_card_and_what_was_typed_stays(start, works
 
 
 def test_what_was_typed_stays_across_points_threads_changes_pages_and_a_reload(start, workspace):
-    # The cards that other tests left would push this one off the inbox's first page.
-    for waiting in {pause.thread for pause in workspace.inbox()}:
-        workspace.delete(waiting)
     page, thread = start("payments", "pay Ann now")
     question = card(page, "Pay Ann?")
     button(question, "Edit").click()

@@ -16,9 +16,7 @@ def one_flow_and_no_threads(request):
     if "app" in request.fixturenames:
         app = request.getfixturevalue("app")
         app.write_flow("review", REVIEW)
-        with app.workspace() as workspace:
-            for thread in workspace.threads():
-                workspace.delete(thread.id)
+        app.delete_threads()
 
 
 def pause(app, thread, user="local"):

@@ -42,8 +42,7 @@ def workspace(app):
         app.write_flow(name, text)
     with app.workspace() as workspace:
         yield workspace
-        for thread in workspace.threads():
-            workspace.delete(thread.id)
+    app.delete_threads()
 
 
 def test_an_empty_inbox_teaches_and_fills_by_itself_and_an_answered_question_leaves_it(app, workspace, visit, axe):

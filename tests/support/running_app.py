@@ -137,6 +137,12 @@ class RunningApp:
 
         return Workspace(flows=self.flows, user=user, demo=True)
 
+    def delete_threads(self):
+        """For tests that share this app, so that none finds another's cards in the inbox."""
+        with self.workspace() as workspace:
+            for thread in workspace.threads(limit=None):
+                workspace.delete(thread.id)
+
     def cli(self, *arguments):
         """Run a command on the app's data, and return its JSON."""
         command = [sys.executable, "-m", "branchline", *arguments, "--json"]
